@@ -1,0 +1,71 @@
+"""Label a fixed pile of rows at least cost.
+
+The names here are the whole public API. They load on first use, so that the command line starts quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from suffice.api.label import label as label
+    from suffice.api.loop import Loop as Loop
+    from suffice.api.result import Result as Result
+    from suffice.engine.arrays import Floats as Floats
+    from suffice.engine.arrays import Ints as Ints
+    from suffice.engine.arrays import Matrix as Matrix
+    from suffice.engine.arrays import normalised as normalised
+    from suffice.engine.columns import column_kinds as column_kinds
+    from suffice.engine.costs import Costs as Costs
+    from suffice.engine.errors import InputError as InputError
+    from suffice.engine.errors import PluginError as PluginError
+    from suffice.engine.errors import SufficeError as SufficeError
+    from suffice.engine.lookahead import Future as Future
+    from suffice.engine.lookahead import look_ahead as look_ahead
+    from suffice.engine.progress import progress as progress
+    from suffice.engine.protocols import Classifier as Classifier
+    from suffice.engine.protocols import Features as Features
+    from suffice.engine.protocols import Fit as Fit
+    from suffice.engine.protocols import Loss as Loss
+    from suffice.engine.protocols import ProbabilityEstimator as ProbabilityEstimator
+    from suffice.engine.protocols import StoppingCriterion as StoppingCriterion
+    from suffice.engine.protocols import Utility as Utility
+    from suffice.engine.protocols import View as View
+    from suffice.engine.state import State as State
+    from suffice.engine.values import Encoding as Encoding
+    from suffice.engine.values import Outputs as Outputs
+    from suffice.engine.values import RankOne as RankOne
+    from suffice.engine.values import Step as Step
+    from suffice.engine.values import Unit as Unit
+    from suffice.engine.values import Verdict as Verdict
+    from suffice.registry.hooks import Plugin as Plugin
+    from suffice.registry.hooks import component as component
+    from suffice.registry.hooks import hookimpl as hookimpl
+else:
+    _MODULES = {
+        "api.label": "label",
+        "api.loop": "Loop",
+        "api.result": "Result",
+        "engine.arrays": "Floats Ints Matrix normalised",
+        "engine.columns": "column_kinds",
+        "engine.costs": "Costs",
+        "engine.errors": "InputError PluginError SufficeError",
+        "engine.lookahead": "Future look_ahead",
+        "engine.progress": "progress",
+        "engine.protocols": "Classifier Features Fit Loss ProbabilityEstimator StoppingCriterion Utility View",
+        "engine.state": "State",
+        "engine.values": "Encoding Outputs RankOne Step Unit Verdict",
+        "registry.hooks": "Plugin component hookimpl",
+    }
+    _HOME = {name: module for module, names in _MODULES.items() for name in names.split()}
+    __all__ = sorted(_HOME)
+
+    def __getattr__(name):
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version("suffice")
+        if name not in _HOME:
+            raise AttributeError(f"module 'suffice' has no attribute {name!r}")
+        value = globals()[name] = getattr(importlib.import_module(f"suffice.{_HOME[name]}"), name)
+        return value
+
+    def __dir__():
+        return __all__

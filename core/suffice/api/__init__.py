@@ -1,0 +1,1 @@
+"""Joins config, features, engine and job."""

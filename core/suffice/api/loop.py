@@ -1,0 +1,140 @@
+"""The ask-and-tell interface."""
+
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from suffice.api import inputs, prices
+from suffice.api.result import Result, decoded
+from suffice.engine.arrays import Floats
+from suffice.engine.errors import InputError
+from suffice.engine.history import Entry, History
+from suffice.engine.labels import Label, as_label
+from suffice.engine.loop import Engine
+from suffice.engine.pool import Pool
+from suffice.engine.values import Step
+from suffice.registry.config import Config, resolve
+from suffice.registry.discovery import Registry
+
+
+class Loop:
+    """Asks about rows, takes the answers, and labels the rest. Rows are named by position.
+
+    Args:
+        data: A DataFrame, a 2-D array, a sparse matrix or a list of texts.
+        labels: Labels that you already have, one entry a row; None, NaN or `pd.NA` where unknown.
+        classes: The class values, if you know them. A new one may still be told later.
+        config: A preset's name, a TOML path or a mapping.
+        seed: The same seed and the same answers give the same questions.
+        label_cost: The price of an answer: a number, or one for each row.
+        error_cost: The price of a wrong label: a number, or one for each row. Give both costs or neither.
+        cost_matrix: `cost_matrix[true][predicted]`, keyed by class value. It multiplies `error_cost`.
+        max_questions: Advise stopping after this many answers.
+        max_error_rate: Ask until an audit shows that at most this share of all rows is wrong.
+        confidence_level: How sure an audit's bound is.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        labels: Any = None,
+        classes: Iterable[Any] | None = None,
+        config: Config = None,
+        seed: int = 0,
+        label_cost: Any = None,
+        error_cost: Any = None,
+        cost_matrix: Any = None,
+        max_questions: int | None = None,
+        max_error_rate: float | None = None,
+        confidence_level: float = 0.95,
+    ) -> None:
+        rows = inputs.checked_data(data)
+        self._index = data.index if isinstance(data, pd.DataFrame | pd.Series) else None
+        declared = inputs.declared_classes(classes)
+        given = inputs.given_labels(labels, data, declared)
+        costs = prices.checked_costs(label_cost, error_cost, rows, inputs.n_rows_of(rows))
+        cost_table = None
+        if cost_matrix is not None:
+            cost_table, declared = prices.checked_matrix(cost_matrix, declared, set(given.values()))
+        seed = inputs.whole_number("seed", seed, 0)
+        if max_questions is not None:
+            max_questions = inputs.whole_number("max_questions", max_questions, 0)
+
+        self._config = resolve(config, Registry())
+        setup = self._config.setup
+        self._encoding = inputs.encode(setup, rows)
+        pool = Pool(self._encoding.matrix, rows, setup, seed, costs, cost_table)
+        for note in self._encoding.notes:
+            pool.note(note)
+        self._engine = Engine(pool, History(declared, given, setup.refit), max_questions)
+
+    @property
+    def classes(self) -> list[Any]:
+        """The classes so far: those declared, then the others in the order in which they appeared."""
+        return list(self._engine.history.classes)
+
+    def ask(self, n: int = 1, exclude: Iterable[int] = ()) -> Step:
+        """Up to `n` different rows to label next, and advice on the first. Asking changes nothing.
+
+        Args:
+            n: The size of the batch.
+            exclude: Rows not to ask about, such as those that someone else is labelling.
+        """
+        return self._engine.ask(inputs.whole_number("n", n, 1), {self._position(row) for row in exclude})
+
+    def tell(self, row: int, label: Any) -> None:
+        """Give any row its label. Telling a labelled row again corrects it."""
+        self._engine.add(self._answer(row, label))
+
+    def skip(self, row: int) -> None:
+        """Put a row aside. It teaches nothing, and comes back only when no other row is left."""
+        self._engine.add(Entry(self._position(row), None))
+
+    def undo(self) -> int:
+        """Take back the last answer, correction or skip, and return its row."""
+        entries = self._engine.history.entries
+        if not entries:
+            raise InputError("There is nothing to undo.")
+        self._engine.replace(entries[:-1])
+        return entries[-1].row
+
+    def scores(self) -> Floats:
+        """The utility of every row, NaN where the row is no candidate."""
+        return self._engine.scores()
+
+    def result(self) -> Result:
+        """A label for every row, from a model that has seen every answer."""
+        engine = self._engine
+        verdict, outcome = engine.ask().verdict, engine.outcome()
+        source = np.array(["model", "copy", "given"], dtype=object)[2 * outcome.known + outcome.copied]
+        return Result(
+            labels=decoded(outcome.codes, engine.history.classes),
+            known=outcome.known,
+            confidence=outcome.confidence,
+            source=source,
+            questions=engine.history.questions,
+            estimated_errors=outcome.estimated_errors,
+            error_bound=None,
+            stop_reason=verdict.reason if verdict.stop else None,
+            pending=list(engine.history.skipped),
+            notes=tuple(engine.pool.notes),
+            index=self._index,
+        )
+
+    def _answer(self, row: object, value: object) -> Entry:
+        label: Label | None = as_label(value)
+        if label is None:
+            raise InputError(f"The label for row {row} is missing. Use skip({row}) to put the row aside.")
+        entry = Entry(self._position(row), label)
+        self._engine.check(entry)
+        return entry
+
+    def _position(self, row: object) -> int:
+        n_rows = self._engine.pool.n_rows
+        if isinstance(row, bool) or not isinstance(row, numbers.Integral) or not 0 <= int(row) < n_rows:
+            raise InputError(f"Rows are named by position, from 0 to {n_rows - 1}; got {row!r}.")
+        return int(row)

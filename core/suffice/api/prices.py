@@ -1,0 +1,74 @@
+"""Checks the user's costs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from suffice.engine.arrays import Floats, read_only
+from suffice.engine.costs import Costs, CostTable
+from suffice.engine.errors import InputError, listing
+from suffice.engine.labels import Label, as_label
+
+
+def checked_costs(label_cost: Any, error_cost: Any, data: Any, n_rows: int) -> Costs:
+    if label_cost is None and error_cost is None:
+        return Costs()
+    if label_cost is None or error_cost is None:
+        raise InputError("Give both the label cost and the error cost, or neither: only their ratio matters.")
+    label, label_weights = _price("label cost", label_cost, data, n_rows)
+    error, error_weights = _price("error cost", error_cost, data, n_rows)
+    return Costs(label, error, label_weights, error_weights)
+
+
+def _price(name: str, given: Any, data: Any, n_rows: int) -> tuple[float, Floats | None]:
+    indexed = isinstance(given, pd.Series) and isinstance(data, pd.DataFrame)
+    if indexed and not given.index.equals(data.index):
+        raise InputError(f"The index of the {name} differs from the data's. Reindex it by data.index.")
+    try:
+        prices = np.asarray(given, dtype=float)
+    except (TypeError, ValueError):
+        prices = None
+    if prices is None or isinstance(given, str | bool):
+        raise InputError(f"The {name} must be a number, or one number for each row; got {given!r:.60}.")
+    if prices.shape not in ((), (n_rows,)):
+        raise InputError(f"The {name} has shape {prices.shape}. Give one number, or one for each of {n_rows:,} rows.")
+    bad = np.flatnonzero(~(np.isfinite(prices) & (prices > 0)))
+    if len(bad):
+        where = f" at position {bad[0]}" if prices.ndim else ""
+        raise InputError(f"The {name} must be a finite number above 0; got {prices.flat[bad[0]]:g}{where}.")
+    if prices.min() == prices.max():
+        return float(prices.min()), None
+    return float(prices.mean()), read_only(prices / prices.mean())
+
+
+def checked_matrix(matrix: Any, classes: tuple[Label, ...], used: set[Label]) -> tuple[CostTable, tuple[Label, ...]]:
+    """The full table, and the classes: those declared, then any others that it names."""
+    if isinstance(matrix, pd.DataFrame):
+        matrix = matrix.to_dict(orient="index")
+    if not isinstance(matrix, Mapping) or not all(isinstance(row, Mapping) for row in matrix.values()):
+        raise InputError(
+            "The cost matrix must be keyed by class, true class first: {'sick': {'well': 50}, 'well': {'sick': 1}}."
+        )
+    given = {as_label(true): {as_label(key): cost for key, cost in row.items()} for true, row in matrix.items()}
+    named = list(dict.fromkeys([*given, *(key for row in given.values() for key in row)]))
+    if strangers := [repr(label) for label in named if classes and label not in (*classes, *used)]:
+        raise InputError(f"The cost matrix names {listing(strangers)}, but the classes are {listing(map(repr, classes))}.")
+    everyone = tuple(dict.fromkeys([*classes, *named, *sorted(used, key=repr)]))
+    table = {true: {predicted: _entry(given, true, predicted) for predicted in everyone} for true in everyone}
+    if not any(cost for row in table.values() for cost in row.values()):
+        raise InputError("Every entry of the cost matrix is 0. Give at least one kind of error a cost above 0.")
+    return table, everyone
+
+
+def _entry(given: Mapping[Any, Mapping[Any, Any]], true: Label, predicted: Label) -> float:
+    cost = given.get(true, {}).get(predicted, 0 if true == predicted else None)
+    case = f"a true {true!r} labelled {predicted!r}"
+    if cost is None:
+        raise InputError(f"The cost matrix has no entry for {case}. Give one for every pair of classes.")
+    if not isinstance(cost, int | float | np.number) or not 0 <= cost < np.inf:
+        raise InputError(f"In the cost matrix, {case} must cost a finite number of 0 or more; got {cost!r}.")
+    if true == predicted and cost != 0:
+        raise InputError(f"In the cost matrix, {case} is no error and must cost 0; got {cost!r}.")
+    return float(cost)

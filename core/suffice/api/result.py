@@ -1,0 +1,56 @@
+"""What a loop hands back."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from suffice.engine.arrays import Bools, Floats, Ints
+from suffice.engine.labels import Label
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Result:
+    """A label for every row, and what is known about the errors among them.
+
+    Attributes:
+        labels: Each row's label, in the user's own values. None while no class is known at all.
+        known: True where the label was given, at the start or as an answer.
+        confidence: The estimated probability that each label is right; 1 where it is known.
+        source: For each row `"given"`, `"copy"` (the answer on an identical row) or `"model"`.
+        questions: How many answers were bought.
+        estimated_errors: The model's own estimate of the wrong labels. It is no guarantee.
+        error_bound: At most this many labels are wrong, at the chosen confidence level. None without an audit.
+        stop_reason: The code of the rule that advises stopping, or None if none does.
+        pending: The rows that were skipped and still have no answer.
+        notes: What the user should know, such as columns left out or approximations made.
+    """
+
+    labels: NDArray[Any] = attrs.field(repr=False)
+    known: Bools = attrs.field(repr=False)
+    confidence: Floats = attrs.field(repr=False)
+    source: NDArray[Any] = attrs.field(repr=False)
+    questions: int
+    estimated_errors: float
+    error_bound: int | None
+    stop_reason: str | None
+    pending: list[int] = attrs.field(repr=False)
+    notes: tuple[str, ...] = attrs.field(repr=False)
+    _index: pd.Index | None = attrs.field(repr=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns `label`, `known`, `confidence` and `source`, with the data's index."""
+        columns = {"label": self.labels, "known": self.known, "confidence": self.confidence, "source": self.source}
+        return pd.DataFrame(columns, index=self._index)
+
+
+def decoded(codes: Ints, classes: Sequence[Label]) -> NDArray[Any]:
+    """Class codes as the user's values, in a numeric array only if that changes none of them."""
+    if len({type(label) for label in classes}) == 1 and isinstance(classes[0], int | float):
+        return np.array(classes)[codes]
+    values = np.full(len(classes) + 1, None, dtype=object)  # the last serves code -1
+    values[:-1] = classes
+    return values[codes]

@@ -1,0 +1,54 @@
+"""The answers at one moment, as class codes in the order in which they came."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+import hashlib
+
+import attrs
+import numpy as np
+
+from suffice.engine.arrays import Ints
+from suffice.engine.labels import Label
+
+
+@attrs.frozen(eq=False)
+class Answers:
+    """`rounds` are the label counts at which the model refits; the first `n_given` labels were brought."""
+
+    rows: Ints
+    codes: Ints
+    classes: tuple[Label, ...]
+    n_declared: int
+    n_given: int
+    rounds: tuple[int, ...]
+
+    @property
+    def n_classes(self) -> int:
+        # Undeclared classes leave room for one that has not been seen yet.
+        return max(2, len(self.classes) + (self.n_declared == 0))
+
+    @functools.cached_property
+    def digest(self) -> bytes:
+        sizes = np.array([self.n_classes, self.n_given, self.rounds[-1]])
+        numbers = np.concatenate([sizes, self.rows, self.codes]).astype("<i8")
+        return hashlib.blake2b(numbers.tobytes(), digest_size=16).digest()
+
+    def first(self, count: int) -> Answers:
+        """The first `count` answers, as if the model had refitted on them."""
+        codes = self.codes[:count]
+        n_named = max(self.n_declared, int(codes.max(initial=-1)) + 1)
+        rounds = (*self.rounds[: bisect.bisect_left(self.rounds, count)], count)
+        n_given = min(self.n_given, count)
+        return Answers(self.rows[:count], codes, self.classes[:n_named], self.n_declared, n_given, rounds)
+
+    def extend(self, earlier: Answers) -> bool:
+        """Whether these answers are `earlier` and more, with the same classes."""
+        count = len(earlier.rows)
+        return (
+            count < len(self.rows)
+            and earlier.n_classes == self.n_classes
+            and earlier.rows.tobytes() == self.rows[:count].tobytes()
+            and earlier.codes.tobytes() == self.codes[:count].tobytes()
+        )

@@ -1,0 +1,39 @@
+"""Array types, and the one rule that turns scores into decisions."""
+
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+Bools: TypeAlias = NDArray[np.bool_]
+Matrix: TypeAlias = Any  # a 2-D float array or a scipy CSR matrix
+
+UNKNOWN = -1
+# Summation order alone can flip an exact comparison on discrete data.
+TIE_TOLERANCE = 1e-10
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def decide(scores: Floats) -> Ints:
+    """The best class along the last axis. Near-ties go to the lowest class code."""
+    best = scores.max(axis=-1, keepdims=True)
+    winners: Ints = (scores >= best - TIE_TOLERANCE * np.abs(best)).argmax(axis=-1)
+    return winners
+
+
+def normalised(weights: Floats) -> Floats:
+    """Non-negative weights as probabilities along the last axis, uniform where all are zero."""
+    totals = weights.sum(axis=-1, keepdims=True)
+    shares = np.full(weights.shape, 1 / weights.shape[-1])
+    np.divide(weights, totals, out=shares, where=totals != 0)
+    return shares
+
+
+def read_only(array: _Array) -> _Array:
+    """A view that a component cannot change by accident."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

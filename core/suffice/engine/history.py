@@ -1,0 +1,87 @@
+"""Everything that the person did, and the answers that follow from it."""
+
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from suffice.engine.answers import Answers
+from suffice.engine.arrays import read_only
+from suffice.engine.labels import Label
+from suffice.engine.setup import Schedule
+
+
+@attrs.frozen
+class Entry:
+    """An answer, or a skip if the label is None. A second answer on a row corrects the first."""
+
+    row: int
+    label: Label | None
+
+
+class History:
+    """The answers depend only on the entries, so undoing or replaying them leaves no trace."""
+
+    def __init__(self, declared: Sequence[Label], given: Mapping[int, Label], schedule: Schedule) -> None:
+        self.declared = tuple(declared)
+        self.given = dict(given)
+        self._schedule = schedule
+        self.replace([])
+
+    def replace(self, entries: Sequence[Entry]) -> None:
+        self.entries = list(entries)
+        self.labels = dict(self.given)
+        self.skipped: dict[int, None] = {}
+        for entry in self.entries:
+            self._apply(entry)
+        self._recode()
+
+    def add(self, entry: Entry) -> None:
+        corrects = entry.row in self.labels
+        self.entries.append(entry)
+        self._apply(entry)
+        if entry.label is None:
+            return
+        if corrects:
+            self._recode()
+        else:
+            self._append(entry.row, entry.label)
+
+    @property
+    def questions(self) -> int:
+        return len(self.labels) - len(self.given)
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        return tuple(self._code_of)
+
+    def answers(self) -> Answers:
+        count = len(self.labels)
+        rows, codes = (read_only(line[:count].copy()) for line in self._coded)
+        return Answers(rows, codes, self.classes, len(self.declared), len(self.given), tuple(self._rounds))
+
+    def _apply(self, entry: Entry) -> None:
+        self.skipped.pop(entry.row, None)
+        if entry.label is not None:
+            self.labels[entry.row] = entry.label
+        elif entry.row not in self.labels:
+            self.skipped[entry.row] = None
+
+    def _recode(self) -> None:
+        self._code_of = {label: code for code, label in enumerate(self.declared)}
+        self._coded = np.empty((2, len(self.labels) + 64), dtype=np.intp)
+        self._count = 0
+        self._seen: set[Label] = set()
+        self._rounds = [len(self.given)]
+        for row, label in self.labels.items():
+            self._append(row, label)
+
+    def _append(self, row: int, label: Label) -> None:
+        if self._count == self._coded.shape[1]:
+            self._coded = np.hstack([self._coded, np.empty_like(self._coded)])
+        self._coded[:, self._count] = row, self._code_of.setdefault(label, len(self._code_of))
+        self._count += 1
+        due = label not in self._seen or self._count >= self._schedule.next_refit(self._rounds[-1])
+        self._seen.add(label)
+        if due and self._count > len(self.given):
+            self._rounds.append(self._count)

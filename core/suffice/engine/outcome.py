@@ -1,0 +1,36 @@
+"""A label for every row."""
+
+import attrs
+import numpy as np
+
+from suffice.engine.arrays import UNKNOWN, Bools, Floats, Ints
+from suffice.engine.state import State
+
+
+@attrs.frozen(eq=False)
+class Outcome:
+    """`codes` are -1 while no class is known. `error_cost` is in units of the mean price of an error."""
+
+    codes: Ints
+    known: Bools
+    copied: Bools
+    confidence: Floats
+    estimated_errors: float
+    error_cost: float
+
+
+def outcome(state: State, predicted: Ints | None = None) -> Outcome:
+    """The answers, and elsewhere the state's decisions or the labels in `predicted`."""
+    known = state.labels != UNKNOWN
+    codes = np.where(known, state.labels, state.decisions() if predicted is None else predicted)
+    probabilities = state.probabilities()
+    confidence = np.where(known, 1.0, probabilities[np.arange(state.n_rows), codes])
+    if not state.classes:
+        codes, confidence = np.full_like(codes, UNKNOWN), np.zeros_like(confidence)
+
+    matrix, weights = state.costs.matrix, state.costs.error_weights
+    risk = 1 - confidence if matrix is None else ~known * (probabilities * matrix.T[codes]).sum(axis=1)
+    answered_as = state.copy_groups[state.labelled] * state.n_classes + state.answers
+    copied = ~known & np.isin(state.copy_groups * state.n_classes + codes, answered_as)
+    error_cost = risk.sum() if weights is None else risk @ weights
+    return Outcome(codes, known, copied, confidence, float((1 - confidence).sum()), float(error_cost))

@@ -1,0 +1,63 @@
+"""From a utility's scores to the next rows."""
+
+import numpy as np
+
+from suffice.engine.arrays import TIE_TOLERANCE, Floats, Ints
+from suffice.engine.pool import Pool
+from suffice.engine.state import State
+
+
+def select(pool: Pool, state: State, open_rows: Ints, n: int) -> list[int]:
+    """Up to `n` of the open rows, best first. Copies come only after all the rows that differ."""
+    rows = _without_fresh_copies(pool, state, open_rows, n)
+    rows = candidates(pool, state, rows, n)
+    priority = _per_price(state, rows, state.scores(state.utility, rows))
+    best = priority.max()
+    tied = np.flatnonzero(priority >= best - TIE_TOLERANCE * abs(best))
+    first = tied[pool.tie_order[rows[tied]].argmin()]
+    if n == 1:
+        return [int(rows[first])]
+
+    # Single precision makes ties of scores that differ only by rounding.
+    coarse = priority.astype(np.float32)
+    coarse[first] = np.inf
+    ranked = rows[np.lexsort((pool.tie_order[rows], -coarse))]
+    if pool.has_copies:
+        repeated = np.ones(len(ranked), dtype=bool)
+        repeated[np.unique(pool.groups[ranked], return_index=True)[1]] = False
+        ranked = ranked[np.argsort(repeated, kind="stable")]
+    return [int(row) for row in ranked[:n]]
+
+
+def candidates(pool: Pool, state: State, rows: Ints, n: int = 1) -> Ints:
+    """The rows to score: all of them, or the configured sample, which is drawn anew for each fit."""
+    limit = pool.setup.candidates
+    if limit is None or len(rows) <= max(limit, n):
+        return rows
+    state.note(f"Approximate: each fit scores a sample of {limit:,} rows (the setting 'candidates').")
+    fitted = state.earlier(state.rounds[-1])
+    draw = fitted.cached("draw", lambda: fitted.rng("candidates").permutation(pool.n_rows))
+    is_open = np.zeros(pool.n_rows, dtype=bool)
+    is_open[rows] = True
+    return np.sort(draw[is_open[draw]][: max(limit, n)])
+
+
+def _without_fresh_copies(pool: Pool, state: State, rows: Ints, n: int) -> Ints:
+    """The fit has not seen the latest answers, so it would ask about their copies next."""
+    fresh = state.labelled[state.rounds[-1] :]
+    if not len(fresh) or not pool.has_copies:
+        return rows
+    others = rows[~np.isin(pool.groups[rows], pool.groups[fresh])]
+    return others if len(others) >= n else rows
+
+
+def _per_price(state: State, rows: Ints, scores: Floats) -> Floats:
+    costs = state.costs
+    if costs.label_weights is None and costs.error_weights is None:
+        return scores
+    if getattr(state.utility, "unit", None) is None:
+        # A mere ranking has no zero and knows nothing of prices, so give it both.
+        scores = scores - min(scores.min(), 0)
+        if costs.error_weights is not None:
+            scores = scores * costs.error_weights[rows]
+    return scores if costs.label_weights is None else scores / costs.label_weights[rows]

@@ -1,0 +1,98 @@
+"""Small immutable values that pass between the loop and its components."""
+
+import enum
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+
+from suffice.engine.arrays import Floats, Matrix
+
+
+class Unit(enum.Enum):
+    """What a utility's scores measure. A utility that declares no `unit` only ranks rows."""
+
+    ERRORS_SAVED = "errors saved"
+    """The expected fall in the number of wrong labels in the pool."""
+    ERROR_RATE = "error rate"
+    """The expected fall in the share of wrong labels."""
+
+
+@attrs.frozen(eq=False)
+class Outputs:
+    """Plain classifier outputs: the simplest `Fit`.
+
+    Attributes:
+        scores: Shape `(..., rows, classes)`. Higher means more likely.
+        variance: Shape `(..., rows)`, where the classifier has one.
+    """
+
+    scores: Floats
+    variance: Floats | None = None
+
+
+@attrs.frozen(eq=False)
+class RankOne:
+    """A block of futures that each differ from the present by a rank-one term.
+
+    `scores[b, n, c] = old[n, c] + weight[b, n] * direction[b, c]`. Reading the factors is much faster
+    than reading `scores`, which expands them.
+    """
+
+    old: Floats
+    weight: Floats
+    direction: Floats
+    variance: Floats | None = None
+
+    @functools.cached_property
+    def scores(self) -> Floats:
+        """The expanded outputs, of shape `(futures, rows, classes)`."""
+        return self.old + self.weight[:, :, None] * self.direction[:, None, :]
+
+
+@attrs.frozen
+class Verdict:
+    """Advice on whether to ask the next question.
+
+    Attributes:
+        stop: True if the advice is to stop.
+        reason: A stable code for the rule that spoke.
+        message: The advice in plain words.
+        value: What the rule measured, if it measures something.
+        threshold: What it compared that with.
+    """
+
+    stop: bool = attrs.field(converter=bool)
+    reason: str
+    message: str = ""
+    value: float | None = attrs.field(default=None, converter=attrs.converters.optional(float))
+    threshold: float | None = attrs.field(default=None, converter=attrs.converters.optional(float))
+
+
+@attrs.frozen
+class Step:
+    """The next questions.
+
+    Attributes:
+        rows: Positions of the rows to label, best first.
+        verdict: Advice about the first of them.
+    """
+
+    rows: list[int]
+    verdict: Verdict
+
+
+@attrs.frozen(eq=False)
+class Encoding:
+    """Data as numbers.
+
+    Attributes:
+        matrix: One row of numbers for each row of data: an array or a sparse matrix.
+        notes: What the user should know, such as columns that were left out.
+        transform: Encodes new rows in the same way. Without it a result cannot predict new rows.
+    """
+
+    matrix: Matrix
+    notes: tuple[str, ...] = ()
+    transform: Callable[[Any], Matrix] | None = None

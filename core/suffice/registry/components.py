@@ -1,0 +1,122 @@
+"""From a name and settings to a component, and back."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from suffice.engine.errors import InputError, PluginError, unknown
+from suffice.registry.discovery import Registry
+from suffice.registry.hooks import KIND_KEY, KINDS, Kind
+
+# Stands in a stored config for a Python object, which is never pickled.
+OBJECT_KEY = "python_object"
+
+
+def build(registry: Registry, kind: Kind, spec: object) -> Any:
+    """A component from a name, from a table with a name and settings, or from an object."""
+    if isinstance(spec, str):
+        spec = {"name": spec}
+    if not isinstance(spec, Mapping):
+        return _adopt(registry, kind, spec)
+    settings = dict(spec)
+    if OBJECT_KEY in settings:
+        raise _needs_python(settings)
+    name = settings.pop("name", None)
+    if not isinstance(name, str):
+        raise InputError(f'The {kind} {dict(spec)!r} has no name. Write {{ name = "...", ... }}.')
+    registration = registry.find(kind, name)
+    accepted = defaults(registration.factory)
+    nested = _nested_kinds(registration.factory)
+    for key, value in settings.items():
+        if key not in accepted:
+            raise unknown(f"setting of the {kind} {name!r}:", key, accepted)
+        if key in nested and isinstance(value, list | tuple):
+            settings[key] = tuple(build(registry, nested[key], each) for each in value)
+        elif key in nested and value is not None:
+            settings[key] = build(registry, nested[key], value)
+        else:
+            settings[key] = _frozen(value)
+    try:
+        return registration.factory(**settings)
+    except (TypeError, ValueError) as error:
+        cause = str(error.args[0] if error.args else error).rstrip(".")
+        raise InputError(f"Bad setting for the {kind} {name!r}: {cause}.") from error
+    except (Exception, SystemExit) as error:
+        culprit = f"The {kind} {name!r} of the plugin {registration.package}"
+        raise PluginError(f"{culprit} could not be made: {type(error).__name__}: {error}") from error
+
+
+def describe(registry: Registry, kind: Kind, built: object, spec: object = None) -> dict[str, Any]:
+    """The table that builds this component again, with every setting spelt out."""
+    registration = next((each for each in registry.components if each.factory is type(built)), None)
+    if registration is None or not attrs.has(type(built)):
+        if isinstance(spec, str | Mapping):
+            return dict(_plain({"name": spec} if isinstance(spec, str) else spec))
+        return _placeholder(built)
+    table: dict[str, Any] = {"name": registry.name_of(registration)}
+    for field in attrs.fields(type(built)):
+        if not field.init:
+            continue
+        value, nested = getattr(built, field.name), field.metadata.get(KIND_KEY)
+        if nested and isinstance(value, tuple):
+            table[field.alias] = [describe(registry, nested, each) for each in value]
+        elif nested and value is not None:
+            table[field.alias] = describe(registry, nested, value)
+        elif value is not None or field.default is not None:
+            table[field.alias] = _plain(value)
+    return table
+
+
+def defaults(factory: Callable[..., Any]) -> dict[str, Any]:
+    """Each setting of a component with its default, or `inspect.Parameter.empty` if it has none."""
+    return {name: parameter.default for name, parameter in inspect.signature(factory).parameters.items()}
+
+
+def _nested_kinds(factory: Callable[..., Any]) -> dict[str, Kind]:
+    fields = attrs.fields(factory) if isinstance(factory, type) and attrs.has(factory) else ()
+    return {field.alias: field.metadata[KIND_KEY] for field in fields if KIND_KEY in field.metadata}
+
+
+def _adopt(registry: Registry, kind: Kind, given: object) -> Any:
+    """An object as it is, unless a registered component offers to `adapt` it."""
+    for registration in registry.components:
+        adapt = getattr(registration.factory, "adapt", None) if registration.kind == kind else None
+        if adapt is not None and (adapted := adapt(given)) is not None:
+            return adapted
+    method = KINDS[kind][1]
+    if isinstance(given, type):
+        raise InputError(f"The {kind} is the class {given.__name__}. Pass an instance: {given.__name__}().")
+    if not hasattr(given, method):
+        raise InputError(f"The {kind} must be a name, a table with a name, or an object with .{method}; got {given!r}.")
+    return given
+
+
+def _frozen(value: object) -> object:
+    """Lists as tuples, so that components stay hashable."""
+    if isinstance(value, Mapping) and OBJECT_KEY in value:
+        raise _needs_python(value)
+    return tuple(_frozen(each) for each in value) if isinstance(value, list) else value
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    return value if isinstance(value, str | int | float | None) else _placeholder(value)
+
+
+def _placeholder(value: object) -> dict[str, str]:
+    return {OBJECT_KEY: type(value).__qualname__}
+
+
+def _needs_python(placeholder: Mapping[str, object]) -> InputError:
+    return InputError(
+        f"This job was made with a Python object ({placeholder[OBJECT_KEY]}), which a job does not store. "
+        "Pass the same config again."
+    )

@@ -1,0 +1,124 @@
+"""Reads a config, lays it over its preset and builds the components."""
+
+import importlib.resources
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import attrs
+
+from suffice.engine.errors import InputError, unknown
+from suffice.engine.setup import Schedule, Setup
+from suffice.registry.components import build, describe
+from suffice.registry.discovery import Registry
+from suffice.registry.hooks import Kind
+
+Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
+
+DEFAULT_PRESET = "paper"
+_PRESETS = importlib.resources.files("suffice.registry") / "presets"
+_SINGLE_COMPONENTS: tuple[Kind, ...] = ("features", "classifier", "estimator", "utility")
+KEYS = ("preset", *_SINGLE_COMPONENTS, "stop", "copies", "refit", "candidates")
+
+
+@attrs.frozen
+class Resolved:
+    """`table` is the same config with no preset and no defaults left open, ready to be stored."""
+
+    setup: Setup
+    table: dict[str, Any]
+
+
+def preset_names() -> list[str]:
+    return sorted(entry.name.removesuffix(".toml") for entry in _PRESETS.iterdir())
+
+
+def read_config(config: Config) -> dict[str, Any]:
+    """The user's own keys, before any preset fills in the rest."""
+    if config is None or isinstance(config, Mapping):
+        return dict(config or {})
+    if not isinstance(config, str | os.PathLike):
+        raise InputError(f"config must be a preset's name, a TOML path or a mapping; got {type(config).__name__}.")
+    if config in preset_names():
+        return {"preset": config}
+    path = Path(config)
+    if not path.is_file() and not path.suffix:
+        raise unknown("preset", str(config), preset_names())
+    return read_toml(path)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from error
+
+
+def resolve(config: Config, registry: Registry) -> Resolved:
+    keys = read_config(config)
+    for key in keys:
+        if key not in KEYS:
+            raise unknown("config key", key, KEYS)
+    keys = {**_preset(keys.get("preset") or _implied_preset(keys, registry)), **keys}
+
+    built = {kind: build(registry, kind, keys[kind]) for kind in _SINGLE_COMPONENTS if keys.get(kind) is not None}
+    if missing := {"features", "classifier", "utility"} - built.keys():
+        raise InputError(f"The config key {min(missing)!r} cannot be None. Leave it out to use the preset's.")
+    specs = keys["stop"] if isinstance(keys["stop"], list | tuple) else [keys["stop"]]
+    rules = tuple(build(registry, "stopping", spec) for spec in specs)
+    if keys["copies"] not in ("separate", "share"):
+        raise unknown("value of 'copies'", keys["copies"], ("separate", "share"))
+    schedule, candidates = _schedule(keys["refit"]), keys["candidates"]
+    if candidates != "all" and not _is_count(candidates):
+        raise InputError(f"The config key 'candidates' must be \"all\" or a whole number above 0; got {candidates!r}.")
+
+    names = {
+        each.factory: f"{each.kind} {each.name!r} of the plugin {each.package}"
+        for each in registry.components
+        if isinstance(each.factory, type)
+    }
+    limit = None if candidates == "all" else candidates
+    parts: dict[str, Any] = {str(kind): each for kind, each in built.items()}
+    setup = Setup(**parts, stop=rules, copies=keys["copies"], refit=schedule, candidates=limit, names=names)
+    table = {
+        **{kind: describe(registry, kind, each, keys[kind]) for kind, each in built.items()},
+        "stop": [describe(registry, "stopping", rule, spec) for rule, spec in zip(rules, specs, strict=True)],
+        "copies": keys["copies"],
+        "refit": attrs.asdict(schedule),
+        "candidates": candidates,
+    }
+    return Resolved(setup, table)
+
+
+def _preset(name: object) -> dict[str, Any]:
+    if name not in preset_names():
+        raise unknown("preset", name, preset_names())
+    return tomllib.loads((_PRESETS / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _implied_preset(keys: Mapping[str, Any], registry: Registry) -> str:
+    """A utility that is named alone brings the preset that it was made for."""
+    if "classifier" in keys or keys.get("utility") is None:
+        return DEFAULT_PRESET
+    return getattr(build(registry, "utility", keys["utility"]), "preset", None) or DEFAULT_PRESET
+
+
+def _schedule(table: object) -> Schedule:
+    table = {"every": table} if _is_count(table) else table
+    if not isinstance(table, Mapping):
+        raise InputError(f"The config key 'refit' must look like {{ every = 5, share = 0.08 }}; got {table!r}.")
+    for key in table:
+        if key not in ("every", "share"):
+            raise unknown("key of 'refit'", key, ("every", "share"))
+    schedule = Schedule(**table)
+    if not _is_count(schedule.every) or not isinstance(schedule.share, int | float) or not 0 <= schedule.share <= 1:
+        raise InputError("In 'refit', 'every' must be a whole number above 0 and 'share' a number from 0 to 1.")
+    return schedule
+
+
+def _is_count(value: object) -> bool:
+    return isinstance(value, int) and not isinstance(value, bool) and value > 0

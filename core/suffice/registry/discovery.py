@@ -1,0 +1,121 @@
+"""Loads the installed plugins one at a time, so that a broken one harms no other."""
+
+import importlib.metadata
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import attrs
+import pluggy
+
+from suffice.engine.errors import InputError, listing, unknown
+from suffice.registry import hooks
+from suffice.registry.hooks import API_VERSION, KINDS, Kind, Plugin
+
+BUILT_IN = "suffice"
+
+
+@attrs.frozen
+class Registration:
+    kind: Kind
+    name: str
+    package: str
+    factory: Callable[..., Any]
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.factory) or "").partition("\n")[0]
+
+
+@attrs.frozen
+class Broken:
+    package: str
+    cause: str
+
+
+class Registry:
+    """The components of all plugins that loaded, and the cause for each plugin that did not."""
+
+    def __init__(self, entry_points: Iterable[importlib.metadata.EntryPoint] | None = None) -> None:
+        self.components: list[Registration] = []
+        self.broken: list[Broken] = []
+        if entry_points is None:
+            entry_points = importlib.metadata.entry_points(group="suffice")
+        allowed = os.environ.get("SUFFICE_PLUGINS")
+        allowlist = None if allowed is None else {BUILT_IN, *map(_canonical, allowed.split(","))}
+        for entry_point in sorted(entry_points, key=lambda each: (_package(each), each.name)):
+            package = _package(entry_point)
+            if allowlist is None or allowlist & {package, _canonical(entry_point.name)}:
+                self.load(package, entry_point.load)
+
+    def load(self, package: str, importer: Callable[[], object]) -> None:
+        """Accept a plugin whole, or record why not."""
+        try:
+            found = _registrations(package, _call_hook(importer()))
+            taken = {(each.kind, each.name) for each in self.components if each.package == package}
+            if twice := [each.name for each in found if (each.kind, each.name) in taken]:
+                raise ValueError(f"the package registers {listing(twice)} twice")
+        except (Exception, SystemExit) as error:
+            self.broken.append(Broken(package, f"{type(error).__name__}: {error}"))
+        else:
+            self.components += found
+
+    def find(self, kind: Kind, name: str) -> Registration:
+        package, _, bare = name.rpartition(":")
+        matches = [each for each in self.components if each.kind == kind and each.name == bare]
+        if package:
+            matches = [each for each in matches if each.package == _canonical(package)]
+        matches = [each for each in matches if each.package == BUILT_IN] or matches
+        if len(matches) > 1:
+            choices = " or ".join(repr(f"{each.package}:{bare}") for each in matches)
+            raise InputError(f"Several packages provide the {kind} {bare!r}. Write {choices}.")
+        if not matches:
+            error = unknown(kind, name, [self.name_of(each) for each in self.components if each.kind == kind])
+            causes = "".join(f" The plugin {each.package} failed to load ({each.cause})." for each in self.broken)
+            raise InputError(f"{error}{causes}")
+        return matches[0]
+
+    def name_of(self, registration: Registration) -> str:
+        """The shortest name that finds this component."""
+        namesakes = sum((each.kind, each.name) == (registration.kind, registration.name) for each in self.components)
+        if registration.package == BUILT_IN or namesakes == 1:
+            return registration.name
+        return f"{registration.package}:{registration.name}"
+
+
+def _canonical(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name.strip()).lower()
+
+
+def _package(entry_point: importlib.metadata.EntryPoint) -> str:
+    return _canonical(entry_point.dist.name if entry_point.dist else entry_point.name)
+
+
+def _call_hook(module: object) -> Plugin:
+    # A manager for each plugin: no failure or repeated name can then reach another.
+    manager = pluggy.PluginManager("suffice")
+    manager.add_hookspecs(hooks)
+    manager.register(module)
+    manager.check_pending()
+    results = manager.hook.suffice_plugin()
+    if len(results) != 1 or not isinstance(results[0], Plugin):
+        raise TypeError("it needs a function suffice_plugin(), marked @suffice.hookimpl, that returns a Plugin")
+    if results[0].api != API_VERSION:
+        raise ValueError(f"it was written for plugin api {results[0].api!r}, and this suffice has {API_VERSION}")
+    return results[0]
+
+
+def _registrations(package: str, plugin: Plugin) -> list[Registration]:
+    found = []
+    for kind, (field, method) in KINDS.items():
+        for name, factory in getattr(plugin, field).items():
+            if not isinstance(name, str) or not re.fullmatch(r"[\w.-]+", name):
+                raise ValueError(f"the name {name!r} may hold only letters, digits, '_', '.' and '-'")
+            if not callable(factory):
+                raise TypeError(f"the {kind} {name!r} must be registered as a class, not as an instance")
+            if isinstance(factory, type) and method not in dir(factory):
+                raise TypeError(f"the {kind} {name!r} has no method {method}")
+            found.append(Registration(kind, name, package, factory))
+    return found

@@ -1,0 +1,61 @@
+"""The one hook, and what a plugin hands over through it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, TypeAlias
+
+import attrs
+import pluggy
+
+API_VERSION = 1
+
+Kind: TypeAlias = Literal["utility", "classifier", "estimator", "stopping", "loss", "features"]
+Factories: TypeAlias = Mapping[str, Callable[..., Any]]
+
+# For each kind, its field of `Plugin` and the method that its protocol needs.
+KINDS: dict[Kind, tuple[str, str]] = {
+    "utility": ("utilities", "scores"),
+    "classifier": ("classifiers", "fit"),
+    "estimator": ("estimators", "probabilities"),
+    "stopping": ("stopping", "check"),
+    "loss": ("losses", "__call__"),
+    "features": ("features", "encode"),
+}
+KIND_KEY = "suffice_kind"
+
+hookimpl = pluggy.HookimplMarker("suffice")
+"""Marks a plugin's `suffice_plugin` function."""
+
+
+@attrs.frozen(kw_only=True)
+class Plugin:
+    """The components that a package provides. Each field maps a name to a component's class.
+
+    Attributes:
+        api: The version of the plugin API that the package was written for: 1.
+    """
+
+    api: int
+    utilities: Factories = attrs.field(factory=dict)
+    classifiers: Factories = attrs.field(factory=dict)
+    estimators: Factories = attrs.field(factory=dict)
+    stopping: Factories = attrs.field(factory=dict)
+    losses: Factories = attrs.field(factory=dict)
+    features: Factories = attrs.field(factory=dict)
+
+
+@pluggy.HookspecMarker("suffice")
+def suffice_plugin() -> Plugin:
+    """Return the components that this package provides."""
+    raise NotImplementedError
+
+
+def component(kind: Kind, default: Any = None) -> Any:
+    """An attrs field that holds another component, or a tuple of them.
+
+    A config may then give names and tables for it, and the registry builds the components.
+
+    Args:
+        kind: `"utility"`, `"classifier"`, `"estimator"`, `"stopping"`, `"loss"` or `"features"`.
+        default: A component object, a tuple of them, or None.
+    """
+    return attrs.field(default=default, metadata={KIND_KEY: kind})

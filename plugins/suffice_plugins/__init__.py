@@ -1,0 +1,40 @@
+"""The built-in components. They reach suffice through the same hook as anyone else's."""
+
+import suffice
+from suffice_plugins.classifiers import gp, parzen, sklearn
+from suffice_plugins.estimators import dirichlet, own, probit
+from suffice_plugins.features import auto, none
+from suffice_plugins.losses import decisions, outputs
+from suffice_plugins.stopping import all as agreement
+from suffice_plugins.stopping import budget, cost
+from suffice_plugins.utilities import chapelle, emoc, epis, lc, margin, mc, qbc, random, voi, xpal, xpal_tr
+
+
+@suffice.hookimpl
+def suffice_plugin() -> suffice.Plugin:
+    return suffice.Plugin(
+        api=1,
+        utilities={
+            "xpal": xpal.Xpal,
+            "xpal_tr": xpal_tr.XpalTr,
+            "emoc": emoc.Emoc,
+            "voi": voi.Voi,
+            "chapelle": chapelle.Chapelle,
+            "mc": mc.Mc,
+            "qbc": qbc.Qbc,
+            "lc": lc.LeastConfidence,
+            "epis": epis.Epis,
+            "margin": margin.Margin,
+            "random": random.Random,
+        },
+        classifiers={"parzen": parzen.Parzen, "gp": gp.GaussianProcess, "sklearn": sklearn.Sklearn},
+        estimators={"dirichlet": dirichlet.Dirichlet, "probit": probit.Probit, "own": own.Own},
+        stopping={"cost": cost.Cost, "budget": budget.Budget, "all": agreement.All},
+        losses={
+            "zero_one": decisions.ZeroOne,
+            "cost_matrix": decisions.CostMatrix,
+            "log": outputs.Log,
+            "absolute": outputs.Absolute,
+        },
+        features={"auto": auto.Auto, "none": none.AsGiven},
+    )

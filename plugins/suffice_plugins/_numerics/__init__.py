@@ -1,0 +1,1 @@
+"""Kernels, neighbours and compiled loops. Heavy libraries load on first use."""

@@ -1,0 +1,127 @@
+"""The RBF kernel on a pool."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from suffice import Floats, Ints, Matrix, State
+
+# The whole matrix is kept only while it fits in 128 MB.
+MAX_ROWS_FOR_MATRIX = 4_000
+_BLOCK_SIZE = 2_000_000
+
+
+class Geometry:
+    """Squared distances between rows, dense or sparse."""
+
+    def __init__(self, features: Matrix) -> None:
+        self.n_rows: int = features.shape[0]
+        # Far from the origin, the dot-product form of a distance would lose all its digits.
+        self._centre = features.mean(axis=0) if isinstance(features, np.ndarray) else None
+        self.points = self._centred(features)
+        self._norms = _squared_norms(self.points)
+
+    @staticmethod
+    def of(state: State) -> Geometry:
+        return state.shared(Geometry, lambda: Geometry(state.features))
+
+    @functools.cached_property
+    def total_variance(self) -> float:
+        mean = np.asarray(self.points.mean(axis=0)).ravel()
+        variance = float(self._norms.mean() - mean @ mean)
+        return variance if variance > 1e-12 * self._norms.mean() else 1.0
+
+    def between(self, rows: Ints | slice, columns: Ints | slice = slice(None)) -> Floats:
+        return self._distances(self.points[rows], self._norms[rows], columns)
+
+    def from_outside(self, features: Matrix, columns: Ints) -> Floats:
+        points = self._centred(features)
+        return self._distances(points, _squared_norms(points), columns)
+
+    def _centred(self, features: Matrix) -> Matrix:
+        return features if self._centre is None else np.asarray(features - self._centre)
+
+    def _distances(self, points: Matrix, norms: Floats, columns: Ints | slice) -> Floats:
+        everything = isinstance(columns, slice) and columns == slice(None)
+        others = self.points if everything else self.points[columns]
+        products = points @ others.T if self._centre is not None else (others @ points.T).T.toarray(order="C")
+        products *= -2
+        products += norms[:, None]
+        products += self._norms[columns]
+        distances: Floats = np.maximum(products, 0, out=products)
+        return distances
+
+
+class Kernel:
+    """`exp(-gamma · d²)` between the rows of a pool."""
+
+    def __init__(self, geometry: Geometry, gamma: float) -> None:
+        self.geometry = geometry
+        self.gamma = gamma
+        self.n_rows = geometry.n_rows
+        self._matrix: Floats | None = None
+
+    @staticmethod
+    def of(state: State, gamma: float | str, scale: float = 1.0) -> Kernel:
+        geometry = Geometry.of(state)
+        width = scale * bandwidth(geometry, gamma)
+        return state.shared((Kernel, width), lambda: Kernel(geometry, width))
+
+    def rows(self, rows: Ints, columns: Ints | slice = slice(None)) -> Floats:
+        if self.n_rows > MAX_ROWS_FOR_MATRIX:
+            return self.of_distances(self.geometry.between(rows, columns))
+        if self._matrix is None:
+            self._matrix = self.of_distances(self.geometry.between(slice(None)))
+            np.fill_diagonal(self._matrix, 1.0)
+        return self._matrix[rows] if isinstance(columns, slice) else self._matrix[np.ix_(rows, columns)]
+
+    def from_outside(self, features: Matrix, columns: Ints) -> Floats:
+        return self.of_distances(self.geometry.from_outside(features, columns))
+
+    def weighted_sum(self, rows: Ints, weights: Floats) -> Floats:
+        """`K[:, rows] @ weights`, in blocks."""
+        if self.n_rows <= MAX_ROWS_FOR_MATRIX:
+            return self.rows(rows).T @ weights
+        total = np.empty((self.n_rows, weights.shape[1]))
+        for block in blocks(self.n_rows, len(rows)):
+            total[block] = self.of_distances(self.geometry.between(block, rows)) @ weights
+        return total
+
+    def density(self, sample: Ints | slice = slice(None)) -> Floats:
+        """Each row's mean kernel value with all rows (Freytag, Eq. 12), or with a sample of them."""
+        width = self.n_rows if isinstance(sample, slice) else len(sample)
+        parts = [self.rows(np.arange(self.n_rows)[block], sample).mean(axis=1) for block in blocks(self.n_rows, width)]
+        return np.concatenate(parts)
+
+    def of_distances(self, squared: Floats) -> Floats:
+        """Turn squared distances into kernel values, in place."""
+        squared *= -self.gamma
+        # Subnormal numbers carry few digits and slow all arithmetic on them.
+        np.maximum(squared, -600.0, out=squared)
+        return np.exp(squared, out=squared)
+
+
+def bandwidth(geometry: Geometry, gamma: float | str) -> float:
+    """A number as it is, `"mean"` for Kottke's mean criterion, or `"variance"` for 1 / Σ column variances."""
+    if not isinstance(gamma, str):
+        return float(gamma)
+    if gamma == "variance":
+        return 1 / geometry.total_variance
+    n = max(2, geometry.n_rows)
+    return (n - 1) * math.log((n - 1) / 2e-12) / (4 * n * geometry.total_variance)
+
+
+def blocks(n_rows: int, width: int) -> Iterator[slice]:
+    """Slices of rows, so that a block of that width stays small."""
+    step = max(1, _BLOCK_SIZE // max(1, width))
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def _squared_norms(points: Matrix) -> Floats:
+    if isinstance(points, np.ndarray):
+        return np.asarray(np.einsum("ij,ij->i", points, points))
+    return np.asarray(points.multiply(points).sum(axis=1)).ravel()

@@ -1,0 +1,54 @@
+"""The posterior of a Gaussian process. It depends on which rows are labelled, not on their labels."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from suffice import Floats, Ints, Matrix, State
+from suffice_plugins._numerics.kernel import Kernel
+
+
+class Posterior(Protocol):
+    @property
+    def kernel(self) -> Kernel: ...
+
+    @property
+    def noise(self) -> float: ...
+
+    @property
+    def labelled(self) -> Ints: ...
+
+    @property
+    def variance(self) -> Floats: ...
+
+    def mean(self, targets: Floats) -> Floats:
+        """The output on every row of the pool."""
+
+    def outside(self, features: Matrix, targets: Floats) -> tuple[Floats, Floats]:
+        """The output and the variance on new rows."""
+
+    def covariance(self, rows: Ints) -> Floats:
+        """The covariance of `rows` with every row."""
+
+    def reach(self, state: State) -> Floats:
+        """For every row, the mean of its absolute covariances."""
+
+    def weights(self, rows: Ints) -> Floats:
+        """(K + noise·I)⁻¹ k for each of `rows`: shape `(rows, labelled)`."""
+
+    def given(self, labelled: Ints) -> Posterior:
+        """The posterior for other labelled rows."""
+
+    def after(self, row: Ints, covariance: Floats) -> Posterior:
+        """The posterior with one more labelled row, whose covariance with every row is given."""
+
+
+def posterior_for(state: State, kernel: Kernel, noise: float, rank: int) -> Posterior:
+    # scipy's linear algebra is slow to import, and discovery imports every plugin.
+    from suffice_plugins._numerics.exact_posterior import ExactPosterior
+    from suffice_plugins._numerics.low_rank_posterior import Landmarks, LowRankPosterior
+
+    if rank >= state.n_rows:
+        return ExactPosterior(kernel, noise, state.labelled)
+    landmarks = state.shared((kernel, Landmarks, rank), lambda: Landmarks(kernel, rank))
+    return LowRankPosterior(landmarks, noise, state.labelled)

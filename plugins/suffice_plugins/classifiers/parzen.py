@@ -1,0 +1,78 @@
+"""The Parzen window classifier."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from suffice import Floats, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
+from suffice_plugins._numerics.kernel import Kernel
+from suffice_plugins._numerics.neighbours import Neighbours, nearest
+from suffice_plugins._settings import count, number
+from suffice_plugins.estimators.dirichlet import Dirichlet
+
+_EXACT_ROWS = 5_000
+_NEIGHBOURS = 256
+
+
+@attrs.frozen
+class Parzen:
+    """Kernel frequencies: each answer votes for its class on the rows near it (Kottke, Sect. 3).
+
+    Args:
+        gamma: The RBF kernel's inverse width: a number, `"mean"` (the mean criterion) or `"variance"`.
+        neighbours: How many rows each look-ahead step considers around a row. `"auto"` takes all of
+            them in pools of up to 5,000 rows, and 256 in larger ones.
+    """
+
+    gamma: float | str = attrs.field(default="mean", validator=number(above=True, words=("mean", "variance")))
+    neighbours: int | str = attrs.field(default="auto", validator=count(words=("auto",)))
+    outputs: ClassVar[str] = "frequencies"
+    estimator: ClassVar[ProbabilityEstimator] = Dirichlet()
+
+    def fit(self, state: State) -> ParzenFit:
+        kernel, votes = Kernel.of(state, self.gamma), np.eye(state.n_classes)[state.answers]
+        return ParzenFit(self, kernel, state.labelled, state.answers, kernel.weighted_sum(state.labelled, votes))
+
+
+@attrs.frozen(eq=False)
+class ParzenFit:
+    settings: Parzen
+    kernel: Kernel
+    labelled: Ints
+    answers: Ints
+    scores: Floats
+
+    def extended(self, state: State) -> ParzenFit:
+        scores, start = self.scores.copy(), len(self.labelled)
+        for place in range(start, len(state.labelled)):
+            scores[:, state.answers[place]] += self.kernel.rows(state.labelled[place : place + 1])[0]
+        return ParzenFit(self.settings, self.kernel, state.labelled, state.answers, scores)
+
+    def what_if(self, rows: Ints) -> list[RankOne]:
+        weight = self.kernel.rows(rows)
+        return [RankOne(self.scores, weight, direction) for direction in self.directions(rows)]
+
+    def directions(self, rows: Ints) -> Floats:
+        """The `direction` of the futures, by imagined class: shape `(classes, rows, classes)`."""
+        n_classes = self.scores.shape[1]
+        return np.broadcast_to(np.eye(n_classes)[:, None, :], (n_classes, len(rows), n_classes))
+
+    def reach(self, state: State) -> Floats:
+        """For every row, the mean size of the `weight` of its futures."""
+        return state.shared((self.kernel, "density"), self.kernel.density)
+
+    def predict(self, features: Matrix, data: Any) -> Outputs:
+        votes = np.eye(self.scores.shape[1])[self.answers]
+        return Outputs(self.kernel.from_outside(features, self.labelled) @ votes)
+
+    def neighbours(self, state: State) -> Neighbours:
+        wanted = self.settings.neighbours
+        if isinstance(wanted, str):
+            wanted = state.n_rows if state.n_rows <= _EXACT_ROWS else _NEIGHBOURS
+        k = min(wanted, state.n_rows)
+        if k < state.n_rows:
+            state.note(f"Approximate: the look-ahead keeps {k} neighbours a row (parzen's setting 'neighbours').")
+        return state.shared((self.kernel, k), lambda: nearest(self.kernel, k))

@@ -1,0 +1,148 @@
+"""Any scikit-learn classifier or pipeline."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from suffice import Floats, InputError, Ints, Matrix, Outputs, ProbabilityEstimator, State
+from suffice_plugins._settings import one_of
+from suffice_plugins.estimators.own import Own
+
+# Below this many answers in some class, a model may refuse to fit: too few neighbours, or folds.
+_FEW_ANSWERS = 10
+
+
+@attrs.frozen
+class Sklearn:
+    """A scikit-learn classifier or pipeline, refitted from scratch each time.
+
+    Args:
+        model: The name of a scikit-learn classifier class, or in Python an estimator object.
+        params: Passed to the model's `set_params`.
+        input: `"features"` gives the model the encoded numbers, `"data"` the user's own rows. `"auto"` gives
+            the user's rows to pipelines and the numbers to everything else.
+    """
+
+    model: Any = attrs.field(default="LogisticRegression")
+    params: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
+    input: str = attrs.field(default="auto", validator=one_of("auto", "features", "data"))
+    estimator: ClassVar[ProbabilityEstimator] = Own()
+
+    @classmethod
+    def adapt(cls, given: object) -> Sklearn | None:
+        is_estimator = not isinstance(given, type) and hasattr(given, "get_params") and hasattr(given, "fit")
+        return cls(given) if is_estimator else None
+
+    def validate(self, state: State) -> None:
+        from sklearn.base import is_regressor
+
+        model = self._prototype(state)
+        if is_regressor(model) or not hasattr(model, "predict"):
+            raise InputError(f"{type(model).__name__} is not a classifier. Pass a scikit-learn classifier.")
+
+    def fit(self, state: State) -> SklearnFit:
+        from sklearn.base import clone
+        from sklearn.exceptions import ConvergenceWarning
+
+        counts = np.bincount(state.answers, minlength=state.n_classes)
+        model = clone(self._prototype(state))
+        _seed(model, int(state.rng("sklearn").integers(2**31)))
+        raw = self.input == "data" or (self.input == "auto" and _is_pipeline(model) and _has_columns(state.data))
+        rows = state.data if raw else state.features
+        if np.count_nonzero(counts) >= 2:
+            try:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore", ConvergenceWarning)
+                    warnings.filterwarnings("ignore", "The number of unique classes")
+                    model.fit(_take(rows, state.labelled), state.answers)
+                return SklearnFit(model, raw, counts, _scores(model, rows, counts))
+            except (ValueError, ArithmeticError, np.linalg.LinAlgError) as error:
+                if counts[counts > 0].max() >= _FEW_ANSWERS and len(state.answers) >= 3 * _FEW_ANSWERS:
+                    raise
+                cause = " ".join(str(error).split())[:200]
+                state.shared((self.__class__, "noted"), lambda: state.note(_too_few(model, cause)))
+        return SklearnFit(None, raw, counts, _scores(None, rows, counts))
+
+    def _prototype(self, state: State) -> Any:
+        from sklearn.base import clone
+
+        def make() -> tuple[Sklearn, Any]:
+            model = _by_name(self.model)() if isinstance(self.model, str) else clone(self.model)
+            try:
+                return self, model.set_params(**self.params)
+            except (TypeError, ValueError) as error:
+                raise InputError(f"Bad params for the classifier 'sklearn': {error}") from error
+
+        return state.shared((Sklearn, id(self)), make)[1]
+
+
+@attrs.frozen(eq=False)
+class SklearnFit:
+    model: Any
+    raw: bool
+    counts: Ints
+    scores: Floats
+
+    def predict(self, features: Matrix, data: Any) -> Outputs:
+        return Outputs(_scores(self.model, data if self.raw else features, self.counts))
+
+
+def _too_few(model: Any, cause: str) -> str:
+    return f"{type(model).__name__} could not be fitted to the first few answers, so class shares stood in: {cause}"
+
+
+def _by_name(name: str) -> Any:
+    import difflib
+
+    from sklearn.utils import all_estimators
+
+    models = dict(all_estimators("classifier"))
+    if name not in models:
+        nearest = difflib.get_close_matches(name, models, n=1, cutoff=0)[0]
+        raise InputError(f"scikit-learn has no classifier {name!r}. Did you mean {nearest!r}?")
+    return models[name]
+
+
+def _seed(model: Any, seed: int) -> None:
+    unseeded = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
+    model.set_params(**dict.fromkeys(unseeded, seed))
+
+
+def _is_pipeline(model: Any) -> bool:
+    return any(key == "steps" or key.endswith("__steps") for key in model.get_params())
+
+
+def _has_columns(data: Any) -> bool:
+    return isinstance(data, list) or isinstance(data, sys.modules["pandas"].DataFrame)
+
+
+def _take(rows: Any, positions: Ints) -> Any:
+    if isinstance(rows, list):
+        return [rows[position] for position in positions]
+    return rows.iloc[positions] if hasattr(rows, "iloc") else rows[positions]
+
+
+def _scores(model: Any, rows: Any, counts: Ints) -> Floats:
+    from scipy.special import softmax
+
+    scores = np.zeros((len(rows) if isinstance(rows, list) else rows.shape[0], len(counts)))
+    if model is None:
+        return scores + (counts + 1) / (counts + 1).sum()
+    seen = np.flatnonzero(counts)
+    if hasattr(model, "predict_proba"):
+        with np.errstate(all="ignore"):
+            scores[:, seen] = model.predict_proba(rows)
+        if not np.isfinite(scores).all():
+            raise ValueError("predict_proba returned NaN")
+    elif hasattr(model, "decision_function"):
+        margins = model.decision_function(rows)
+        scores[:, seen] = softmax(margins if margins.ndim == 2 else np.c_[-margins, margins], axis=1)
+    else:
+        scores[np.arange(len(scores)), model.predict(rows)] = 1
+    return scores

@@ -1,0 +1,94 @@
+"""Encoders for one column each. Each learns from the pool's column and can then encode any other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from suffice import Floats, InputError, Matrix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Encoder = Callable[["pd.Series"], Matrix]
+
+_MOST_CATEGORIES = 200
+
+
+def numbers(column: pd.Series) -> Encoder:
+    """Gaps take the median; then the column is standardised."""
+    values = _floats(column)
+    median = float(np.nanmedian(values)) if not np.isnan(values).all() else 0.0
+    filled = np.where(np.isnan(values), median, values)
+    # Squares of very large numbers would overflow.
+    size = float(np.abs(filled).max()) or 1.0
+    mean, deviation = (filled / size).mean(), (filled / size).std() or 1.0
+
+    def encode(column: pd.Series) -> Floats:
+        values = _floats(column)
+        return np.asarray((np.where(np.isnan(values), median, values) / size - mean) / deviation)[:, None]
+
+    return encode
+
+
+def dates(column: pd.Series) -> Encoder:
+    """The time since 1970, standardised."""
+    import pandas as pd
+
+    def days(column: pd.Series) -> pd.Series:
+        return (pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+
+    encode = numbers(days(column))
+    return lambda column: encode(days(column))
+
+
+def categories(column: pd.Series) -> Encoder:
+    """One-hot, with a gap as a category of its own. The columns are not standardised."""
+    import pandas as pd
+    from scipy import sparse
+
+    counts = _texts(column).value_counts().sort_index()
+    kept = pd.Index(counts.sort_values(ascending=False, kind="stable").index[:_MOST_CATEGORIES]).sort_values()
+
+    def encode(column: pd.Series) -> Matrix:
+        codes = kept.get_indexer(pd.Index(_texts(column)))
+        rows = np.flatnonzero(codes >= 0)
+        return sparse.csr_matrix((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), len(kept)))
+
+    return encode
+
+
+def tfidf(column: pd.Series) -> Encoder:
+    """TF-IDF of character n-grams within words, which copes with any language and with typing errors."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    # On a large pool, n-grams that occur once only cost memory.
+    least = 2 if len(column) > 200 else 1
+    vectoriser = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True, min_df=least)
+    try:
+        fitted = vectoriser.fit_transform(_texts(column))
+    except ValueError:
+        raise InputError(f"The column {column.name!r} holds no text to learn from. Leave it out.") from None
+    return lambda other: fitted if other is column else vectoriser.transform(_texts(other))
+
+
+def _texts(column: pd.Series) -> pd.Series:
+    cells: Any = column.astype(object)
+    texts: pd.Series = cells.where(column.notna(), "").astype(str)
+    return texts
+
+
+def _floats(column: pd.Series) -> Floats:
+    try:
+        values = column.astype(object).where(column.notna(), np.nan) if column.dtype == object else column
+        floats: Floats = values.to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise InputError(f"The column {column.name!r} must hold numbers. Correct it, or leave it out.") from None
+    if np.isinf(floats).any():
+        raise InputError(
+            f"The column {column.name!r} has an infinite value in row {np.isinf(floats).argmax() + 1:,} "
+            "(counting from 1). Replace it with a number, or leave the cell empty."
+        )
+    return floats

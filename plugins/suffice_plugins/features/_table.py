@@ -1,0 +1,90 @@
+"""Encodes a table column by column."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import suffice
+from suffice import Encoding, InputError, Matrix
+from suffice_plugins.features import _columns
+from suffice_plugins.features._columns import Encoder
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Learners = Mapping[str, Callable[["pd.Series"], Encoder]]
+
+PLAIN: Learners = {
+    "number": _columns.numbers,
+    "date": _columns.dates,
+    "category": _columns.categories,
+    "text": _columns.tfidf,
+}
+_LEFT_OUT = {"id": "they look like identifiers", "constant": "they never vary"}
+# Past this many cells, mostly empty columns stay sparse.
+_MOST_DENSE_CELLS = 50_000_000
+
+
+def encode_table(data: Any, learners: Learners) -> Encoding:
+    if hasattr(data, "tocsr"):
+        if not np.isfinite(data.data).all():
+            raise InputError("The sparse matrix has NaN or infinite values. Replace them with numbers.")
+        return Encoding(data, transform=lambda rows: rows)
+    frame = _as_frame(data)
+    kinds: dict[Hashable, str] = dict(suffice.column_kinds(frame))
+    if isinstance(data, list):
+        kinds = dict.fromkeys(kinds, "text")
+    elif isinstance(data, np.ndarray) or not set(kinds.values()) & learners.keys():
+        kinds |= {name: _kind_of_id(frame[name]) for name, kind in kinds.items() if kind == "id"}
+    columns = {name: frame[name] for name, kind in kinds.items() if kind in learners}
+    encoders = {name: learners[kinds[name]](column) for name, column in columns.items()}
+    notes = [
+        f"Left out of the model because {why}: {_names(names)}."
+        for kind, why in _LEFT_OUT.items()
+        if (names := [name for name in kinds if kinds[name] == kind])
+    ]
+    if not encoders:
+        notes.append("No column tells the rows apart, so every row gets the same prediction.")
+
+    blocks = [encode(columns[name]) for name, encode in encoders.items()]
+    width = sum(block.shape[1] for block in blocks)
+    has_terms = any(kinds[name] == "text" and hasattr(block, "tocsr") for name, block in zip(encoders, blocks, strict=True))
+    stays_sparse = has_terms or (len(frame) * width > _MOST_DENSE_CELLS and width > 4 * len(blocks))
+
+    def transform(rows: Any) -> Matrix:
+        new = _as_frame(rows)
+        if missing := [name for name in encoders if name not in new.columns]:
+            raise InputError(f"The new rows lack the column {_names(missing)}. Give them the columns of the pool.")
+        return _joined([encode(new[name]) for name, encode in encoders.items()], len(new), stays_sparse)
+
+    return Encoding(_joined(blocks, len(frame), stays_sparse), tuple(notes), transform)
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    import pandas as pd
+
+    if isinstance(data, list):
+        return pd.DataFrame({"text": data})
+    return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+
+
+def _kind_of_id(column: pd.Series) -> str:
+    return "number" if column.dtype.kind in "iuf" else "text"
+
+
+def _joined(blocks: list[Matrix], n_rows: int, stays_sparse: bool) -> Matrix:
+    from scipy import sparse
+
+    if not blocks:
+        return np.zeros((n_rows, 1))
+    if stays_sparse:
+        return sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+    return np.hstack([block.toarray() if sparse.issparse(block) else block for block in blocks])
+
+
+def _names(names: list[Hashable]) -> str:
+    more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
+    return ", ".join(map(repr, names[:8])) + more

@@ -1,0 +1,39 @@
+"""Rules that must agree."""
+
+import attrs
+
+from suffice import InputError, Ints, State, StoppingCriterion, Verdict, component
+
+
+@attrs.frozen
+class All:
+    """Stop only when every one of several rules says so.
+
+    Args:
+        rules: The rules. The verdict takes its reason from the first that objects, or else from the first.
+    """
+
+    rules: tuple[StoppingCriterion, ...] = component("stopping", ())
+
+    @property
+    def needs_costs(self) -> bool:
+        return any(getattr(rule, "needs_costs", False) for rule in self._rules)
+
+    def check(self, state: State, chosen: Ints) -> Verdict:
+        verdicts = []
+        for rule in self._rules:
+            verdicts.append(rule.check(state, chosen))
+            if not verdicts[-1].stop:
+                return verdicts[-1]
+        return verdicts[0]
+
+    def validate(self, state: State) -> None:
+        for rule in self._rules:
+            if hasattr(rule, "validate"):
+                rule.validate(state)
+
+    @property
+    def _rules(self) -> tuple[StoppingCriterion, ...]:
+        if not isinstance(self.rules, tuple) or not self.rules:
+            raise InputError("The stopping rule 'all' needs a list: { name = \"all\", rules = [\"cost\", ...] }.")
+        return self.rules

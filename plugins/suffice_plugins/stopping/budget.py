@@ -1,0 +1,27 @@
+"""Stop after a set number of questions."""
+
+import attrs
+
+from suffice import Ints, State, Verdict
+from suffice_plugins._settings import count
+
+
+@attrs.frozen
+class Budget:
+    """Stop after a set number of questions.
+
+    Args:
+        questions: How many answers to buy at most.
+    """
+
+    questions: int = attrs.field(default=100, validator=count(0))
+
+    def remaining(self, state: State) -> int:
+        return self.questions - state.questions
+
+    def check(self, state: State, chosen: Ints) -> Verdict:
+        spent = self.remaining(state) <= 0
+        message = f"The budget of {self.questions:,} questions " + (
+            "is spent." if spent else f"has {self.remaining(state):,} left."
+        )
+        return Verdict(spent, "budget", message, state.questions, self.questions)

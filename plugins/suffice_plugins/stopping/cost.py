@@ -1,0 +1,76 @@
+"""Stop when an answer no longer pays."""
+
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from suffice import InputError, Ints, State, Unit, Utility, Verdict, component
+from suffice_plugins._settings import count, one_of
+from suffice_plugins.utilities.xpal_tr import XpalTr
+
+_DEFAULT_GAIN = XpalTr()
+# Every gain is zero until a second class is seen, so so many questions go to looking for one.
+_SEARCH_FOR_SECOND_CLASS = 10
+
+
+@attrs.frozen
+class Cost:
+    """Stop when the errors that an answer saves cost less than the answer (Kottke, Eq. 24).
+
+    Args:
+        gain: The utility that estimates the errors saved. By default the selecting utility if it does so,
+            or else `xpal_tr`.
+        reduce: `"selected"` takes the gain of the chosen row. `"mean"` takes the mean over all unlabelled
+            rows, which suits random selection.
+        min_labels: Never stop with fewer labels than this.
+    """
+
+    gain: Utility | None = component("utility")
+    reduce: str = attrs.field(default="selected", validator=one_of("selected", "mean"))
+    min_labels: int = attrs.field(default=0, validator=count(0))
+    needs_costs: ClassVar[bool] = True
+
+    def check(self, state: State, chosen: Ints) -> Verdict:
+        costs = state.costs
+        if costs.label is None or costs.error is None:
+            return Verdict(False, "cost", "The cost rule is off, since no costs were given.")
+        rows = chosen[:1] if self.reduce == "selected" else state.unlabelled
+        gain = self._gain(state)
+        errors_saved = float(state.scores(gain, rows).mean())
+        if getattr(gain, "unit", None) is Unit.ERROR_RATE:
+            errors_saved *= len(state.unlabelled)
+        saving = errors_saved * costs.error
+        price = costs.label * (1.0 if costs.label_weights is None else float(costs.label_weights[rows].mean()))
+
+        if wait := self._reason_to_wait(state):
+            return Verdict(False, "cost", f"Go on: {wait}.", saving, price)
+        stop = saving < price * (1 - 1e-12)  # so that scaling both costs cannot tip an exact tie
+        figures = f"the next answer costs {_money(price)} and is expected to save {_money(max(saving, 0))} in errors."
+        return Verdict(stop, "cost", f"{'You can stop' if stop else 'Go on'}: {figures}", saving, price)
+
+    def validate(self, state: State) -> None:
+        if self.gain is not None and getattr(self.gain, "unit", None) is None:
+            raise InputError(
+                f"The cost rule needs a gain in errors, and {type(self.gain).__name__} only ranks rows. "
+                "Leave 'gain' out, or choose one such as 'xpal_tr'."
+            )
+        if hasattr(gain := self._gain(state), "validate"):
+            gain.validate(state)
+
+    def _gain(self, state: State) -> Utility:
+        if self.gain is not None:
+            # The selector's scores are there already, and an equal utility would work them out again.
+            return state.utility if self.gain == state.utility else self.gain
+        return state.utility if getattr(state.utility, "unit", None) is Unit.ERRORS_SAVED else _DEFAULT_GAIN
+
+    def _reason_to_wait(self, state: State) -> str | None:
+        if len(state.labelled) < self.min_labels:
+            return f"the advice needs at least {self.min_labels} labels"
+        if state.questions < _SEARCH_FOR_SECOND_CLASS and len(np.unique(state.answers)) < 2:
+            return "the advice needs answers from two classes"
+        return None
+
+
+def _money(amount: float) -> str:
+    return f"{amount:,.0f}" if amount >= 100 else np.format_float_positional(amount, 3, fractional=False, trim="-")

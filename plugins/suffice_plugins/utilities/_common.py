@@ -1,0 +1,42 @@
+"""What several utilities share."""
+
+import numpy as np
+
+from suffice import Floats, Future, Loss, ProbabilityEstimator, State, View
+
+
+def prediction(state: State, view: View, loss: Loss, estimator: ProbabilityEstimator) -> Floats:
+    """The classifier's outputs in the form that the loss compares."""
+    if loss.compares == "decisions":
+        return np.eye(state.n_classes)[state.decisions(view)]
+    return estimator.probabilities(view) if loss.compares == "probabilities" else view.scores
+
+
+def error_weights(state: State) -> Floats:
+    weights = state.costs.error_weights
+    return np.ones(state.n_rows) if weights is None else weights.copy()
+
+
+def unlabelled_weights(state: State) -> Floats:
+    """What an error costs on each row, where one is still possible."""
+    weights = error_weights(state)
+    weights[state.labelled] = 0
+    return weights
+
+
+def without_candidate(values: Floats, future: Future) -> Floats:
+    """Zero each future's value on its own candidate, in place."""
+    values[np.arange(len(future.rows)), future.rows] = 0
+    return values
+
+
+def least_risk(state: State, probabilities: Floats) -> Floats:
+    """The expected cost of each row's cheapest decision: 1 − max p without a cost matrix."""
+    matrix = state.costs.matrix
+    return np.asarray(1 - probabilities.max(axis=-1) if matrix is None else (probabilities @ matrix).min(axis=-1))
+
+
+def validate_parts(state: State, *parts: object) -> None:
+    for part in parts:
+        if hasattr(part, "validate"):
+            part.validate(state)

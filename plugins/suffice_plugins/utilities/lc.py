@@ -1,0 +1,24 @@
+"""Uncertainty sampling."""
+
+import attrs
+
+from suffice import Floats, Ints, ProbabilityEstimator, State, component
+from suffice_plugins.estimators.dirichlet import without_prior
+from suffice_plugins.utilities._common import least_risk, validate_parts
+
+
+@attrs.frozen
+class LeastConfidence:
+    """1 − max p: the rows that the classifier is least sure of (Lewis and Gale, 1994).
+
+    Args:
+        estimator: The loop's own, without its prior, by default.
+    """
+
+    estimator: ProbabilityEstimator | None = component("estimator")
+
+    def scores(self, state: State, candidates: Ints) -> Floats:
+        return least_risk(state, state.probabilities(self.estimator or without_prior(state.estimator))[candidates])
+
+    def validate(self, state: State) -> None:
+        validate_parts(state, self.estimator)
