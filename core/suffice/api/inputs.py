@@ -104,8 +104,8 @@ def given_labels(labels: Any, data: Any, classes: tuple[Label, ...]) -> dict[int
     values, n_rows = list(labels), n_rows_of(checked_data(data))
     if len(values) != n_rows:
         raise InputError(f"labels has {len(values):,} entries for {n_rows:,} rows. Use None where it is unknown.")
-    indexed = isinstance(labels, pd.Series) and isinstance(data, pd.DataFrame | pd.Series)
-    if indexed and not labels.index.equals(data.index):
+    indexed = isinstance(data, pd.DataFrame | pd.Series)
+    if indexed and isinstance(labels, pd.Series) and not labels.index.equals(data.index):
         raise InputError("The index of labels differs from the data's. Use labels.reindex(data.index).")
     given = {row: label for row, value in enumerate(values) if (label := as_label(value)) is not None}
     undeclared = [label for label in given.values() if label not in classes]

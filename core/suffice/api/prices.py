@@ -54,7 +54,9 @@ def checked_matrix(matrix: Any, classes: tuple[Label, ...], used: set[Label]) ->
     given = {as_label(true): {as_label(key): cost for key, cost in row.items()} for true, row in matrix.items()}
     named = list(dict.fromkeys([*given, *(key for row in given.values() for key in row)]))
     if strangers := [repr(label) for label in named if classes and label not in (*classes, *used)]:
-        raise InputError(f"The cost matrix names {listing(strangers)}, but the classes are {listing(map(repr, classes))}.")
+        raise InputError(
+            f"The cost matrix names {listing(strangers)}, but the classes are {listing(map(repr, classes))}."
+        )
     everyone = tuple(dict.fromkeys([*classes, *named, *sorted(used, key=repr)]))
     table = {true: {predicted: _entry(given, true, predicted) for predicted in everyone} for true in everyone}
     if not any(cost for row in table.values() for cost in row.values()):

@@ -43,7 +43,12 @@ class Result:
 
     def to_frame(self) -> pd.DataFrame:
         """The columns `label`, `known`, `confidence` and `source`, with the data's index."""
-        columns = {"label": self.labels, "known": self.known, "confidence": self.confidence, "source": self.source}
+        columns = {
+            "label": self.labels,
+            "known": self.known,
+            "confidence": self.confidence,
+            "source": self.source,
+        }
         return pd.DataFrame(columns, index=self._index)
 
 

@@ -52,7 +52,7 @@ def _counts_rows(name: str, values: pd.Series) -> bool:
 def _kind_of_texts(name: str, texts: pd.Series, n_distinct: int) -> ColumnKind:
     sample = texts.drop_duplicates().iloc[:: max(1, n_distinct // 1000)]
     # Chinese, Japanese and Thai put no spaces between words.
-    words = sample.str.split().str.len() + sample.str.count("[\u0e00-\u0e7f\u3040-\u9fff]") / 2
+    words = sample.str.count(r"\S+") + sample.str.count("[\u0e00-\u0e7f\u3040-\u9fff]") / 2
     varied = n_distinct > min(_MOST_CATEGORIES_AS_PHRASES, len(texts) / 2)
     unique = n_distinct > 0.95 * len(texts) and len(texts) >= _FEWEST_ROWS_FOR_ID
     if unique and (_ID_NAME.search(name) or words.mean() < 1.5):

@@ -37,5 +37,3 @@ def coded_matrix(table: CostTable, classes: Sequence[Label], n_classes: int) -> 
     matrix: Floats = (1 - np.eye(n_classes)) * named.max(initial=1.0)
     matrix[: len(classes), : len(classes)] = named
     return matrix
-
-

@@ -12,9 +12,7 @@ from suffice.engine.errors import InputError
 Label: TypeAlias = Hashable
 
 _MANY_CLASSES = 20
-_CONTINUOUS = (
-    "suffice predicts classes, so group the numbers into ranges, or declare the classes if they are classes"
-)
+_CONTINUOUS = "suffice predicts classes, so group the numbers into ranges, or declare the classes if they are classes"
 
 
 def as_label(value: object) -> Label | None:
@@ -30,7 +28,7 @@ def as_label(value: object) -> Label | None:
             f"A label must be one class, but got a {type(value).__name__}: multi-label targets are not "
             "supported. Give each row one class, or run one job for each tag."
         )
-    if value is None or pd.isna(value):  # type: ignore[call-overload]
+    if value is None or pd.isna(value):
         return None
     if not isinstance(value, Hashable):
         raise InputError(f"A {type(value).__name__} cannot be a label. Use a text or a whole number.")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import attrs
 import numpy as np
 
-from suffice.engine.arrays import Floats, Ints
+from suffice.engine.arrays import Bools, Floats, Ints
 from suffice.engine.errors import InputError
 from suffice.engine.progress import progress
 from suffice.engine.protocols import View
@@ -56,12 +56,12 @@ def look_ahead(
         step = min(step, 16)  # so that the progress bar moves
     for start in progress(range(0, len(candidates), step), "Looking ahead"):
         rows = candidates[start : start + step]
-        for future in _futures(state, rows, chances[rows].any(axis=0)):
+        for future in _futures(state, rows, chances[rows].max(axis=0) > 0):
             expected[start : start + step] += chances[rows, future.label] * measure(future)
     return expected
 
 
-def _futures(state: State, rows: Ints, possible: np.ndarray) -> Iterator[Future]:
+def _futures(state: State, rows: Ints, possible: Bools) -> Iterator[Future]:
     what_if = getattr(state.fit, "what_if", None)
     views: list[View | None] = list(what_if(rows)) if what_if else [None] * state.n_classes
     for label in range(state.n_classes):

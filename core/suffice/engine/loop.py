@@ -25,7 +25,12 @@ class Engine:
         self.max_questions = max_questions
         self._state: State | None = None
         setup, state = pool.setup, self.state
-        for component in (setup.classifier, state.estimator, setup.utility, *advice.active_rules(setup, state)):
+        for component in (
+            setup.classifier,
+            state.estimator,
+            setup.utility,
+            *advice.active_rules(setup, state),
+        ):
             if hasattr(component, "validate"):
                 setup.call(component, component.validate, state)
 

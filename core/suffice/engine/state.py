@@ -193,9 +193,7 @@ class State:
             ("using", id(classifier)), lambda: State(state._pool, state._answers, classifier, state._real)
         )
 
-    def foreseen(
-        self, key: str, predict: Callable[[State, Ints], Floats], last: int | None = None
-    ) -> list[Floats]:
+    def foreseen(self, key: str, predict: Callable[[State, Ints], Floats], last: int | None = None) -> list[Floats]:
         """What `predict(before, rows)` gives for the rows of each round, from the state before their answers.
 
         These are honest tests of the model. Joined, they line up with the end of `labelled`. They cover

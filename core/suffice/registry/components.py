@@ -57,7 +57,7 @@ def describe(registry: Registry, kind: Kind, built: object, spec: object = None)
             return dict(_plain({"name": spec} if isinstance(spec, str) else spec))
         return _placeholder(built)
     table: dict[str, Any] = {"name": registry.name_of(registration)}
-    for field in attrs.fields(type(built)):
+    for field in _fields(registration.factory):
         if not field.init:
             continue
         value, nested = getattr(built, field.name), field.metadata.get(KIND_KEY)
@@ -75,9 +75,12 @@ def defaults(factory: Callable[..., Any]) -> dict[str, Any]:
     return {name: parameter.default for name, parameter in inspect.signature(factory).parameters.items()}
 
 
+def _fields(factory: Callable[..., Any]) -> Any:
+    return attrs.fields(factory) if isinstance(factory, type) and attrs.has(factory) else ()
+
+
 def _nested_kinds(factory: Callable[..., Any]) -> dict[str, Kind]:
-    fields = attrs.fields(factory) if isinstance(factory, type) and attrs.has(factory) else ()
-    return {field.alias: field.metadata[KIND_KEY] for field in fields if KIND_KEY in field.metadata}
+    return {field.alias: field.metadata[KIND_KEY] for field in _fields(factory) if KIND_KEY in field.metadata}
 
 
 def _adopt(registry: Registry, kind: Kind, given: object) -> Any:

@@ -84,8 +84,8 @@ def resolve(config: Config, registry: Registry) -> Resolved:
     limit = None if candidates == "all" else candidates
     parts: dict[str, Any] = {str(kind): each for kind, each in built.items()}
     setup = Setup(**parts, stop=rules, copies=keys["copies"], refit=schedule, candidates=limit, names=names)
-    table = {
-        **{kind: describe(registry, kind, each, keys[kind]) for kind, each in built.items()},
+    table: dict[str, Any] = {
+        **{str(kind): describe(registry, kind, each, keys[kind]) for kind, each in built.items()},
         "stop": [describe(registry, "stopping", rule, spec) for rule, spec in zip(rules, specs, strict=True)],
         "copies": keys["copies"],
         "refit": attrs.asdict(schedule),

@@ -31,7 +31,7 @@ class Landmarks:
         self.residual = _residual(self.basis)
 
     def outside(self, features: Matrix) -> Floats:
-        return self.kernel.from_outside(features, self._rows) @ self._projection
+        return np.asarray(self.kernel.from_outside(features, self._rows) @ self._projection)
 
 
 class LowRankPosterior:

@@ -24,7 +24,15 @@ def flip_gain(
         return None
     counts, decisions = frequencies + prior, state.decisions(state.fit)
     return parzen_loops.flip_gain_with_matrix(
-        counts @ matrix, counts.sum(axis=1), decisions, matrix, graph.rows, graph.similarity, weights, chances, own
+        counts @ matrix,
+        counts.sum(axis=1),
+        decisions,
+        matrix,
+        graph.rows,
+        graph.similarity,
+        weights,
+        chances,
+        own,
     )
 
 

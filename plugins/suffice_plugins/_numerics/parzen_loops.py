@@ -15,7 +15,13 @@ _Rows = NDArray[np.int32]
 
 @compiled
 def flip_gain(
-    frequencies: Floats, rows: _Rows, similarity: Floats, weights: Floats, chances: Floats, prior: float, own: bool
+    frequencies: Floats,
+    rows: _Rows,
+    similarity: Floats,
+    weights: Floats,
+    chances: Floats,
+    prior: float,
+    own: bool,
 ) -> Floats:
     """xpal's gain under zero-one loss. Only a decision that flips counts, so distant neighbours are cut off."""
     n_rows, n_classes = frequencies.shape

@@ -8,8 +8,8 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
-from suffice_plugins._numerics.posterior import Posterior, posterior_for
 from suffice_plugins._numerics.kernel import Kernel
+from suffice_plugins._numerics.posterior import Posterior, posterior_for
 from suffice_plugins._settings import count, number
 from suffice_plugins.estimators.probit import Probit
 

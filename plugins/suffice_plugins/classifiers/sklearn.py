@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import warnings
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -10,7 +9,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, InputError, Ints, Matrix, Outputs, ProbabilityEstimator, State
+from suffice import Floats, InputError, Ints, Matrix, Outputs, ProbabilityEstimator, State, normalised
 from suffice_plugins._settings import one_of
 from suffice_plugins.estimators.own import Own
 
@@ -66,7 +65,7 @@ class Sklearn:
                 if counts[counts > 0].max() >= _FEW_ANSWERS and len(state.answers) >= 3 * _FEW_ANSWERS:
                     raise
                 cause = " ".join(str(error).split())[:200]
-                state.shared((self.__class__, "noted"), lambda: state.note(_too_few(model, cause)))
+                state.shared("sklearn noted", lambda: state.note(_too_few(model, cause)))
         return SklearnFit(None, raw, counts, _scores(None, rows, counts))
 
     def _prototype(self, state: State) -> Any:
@@ -119,7 +118,7 @@ def _is_pipeline(model: Any) -> bool:
 
 
 def _has_columns(data: Any) -> bool:
-    return isinstance(data, list) or isinstance(data, sys.modules["pandas"].DataFrame)
+    return isinstance(data, list) or hasattr(data, "iloc")
 
 
 def _take(rows: Any, positions: Ints) -> Any:
@@ -133,7 +132,7 @@ def _scores(model: Any, rows: Any, counts: Ints) -> Floats:
 
     scores = np.zeros((len(rows) if isinstance(rows, list) else rows.shape[0], len(counts)))
     if model is None:
-        return scores + (counts + 1) / (counts + 1).sum()
+        return scores + normalised(counts + 1.0)
     seen = np.flatnonzero(counts)
     if hasattr(model, "predict_proba"):
         with np.errstate(all="ignore"):

@@ -51,7 +51,9 @@ def encode_table(data: Any, learners: Learners) -> Encoding:
 
     blocks = [encode(columns[name]) for name, encode in encoders.items()]
     width = sum(block.shape[1] for block in blocks)
-    has_terms = any(kinds[name] == "text" and hasattr(block, "tocsr") for name, block in zip(encoders, blocks, strict=True))
+    has_terms = any(
+        kinds[name] == "text" and hasattr(block, "tocsr") for name, block in zip(encoders, blocks, strict=True)
+    )
     stays_sparse = has_terms or (len(frame) * width > _MOST_DENSE_CELLS and width > 4 * len(blocks))
 
     def transform(rows: Any) -> Matrix:

@@ -35,5 +35,5 @@ class All:
     @property
     def _rules(self) -> tuple[StoppingCriterion, ...]:
         if not isinstance(self.rules, tuple) or not self.rules:
-            raise InputError("The stopping rule 'all' needs a list: { name = \"all\", rules = [\"cost\", ...] }.")
+            raise InputError('The stopping rule \'all\' needs a list: { name = "all", rules = ["cost", ...] }.')
         return self.rules

@@ -46,7 +46,10 @@ class Cost:
         if wait := self._reason_to_wait(state):
             return Verdict(False, "cost", f"Go on: {wait}.", saving, price)
         stop = saving < price * (1 - 1e-12)  # so that scaling both costs cannot tip an exact tie
-        figures = f"the next answer costs {_money(price)} and is expected to save {_money(max(saving, 0))} in errors."
+        worth = _money(max(saving, 0))
+        if worth == _money(price):
+            worth = f"just {'under' if stop else 'over'} that"
+        figures = f"the next answer costs {_money(price)} and is expected to save {worth} in errors."
         return Verdict(stop, "cost", f"{'You can stop' if stop else 'Go on'}: {figures}", saving, price)
 
     def validate(self, state: State) -> None:

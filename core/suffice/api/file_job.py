@@ -1,0 +1,106 @@
+"""Makes or reopens the job that belongs to a file."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from suffice.api.loop import Loop
+from suffice.api.session import Session
+from suffice.api.source import Settings, Source, near_twins
+from suffice.engine.errors import InputError, listing
+from suffice.job.store import Job
+from suffice.registry.config import read_config
+from suffice.tables.numbers import GAPS
+
+
+class FileJob(Session):
+    """A session on a file, which it only ever reads."""
+
+    def __init__(self, source: Source, job_path: Path) -> None:
+        self.source = source
+        labels = source.label_texts()
+        _refuse_gaps_as_class(source, labels)
+        loop, identity = source.loop(labels), source.identity(labels)
+        # Only settings that work reach the job.
+        job = Job(job_path)
+        try:
+            job.save_settings({**source.settings, "config": loop._config.table, "columns": source.columns})
+            super().__init__(job, loop, identity)
+        except BaseException:
+            job.close()
+            raise
+        for note in (*near_twins(loop.classes), *_contradictions(source, loop)):
+            self.engine.pool.note(note)
+
+    def __enter__(self) -> "FileJob":
+        return self
+
+    def check_target(self, path: Path) -> None:
+        """Refuse to write over the input or the job."""
+        for precious, what in ((self.source.path, "the input file"), (self.job.database.path, "the job")):
+            if path.exists() and path.samefile(precious):
+                raise InputError(f"{path} is {what}, which is never overwritten. Choose another name.")
+
+
+def job_path_for(path: Path, given: Path | None) -> Path:
+    whole = path.resolve() if path.name in ("", "..") else path
+    return given or whole.with_name(f"{whole.name}.suffice")
+
+
+def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool) -> FileJob:
+    """`changes` are the settings that the user gave now. They replace the stored ones and are stored in turn."""
+    job_path = job_path_for(path, job_path)
+    stored: dict[str, Any] = {}
+    if job_path.exists():
+        with contextlib.closing(Job(job_path)) as job:
+            stored = job.settings()
+    elif not create and path.exists():
+        raise InputError(f"There is no job {job_path} yet. Start one with: suffice label {path}")
+    return FileJob(Source.read(path, merged(stored, changes)), job_path)
+
+
+def merged(stored: Settings, changes: Settings) -> dict[str, Any]:
+    """`strategy` and `features` change one key of the config."""
+    settings = {**stored, **changes}
+    for key, flag in (("id_column", "--id-column"), ("label_column", "--label-column")):
+        before, now = stored.get(key), changes.get(key)
+        changes_rows = key == "id_column" or now in stored.get("columns", ())
+        if "columns" in stored and now is not None and changes_rows and (before or "").casefold() != now.casefold():
+            raise InputError(
+                f"{flag} would change how the job knows its rows. Leave it out, or start another job with --job."
+            )
+    if "kinds" in stored and "kinds" in changes:
+        settings["kinds"] = {**stored["kinds"], **changes["kinds"]}
+    config = read_config(settings.get("config"))
+    if strategy := settings.pop("strategy", None):
+        if "config" not in changes and config.get("utility", {}).get("name") != strategy:
+            # As on a new job: the strategy brings the preset that it was made for.
+            config = {key: value for key, value in config.items() if key == "features"}
+        config["utility"] = strategy
+    if features := settings.pop("features", None):
+        config["features"] = features
+    return settings | {"config": config}
+
+
+def _refuse_gaps_as_class(source: Source, labels: Sequence[str | None]) -> None:
+    doubtful = [label for label in dict.fromkeys(labels) if label is not None and label.strip().lower() in GAPS]
+    if doubtful and None not in labels and not source.settings.get("classes"):
+        raise InputError(
+            f"In the column {source.settings['label_column']!r}, {doubtful[0]!r} may be a class or mark a missing "
+            "label. Name the real classes with --classes."
+        )
+
+
+def _contradictions(source: Source, loop: Loop) -> list[str]:
+    given = pd.Series(loop._engine.history.given, dtype=object)
+    if given.empty:
+        return []
+    groups = loop._engine.pool.groups[given.index]
+    clashing = given[given.groupby(groups).transform("nunique") > 1]
+    if clashing.empty:
+        return []
+    rows = listing(source.table.cells.index[clashing.index])
+    return [f"Identical rows have different starting labels: rows {rows}. All are kept; check them."]

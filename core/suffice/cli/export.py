@@ -1,0 +1,28 @@
+"""Write every row with its label."""
+
+import argparse
+from pathlib import Path
+
+from suffice.cli import options as shared
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    shared.add_job(parser)
+    parser.add_argument("--out", type=Path, required=True, help="ends in .csv, .tsv, .xlsx, .parquet or .jsonl")
+    parser.add_argument("--verbatim", action="store_true", help="in CSV, leave text that looks like a formula as it is")
+
+
+def run(options: argparse.Namespace) -> None:
+    from suffice.api.export import export
+    from suffice.api.file_job import open_job
+    from suffice.tables.write import format_of
+
+    format_of(options.out)
+    with open_job(options.file, options.job, {}, create=False) as job:
+        result, guarded = export(job, options.out, options.verbatim)
+    known = int(result.known.sum())
+    n_rows = len(result.labels)
+    print(f"Wrote {n_rows:,} rows to {options.out}: {known:,} given, {n_rows - known:,} predicted.")
+    print(f"An estimated {result.estimated_errors:,.0f} labels are wrong.")
+    if guarded:
+        print(f"Put ' before {guarded:,} cell(s) that a spreadsheet would run as a formula. --verbatim turns that off.")

@@ -1,0 +1,84 @@
+"""Takes a class by one key or by name, from a terminal or from piped lines."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from suffice.cli.output import one_line
+
+_COMMANDS = {"s": "skip", "skip": "skip", "u": "undo", "undo": "undo", "q": "quit", "quit": "quit"}
+
+
+@attrs.frozen
+class Reply:
+    """A command (`skip`, `undo`, `quit` or `again`), or else a label."""
+
+    command: str | None = None
+    label: str = ""
+
+
+def keys_for(classes: Sequence[str]) -> dict[str, str]:
+    """The keys 1 to 9, unless a class's own name starts with a digit or there are too many."""
+    if all(len(name) == 1 and name.isdigit() for name in classes):
+        return {name: name for name in classes}
+    if len(classes) > 9 or any(name[:1].isdigit() for name in classes):
+        return {}
+    return {str(number): name for number, name in enumerate(classes, 1)}
+
+
+class Keyboard:
+    def __init__(self) -> None:
+        self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def choose(self, classes: Sequence[str], declared: bool) -> Reply:
+        keys = keys_for(classes)
+        # While numbers are still becoming classes, "1" may be the start of "12".
+        instant = keys if declared or any(key != name for key, name in keys.items()) else {}
+        typed = self._line("> ", list(instant), classes)
+        if typed is None:
+            return Reply("quit")
+        alike = [name for name in classes if name.strip().casefold() == typed.casefold()]
+        if typed in classes or typed in keys or len(alike) == 1:
+            return Reply(label=typed if typed in classes else keys.get(typed) or alike[0])
+        if command := _COMMANDS.get(typed.lower().removeprefix("/")):
+            return Reply(command)
+        if typed.startswith("+") and typed[1:].strip():
+            return Reply(label=typed[1:].strip())
+        if typed and (not declared or self._confirms(f"Add {one_line(typed)!r} as a new class? [y/N] ")):
+            return Reply(label=typed)
+        return Reply("again")
+
+    def _confirms(self, question: str) -> bool:
+        if not self.interactive:  # the next line was meant for the next row, so it must not be taken for a yes
+            print("That is no class. To add it, put + before it.")
+            return False
+        return (self._line(question, [], []) or "").lower() in ("y", "yes")
+
+    def _line(self, prompt: str, instant: Sequence[str], words: Sequence[str]) -> str | None:
+        try:
+            return (_edited_line(prompt, instant, words) if self.interactive else input(prompt)).strip()
+        except (EOFError, KeyboardInterrupt):
+            return None
+
+
+def _edited_line(message: str, instant: Sequence[str], words: Sequence[str]) -> str:
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.application import get_app
+    from prompt_toolkit.completion import WordCompleter
+    from prompt_toolkit.filters import Condition
+    from prompt_toolkit.key_binding import KeyBindings
+
+    def accept(event: Any) -> None:
+        event.current_buffer.insert_text(event.data)
+        event.current_buffer.validate_and_handle()
+
+    bindings = KeyBindings()
+    for key in instant:
+        bindings.add(key, filter=Condition(lambda: not get_app().current_buffer.text))(accept)
+    completer = WordCompleter(list(words), ignore_case=True, sentence=True, match_middle=True)
+    session: PromptSession[str] = PromptSession(key_bindings=bindings, completer=completer, reserve_space_for_menu=0)
+    # Asking a terminal where its cursor is makes some of them wait or complain.
+    setattr(session.output, "enable_cpr", False)  # noqa: B010
+    return session.prompt(message, complete_while_typing=False)

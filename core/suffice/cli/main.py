@@ -1,0 +1,88 @@
+"""Finds the command, and turns a user's mistake into one line."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from suffice.cli import demo, export, label, plugins, simulate, status
+from suffice.cli.output import one_line, say
+from suffice.engine.errors import InputError, SufficeError, unknown
+
+_COMMANDS = (demo, label, status, export, simulate, plugins)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See: {self.prog} --help")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        import importlib.metadata
+
+        print(f"suffice {importlib.metadata.version('suffice')}")
+        parser.exit()
+
+
+class _Notes(logging.Handler):
+    """Says each note once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (note := record.getMessage()) not in self._said:
+            self._said.add(note)
+            from tqdm import tqdm
+
+            tqdm.write(f"Note: {one_line(note)}", file=sys.stderr)  # clear of any progress bar
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="suffice", description="Label a pile of rows at least cost. To see it work: suffice demo")
+    top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND")
+    for module in _COMMANDS:
+        summary = module.__doc__ or ""
+        command = commands.add_parser(_name(module), help=summary.partition("\n")[0], description=summary)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    notes = _Notes()
+    logging.getLogger("suffice").addHandler(notes)
+    try:
+        names = [_name(module) for module in _COMMANDS]
+        if arguments and not arguments[0].startswith("-") and arguments[0] not in names:
+            raise unknown("command", arguments[0], names)
+        options = parser().parse_args(arguments or ["--help"])
+        return int(options.run(options) or 0)
+    except SufficeError as error:
+        say(f"suffice: {one_line(str(error))}")
+        return 2
+    except MemoryError:
+        say("suffice: Out of memory. Close other programs, or use fewer rows or columns. Saved answers are safe.")
+        return 1
+    except KeyboardInterrupt:
+        say("\nInterrupted. Whatever was saved before is safe.")
+        return 130
+    except BrokenPipeError:  # such as `suffice plugins | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    finally:
+        logging.getLogger("suffice").removeHandler(notes)
+
+
+def _name(module: Any) -> str:
+    return str(module.__name__.rpartition(".")[2])

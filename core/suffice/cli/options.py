@@ -1,0 +1,99 @@
+"""The flags that several commands share."""
+
+import argparse
+import csv
+from pathlib import Path
+from typing import Any
+
+_KINDS = ("number", "category", "text", "date", "id")
+_SETTINGS = (
+    "label_cost error_cost config strategy features max_questions seed label_column id_column classes "
+    "encoding delimiter decimal dates header_row sheet"
+)
+
+
+def add_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON lines or ARFF")
+
+
+def add_job(parser: argparse.ArgumentParser) -> None:
+    add_file(parser)
+    parser.add_argument("--job", type=Path, metavar="PATH", help="the job file (default: FILE.suffice)")
+
+
+def add_new_job(parser: argparse.ArgumentParser) -> None:
+    add_job(parser)
+    parser.add_argument("--label-column", metavar="COLUMN", help="the column with the labels you already have")
+    add_classes(parser)
+    parser.add_argument("--id-column", metavar="COLUMN", help="know rows by this column, not by their content")
+    add_loop(parser)
+    add_reading(parser)
+
+
+def add_classes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--classes", type=_names, metavar="A,B", help="the classes; quote one that has a comma")
+
+
+def add_loop(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("costs and method")
+    group.add_argument("--label-cost", type=_cost, metavar="COST", help="what an answer costs: a number or a column")
+    group.add_argument(
+        "--error-cost", type=_cost, metavar="COST", help="what a wrong label costs: a number or a column"
+    )
+    group.add_argument("--max-questions", type=int, metavar="N", help="advise stopping after N answers")
+    group.add_argument("--config", metavar="NAME", help="a preset's name or a TOML file")
+    group.add_argument("--strategy", metavar="NAME", help="the utility that picks the questions (see: suffice plugins)")
+    group.add_argument("--features", metavar="NAME", help="how rows become numbers (see: suffice plugins)")
+    group.add_argument("--seed", type=int, metavar="N", help="the seed of all random choices (default: 0)")
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the file (worked out from the file unless given)")
+    group.add_argument(
+        "--ignore", action="append", metavar="COLUMN", help="hide a column from the model; may be repeated"
+    )
+    group.add_argument(
+        "--kind", action="append", type=_kind, metavar="COLUMN=KIND", help=f"one of: {', '.join(_KINDS)}"
+    )
+    group.add_argument("--header-row", type=int, metavar="N", help="the row with the column names; 0 for none")
+    group.add_argument("--delimiter", metavar="CHAR", help="what separates cells, such as ; or tab")
+    group.add_argument("--decimal", choices=(".", ","), metavar="SIGN", help="the decimal sign: . or ,")
+    group.add_argument("--dates", choices=("dmy", "mdy"), help="whether the day or the month comes first")
+    group.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1251 or utf-16")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def settings(options: argparse.Namespace) -> dict[str, Any]:
+    """The settings that the user gave, by the names that a job stores."""
+    given = {key: value for key in _SETTINGS.split() if (value := getattr(options, key, None)) is not None}
+    kinds = dict(getattr(options, "kind", None) or ()) | dict.fromkeys(
+        getattr(options, "ignore", None) or (), "ignored"
+    )
+    return given | ({"kinds": kinds} if kinds else {})
+
+
+def _names(text: str) -> list[str]:
+    names = [name.strip() for record in csv.reader(text.splitlines(), skipinitialspace=True) for name in record]
+    if not any(names):
+        raise argparse.ArgumentTypeError("give the classes with commas between them, as in cat,dog")
+    return [name for name in names if name]
+
+
+def _cost(text: str) -> float | str:
+    if text.replace(",", "", 1).isdecimal() and "," in text:
+        raise argparse.ArgumentTypeError(f"write {text!r} with a decimal point and no comma")
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _kind(text: str) -> tuple[str, str]:
+    name, _, kind = text.rpartition("=")
+    if not name or kind not in _KINDS:
+        raise argparse.ArgumentTypeError(f"write COLUMN=KIND, where KIND is one of {', '.join(_KINDS)}")
+    return name, kind

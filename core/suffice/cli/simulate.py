@@ -1,0 +1,40 @@
+"""Replay a labelled file, to see what labelling it would have cost."""
+
+import argparse
+import json
+import logging
+
+from suffice.cli import options as shared
+from suffice.cli.output import harmless
+from suffice.engine.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    shared.add_file(parser)
+    parser.add_argument("--truth", required=True, metavar="COLUMN", help="the column that plays the person")
+    shared.add_classes(parser)
+    shared.add_json(parser)
+    shared.add_loop(parser)
+    shared.add_reading(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from suffice.api.file_job import merged
+    from suffice.api.source import Source, near_twins
+    from suffice.cli.replay import in_words, replay
+    from suffice.engine.labels import check_target
+
+    source = Source.read(options.file, merged({"label_column": options.truth}, shared.settings(options)))
+    truth = source.label_texts()
+    if None in truth:
+        raise InputError(
+            f"The column {options.truth!r} has no label in {truth.count(None):,} row(s), first in row "
+            f"{source.table.cells.index[truth.index(None)]}. A replay needs them all: fill or remove those rows."
+        )
+    declared = options.classes or []
+    check_target([label for label in truth if label not in declared], len(truth))
+    for note in near_twins(truth):
+        logging.getLogger("suffice").warning(note)
+    classes = list(dict.fromkeys([*declared, *sorted(set(truth), key=str)]))
+    bill = replay(source.loop(None, classes=classes), truth)
+    print(json.dumps(bill) if options.json else harmless(in_words(bill)))

@@ -1,0 +1,42 @@
+"""Show how far a job has come, and whether to go on."""
+
+import argparse
+import json
+
+from suffice.cli import options as shared
+from suffice.cli.output import one_line
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    shared.add_job(parser)
+    shared.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from suffice.api.file_job import open_job
+
+    with open_job(options.file, options.job, {}, create=False) as job:
+        result, verdict = job.result(), job.loop.ask().verdict
+        pending = [int(number) for number in job.source.table.cells.index[result.pending]]
+        status = {
+            "rows": len(result.labels),
+            "known": int(result.known.sum()),
+            "questions": result.questions,
+            "pending": pending,
+            "classes": job.loop.classes,
+            "estimated_errors": result.estimated_errors,
+            "error_bound": result.error_bound,
+            "stop": verdict.stop,
+            "reason": verdict.reason,
+            "message": verdict.message,
+        }
+    if options.json:
+        print(json.dumps(status))
+        return
+    print(f"Rows:             {status['rows']:,}")
+    print(f"Known labels:     {status['known']:,}, of which {result.questions:,} are answers")
+    print(f"Classes:          {one_line(', '.join(map(str, job.loop.classes))) or 'none yet'}")
+    if pending:
+        print(f"Skipped, pending: {len(pending):,}, in row {', '.join(map(str, pending[:20]))}")
+    print(f"Estimated errors: {result.estimated_errors:,.0f}")
+    print(f"Advice:           {one_line(verdict.message)}")

@@ -1,0 +1,1 @@
+"""A labelling job, saved in one SQLite file."""

@@ -1,0 +1,129 @@
+"""The job file: its schema, its version and its transactions."""
+
+import contextlib
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from suffice.engine.errors import InputError, SufficeError
+
+SCHEMA_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"SUFF", "big")
+_PATIENCE_SECONDS = 30
+_SCHEMA = (
+    "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE events (
+        id INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL,
+        row_id TEXT, value TEXT, content TEXT, preview TEXT
+    )""",
+    "CREATE TABLE holds (row_id TEXT PRIMARY KEY, holder TEXT NOT NULL, until REAL NOT NULL)",
+    "CREATE TABLE cache (key TEXT PRIMARY KEY, scope TEXT NOT NULL, shape TEXT NOT NULL, numbers BLOB NOT NULL)",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {SCHEMA_VERSION}",
+)
+
+
+class StorageError(SufficeError):
+    """The job file could not be read or written."""
+
+
+class Database:
+    """One connection, which threads take in turns. A transaction is on the disk when it ends."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        self._check_header()
+        with self._explained():
+            self._connection = sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._explained():
+            yield self._connection
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction. One that is opened inside another joins it."""
+        with self.reading() as connection:
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                connection.rollback()
+
+    def _prepare(self) -> None:
+        with self.reading() as connection:
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            self._check_version(version)
+            self._use_write_ahead_log(connection)
+            connection.execute("PRAGMA synchronous = FULL")
+        if version == 0:
+            with self.writing() as connection:
+                if connection.execute("PRAGMA user_version").fetchone()[0] == 0:  # no other process came first
+                    for statement in _SCHEMA:
+                        connection.execute(statement)
+
+    @staticmethod
+    def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+        # SQLite does not wait for its lock when it changes the journal mode.
+        for attempt in range(100, -1, -1):
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if not attempt or error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                time.sleep(0.05)
+
+    def _check_header(self) -> None:
+        """Look before SQLite does, so that a file that is not ours to change stays untouched."""
+        if not self.path.is_file() or not self.path.stat().st_size:
+            return
+        # Through SQLite, since closing a plain file handle would drop this process's locks on the job.
+        address = f"{self.path.resolve().as_uri()}?immutable=1"
+        try:
+            with contextlib.closing(sqlite3.connect(address, uri=True)) as connection:
+                application, version, changes = (
+                    connection.execute(f"PRAGMA {name}").fetchone()[0]
+                    for name in ("application_id", "user_version", "schema_version")
+                )
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
+                return  # it may be in the middle of a write; opening it properly will tell
+            application, version, changes = 0, 0, 1
+        if application != _APPLICATION_ID and changes:
+            raise InputError(f"{self.path} is not a suffice job. Give another path with --job.")
+        self._check_version(version)
+
+    def _check_version(self, version: int) -> None:
+        if version > SCHEMA_VERSION:
+            raise InputError(
+                f"{self.path} was made by a newer suffice (job format {version}; this one reads up to "
+                f"{SCHEMA_VERSION}). Upgrade suffice. The job was not changed."
+            )
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise StorageError(
+                f"Cannot use the job {self.path}: {error}. The last step was not saved; earlier answers are "
+                "unchanged. Check that the disk has space and that the folder exists and can be written."
+            ) from error

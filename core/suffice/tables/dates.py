@@ -1,0 +1,41 @@
+"""Dates as people write them."""
+
+import pandas as pd
+
+from suffice.engine.errors import InputError
+
+_TIME = r"(?:[ T,]+\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)?\s*(?:[AaPp][Mm]|Z|UTC|[+-]\d{2}:?\d{2})?)?"
+_YEAR_FIRST = r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}" + _TIME
+_YEAR_LAST = r"\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d{2})" + _TIME
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_NAMED_MONTH = rf"(?:\d{{1,2}}[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}})" + _TIME
+_ANY_DATE = f"(?:{_YEAR_FIRST})|(?:{_YEAR_LAST})|(?:{_NAMED_MONTH})"
+
+
+def look_like_dates(texts: pd.Series) -> bool:
+    return bool(texts.str.fullmatch(_ANY_DATE).mean() >= 0.95)
+
+
+def parse_dates(name: str, texts: pd.Series, order: str | None) -> pd.Series:
+    """Times in UTC without a zone, NaT where a text is no date."""
+    year_last = texts.str.fullmatch(_YEAR_LAST).astype(bool)
+    dates = pd.to_datetime(texts.mask(year_last), format="mixed", errors="coerce", utc=True)
+    if year_last.any():
+        day_first = (order or _order(name, texts[year_last])) == "dmy"
+        others = pd.to_datetime(texts.where(year_last), format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+        dates = others.where(year_last, dates)
+    return dates.dt.tz_localize(None)
+
+
+def _order(name: str, texts: pd.Series) -> str:
+    parts = texts.str.extract(r"^(\d+)\D(\d+)").astype(int)
+    day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()
+    if day_first != month_first:
+        return "dmy" if day_first else "mdy"
+    # Nobody puts the month first between dots.
+    if not day_first and (texts.str.match(r"\d+\.").all() or (parts[0] == parts[1]).all()):
+        return "dmy"
+    raise InputError(
+        f"In the column {name!r}, dates such as {texts[parts[0] != parts[1]].iloc[0]!r} may have the day or the month "
+        "first. Set --dates dmy or --dates mdy."
+    )

@@ -1,0 +1,123 @@
+"""Excel, Parquet, JSON lines and ARFF."""
+
+import io
+import json
+import re
+import zipfile
+from typing import Any
+
+import attrs
+import pandas as pd
+
+from suffice.engine.errors import InputError, listing, unknown
+from suffice.tables.layout import table_from_grid, unique_names
+from suffice.tables.table import MAX_BYTES, Reading, Table, check_size
+
+_MAX_WORKBOOK_CELLS = 50_000_000
+
+
+def read_workbook(content: bytes, reading: Reading) -> Table:
+    import python_calamine as calamine
+
+    try:
+        if content.startswith(b"PK"):
+            _refuse_huge_workbook(content)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if reading.sheet is not None and reading.sheet not in book.sheet_names:
+            raise unknown("sheet", reading.sheet, book.sheet_names)
+        visible = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]
+        sheets = [book.get_sheet_by_name(name) for name in ([reading.sheet] if reading.sheet else visible)]
+    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"This is no readable workbook ({error}). Unpack it, or save it again without a password."
+        ) from error
+    sheets = sorted((sheet for sheet in sheets if sheet.height), key=lambda sheet: -sheet.height * sheet.width)
+    if not sheets:
+        raise InputError("The table is empty: the workbook holds nothing.")
+    check_size(sheets[0].height, sheets[0].width)
+    table = table_from_grid(pd.DataFrame(sheets[0].to_python(skip_empty_area=False), dtype=object), "Excel", reading)
+    if len(sheets) == 1:
+        return table
+    note = f"Read the largest sheet, {sheets[0].name!r}, and not {listing(repr(each.name) for each in sheets[1:])}."
+    return attrs.evolve(table, notes=(f"{note} To choose, set --sheet.", *table.notes))
+
+
+def _refuse_huge_workbook(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise InputError(
+                f"The workbook unpacks to more than {MAX_BYTES // 1024**3} GB, which is the limit. Split it."
+            )
+        for name in (
+            name for name in archive.namelist() if name.startswith("xl/worksheets/") and name.endswith(".xml")
+        ):
+            with archive.open(name) as sheet:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+            width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1])) if corner else 0
+            if corner and width * int(corner[2]) > _MAX_WORKBOOK_CELLS:
+                raise InputError(
+                    f"A sheet reaches to cell {corner[1].decode()}{int(corner[2])}, past the limit of "
+                    f"{_MAX_WORKBOOK_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                )
+
+
+def read_parquet(content: bytes) -> Table:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
+        check_size(file.metadata.num_rows, file.metadata.num_columns)
+        # Arrow's types keep whole numbers with gaps exact, for the export.
+        frame = file.read().to_pandas(types_mapper=_arrow_type, ignore_metadata=True)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"This is no readable Parquet file ({error}). Copy or save it again.") from error
+    return _named(frame, "Parquet")
+
+
+def _arrow_type(kind: Any) -> Any:
+    return pd.StringDtype("pyarrow") if str(kind) in ("string", "large_string") else pd.ArrowDtype(kind)
+
+
+def read_json_lines(text: str) -> Table:
+    """One object a line. A list of objects, and objects spread over several lines, serve as well."""
+    decoder, blank = json.JSONDecoder(), re.compile(r"[\s,\ufeff]*")
+    records: list[Any] = []
+    place = 0
+    while (gap := blank.match(text, place)) and gap.end() < len(text):
+        try:
+            value, place = decoder.raw_decode(text, gap.end())
+        except json.JSONDecodeError as error:
+            raise InputError(f"Line {error.lineno} is not valid JSON ({error.msg}). Correct or remove it.") from error
+        except (RecursionError, ValueError) as error:
+            raise InputError(f"Record {len(records) + 1} is nested too deeply or has an overlong number.") from error
+        records += value if isinstance(value, list) else [value]
+        check_size(len(records), 0)
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise InputError(f'Record {number} is no JSON object. Write each row as {{"column": value, ...}}.')
+    names = list(dict.fromkeys(name for record in records for name in record))
+    check_size(len(records), len(names))
+    columns = {name: pd.Series([record.get(name) for record in records], dtype=object) for name in names}
+    return _named(pd.DataFrame(columns), "JSON lines")
+
+
+def read_arff(text: str) -> Table:
+    import arff
+
+    # The reader knows no dates; as texts they are recognised later.
+    text = re.sub(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""", r"\1string", text)
+    text = re.sub(r"(?im)^\s*(@\w+)[ \t]+", r"\1 ", "\n".join(re.split(r"\r\n?|\n", text)))
+    try:
+        loaded = arff.loads(text)
+    except (arff.ArffException, ValueError) as error:
+        raise InputError(f"This is no readable ARFF file: {str(error).rstrip('.')}. Correct that line.") from error
+    return _named(
+        pd.DataFrame(loaded["data"], columns=[name for name, _ in loaded["attributes"]], dtype=object), "ARFF"
+    )
+
+
+def _named(frame: pd.DataFrame, format: str) -> Table:
+    originals = tuple(map(str, frame.columns))
+    cells = frame.set_axis(unique_names(originals), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return Table(cells, format, original_names=originals)

@@ -1,0 +1,79 @@
+"""A file's rows, as they stand and as the model sees them."""
+
+import datetime
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import pandas as pd
+
+from suffice.engine.errors import InputError, unknown
+
+MAX_BYTES = 2 * 1024**3
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 10_000
+
+
+@attrs.frozen(kw_only=True)
+class Reading:
+    """What the user settled about a file. Whatever is None is worked out from the file."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    header_row: int | None = None  # counted from 1; 0 means that there is none
+    sheet: str | None = None
+    kinds: Mapping[str, str] = attrs.field(factory=dict)
+
+
+@attrs.frozen(eq=False)
+class Table:
+    """`cells` holds the file's own values. Its index is the row number that a spreadsheet would show."""
+
+    cells: pd.DataFrame
+    format: str
+    notes: tuple[str, ...] = ()
+    encoding: str | None = None
+    delimiter: str | None = None
+    original_names: tuple[str, ...] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells.columns)
+
+    def find(self, name: str) -> str:
+        """The column that the user means, forgiving case and outer spaces."""
+        alike = [each for each in self.names if each.casefold() == name.strip().casefold()]
+        if name not in self.names and len(alike) != 1:
+            raise unknown("column", name, self.names)
+        return name if name in self.names else alike[0]
+
+    def texts(self, name: str) -> pd.Series:
+        return column_texts(self.cells[name])
+
+
+def column_texts(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.fillna("")
+    return pd.Series([cell_text(cell) for cell in column], index=column.index, dtype="string[pyarrow]")
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as a person would type it."""
+    if isinstance(cell, str):
+        return cell
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return ""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return str(int(cell))
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time() and cell.tzinfo is None:
+        return cell.date().isoformat()
+    return str(cell)
+
+
+def check_size(n_rows: int, n_columns: int) -> None:
+    if n_rows > MAX_ROWS:
+        raise InputError(f"The file has more than {MAX_ROWS:,} rows, which is the limit. Split it.")
+    if n_columns > MAX_COLUMNS:
+        raise InputError(f"The file has more than {MAX_COLUMNS:,} columns, which is the limit. Leave some out.")

@@ -1,0 +1,155 @@
+"""From a file's cells to numbers, dates and texts that a model can use."""
+
+from collections.abc import Collection
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+import pyarrow
+
+from suffice.engine.columns import KINDS_KEY
+from suffice.engine.errors import InputError
+from suffice.tables.dates import look_like_dates, parse_dates
+from suffice.tables.numbers import GAPS, looks_like_number, parse_numbers
+from suffice.tables.table import Reading, Table, column_texts
+
+# With this share of numbers, the rest of a column is taken to be remarks such as "unknown".
+_MOSTLY = 0.9
+_FEWEST_NUMBERS_AMONG_REMARKS = 10
+_SAMPLE = 300
+
+
+@attrs.frozen(eq=False)
+class Values:
+    frame: pd.DataFrame
+    notes: tuple[str, ...]
+    decimal: str
+
+
+@attrs.frozen(eq=False)
+class _Column:
+    """A column's distinct texts, and for each row which one it has; -1 for a gap."""
+
+    name: str
+    texts: pd.Series
+    codes: np.ndarray
+    numbers: dict[str, pd.Series] | None
+
+    def spread(self, values: pd.Series) -> pd.Series:
+        return values.reindex(self.codes).reset_index(drop=True)
+
+    def count(self, decimal: str) -> int:
+        return 0 if self.numbers is None else int(self.numbers[decimal].notna().sum())
+
+
+def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()) -> Values:
+    kinds = {table.find(name): kind for name, kind in reading.kinds.items()}
+    typed: dict[str, pd.Series] = {}
+    written: list[_Column] = []
+    evidence = set()
+    for name in (name for name in table.names if name not in leave_out):
+        kind, cells = kinds.get(name), table.cells[name]
+        ready = _already_typed(cells, reading, table.delimiter) if kind in (None, "number", "ignored") else None
+        if ready is None:
+            written.append(_split(name, cells, kind))
+            continue
+        typed[name] = ready.reset_index(drop=True)
+        if table.format == "delimited text" and _shows_decimal_point(cells):
+            evidence.add(".")
+
+    evidence |= {max(".,", key=column.count) for column in written if column.count(".") != column.count(",")}
+    decimal = reading.decimal or (evidence.pop() if len(evidence) == 1 else None)
+    notes: list[str] = []
+    for column in written:
+        kind = kinds.get(column.name)
+        values = _numbers(column, kind, reading.decimal, decimal, table)
+        if values is None and (
+            kind == "date" or (kind is None and len(column.texts) and look_like_dates(column.texts))
+        ):
+            values = parse_dates(column.name, column.texts, reading.dates)
+            values = values if kind or values.notna().mean() >= _MOSTLY else None
+        if values is not None and values.isna().any():
+            notes.append(_unreadable(column, values, table))
+        typed[column.name] = column.spread(column.texts if values is None else values)
+
+    frame = pd.DataFrame({name: typed[name] for name in table.names if name in typed}, index=range(len(table.cells)))
+    frame.attrs[KINDS_KEY] = kinds
+    return Values(frame, tuple(notes), decimal or ".")
+
+
+def _already_typed(cells: pd.Series, reading: Reading, delimiter: str | None) -> pd.Series | None:
+    """The column, if the file gave it a type or if it holds nothing but plain numbers."""
+    if isinstance(cells.dtype, pd.StringDtype):
+        head = cells.iloc[:_SAMPLE]
+        # Between semicolons 1.234 may be a thousand and more, and 007 is a code.
+        doubtful = reading.decimal == "," or (delimiter == ";" and not _shows_decimal_point(cells))
+        if head.str.match(r"0\d+$").any() or (doubtful and cells.str.contains(".", regex=False).any()):
+            return None
+        try:
+            return pd.Series(pyarrow.array(cells.mask(cells == "")).cast("float64").to_numpy(zero_copy_only=False))
+        except pyarrow.ArrowInvalid:
+            return None
+    if cells.dtype == object:
+        inferred = pd.api.types.infer_dtype(
+            present := cells.mask(cells.map(lambda cell: isinstance(cell, str) and not cell))
+        )
+        return present.astype(float) if inferred in ("floating", "integer", "mixed-integer-float", "decimal") else None
+    if pd.api.types.is_bool_dtype(cells):
+        return None  # a category, as it is in a text file
+    if pd.api.types.is_numeric_dtype(cells):
+        return pd.Series(cells.to_numpy(dtype=float, na_value=np.nan))
+    if pd.api.types.is_datetime64_any_dtype(cells):
+        return pd.to_datetime(cells, utc=True).dt.tz_localize(None)
+    return None
+
+
+def _shows_decimal_point(cells: pd.Series) -> bool:
+    return bool(cells.iloc[:_SAMPLE].str.contains(r"\.\d{1,2}$|\.\d{4}|^-?0\.|\d{4}\.").any())
+
+
+def _split(name: str, cells: pd.Series, kind: str | None) -> _Column:
+    stripped = column_texts(cells).str.strip().str.replace("\r\n", "\n", regex=False).str.normalize("NFC")
+    codes, distinct = pd.factorize(stripped.mask(stripped.str.lower().isin(GAPS)))
+    texts: Any = pd.Series(distinct, dtype="string[pyarrow]")
+    sample = texts.iloc[:_SAMPLE]
+    is_code = sample.str.match(r"0\d+$").any() and sample.str.fullmatch(r"\d+").all()
+    numeric = kind == "number" or (
+        kind is None and not is_code and 2 * sum(map(looks_like_number, sample)) > len(sample)
+    )
+    return _Column(name, texts, codes, parse_numbers(texts) if numeric else None)
+
+
+def _numbers(
+    column: _Column, kind: str | None, chosen: str | None, usual: str | None, table: Table
+) -> pd.Series | None:
+    if column.numbers is None:
+        return None
+    point, comma = column.numbers["."], column.numbers[","]
+    decimal = chosen or (max(".,", key=column.count) if column.count(".") != column.count(",") else usual)
+    differ = column.texts[point.notna() & comma.notna() & (point != comma)]
+    if decimal is None and len(differ) and (table.delimiter == ";" or differ.str.contains(",").any()):
+        raise InputError(
+            f"In the column {column.name!r}, {differ.iloc[0]!r} may have decimals or thousands. "
+            "Set --decimal . or --decimal , to say which sign marks the decimals."
+        )
+    values = column.numbers[decimal or "."]
+    other = column.texts[values.isna() & (point.notna() | comma.notna())]
+    if len(other) and kind != "number":
+        raise InputError(
+            f"In the column {column.name!r}, {other.iloc[0]!r} does not fit the decimal sign {decimal or '.'!r}. "
+            f"Correct it, set --decimal, or set --kind {column.name}=category."
+        )
+    if values.notna().all() or kind == "number":
+        return values
+    share = values.notna().to_numpy()[column.codes[column.codes >= 0]].mean()
+    return values if share >= _MOSTLY and values.notna().sum() >= _FEWEST_NUMBERS_AMONG_REMARKS else None
+
+
+def _unreadable(column: _Column, values: pd.Series, table: Table) -> str:
+    rows = np.flatnonzero(np.isin(column.codes, np.flatnonzero(values.isna())))
+    example = column.texts.iloc[column.codes[rows[0]]]
+    return (
+        f"In the column {column.name!r}, {len(rows):,} cell(s) such as {example[:40]!r} in row "
+        f"{table.cells.index[rows[0]]} count as gaps. To keep them, set --kind {column.name}=category."
+    )
