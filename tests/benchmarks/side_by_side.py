@@ -60,10 +60,12 @@ def our_seconds(rows, truth, gamma, utility, n_labels):
 
 
 def their_query(strategy, rows, labels, classifier):
+    # Its Monte Carlo strategy sums over the labelled rows too, unless it is told otherwise.
+    evaluated = {"X_eval": rows[np.isnan(labels)]} if isinstance(strategy, theirs.MonteCarloEER) else {}
     times = []
     while len(times) < 3 or (sum(times) < 2 and len(times) < 35):
         start = time.perf_counter()
-        _, scores = strategy.query(rows, labels, classifier, return_utilities=True)
+        _, scores = strategy.query(rows, labels, classifier, return_utilities=True, **evaluated)
         times.append(time.perf_counter() - start)
     return statistics.median(times), scores[0]
 

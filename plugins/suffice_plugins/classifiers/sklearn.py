@@ -132,7 +132,7 @@ def _scores(model: Any, rows: Any, counts: Ints) -> Floats:
 
     scores = np.zeros((len(rows) if isinstance(rows, list) else rows.shape[0], len(counts)))
     if model is None:
-        return scores + normalised(counts + 1.0)
+        return scores + normalised(counts.astype(np.float64) + 1)
     seen = np.flatnonzero(counts)
     if hasattr(model, "predict_proba"):
         with np.errstate(all="ignore"):

@@ -1,0 +1,80 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import suffice
+from suffice.registry.config import preset_names, resolve
+from suffice.registry.discovery import Registry
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("papr", "Did you mean 'paper'"),
+        ({"preset": "emco"}, "Did you mean 'emoc'"),
+        ({"utilty": "lc"}, "Did you mean 'utility'"),
+        ({"utility": "xpal-tr"}, "Did you mean 'xpal_tr'"),
+        ({"utility": "os.system"}, "Unknown utility"),
+        ({"classifier": {"name": "parzen", "gama": 1}}, "Did you mean 'gamma'"),
+        ({"classifier": {"name": "parzen", "gamma": -1}}, "gamma must be a number above 0"),
+        ({"classifier": {"gamma": 1}}, "has no name"),
+        ({"utility": {"name": "xpal", "estimator": "dirichlett"}}, "Did you mean 'dirichlet'"),
+        ({"utility": 7}, "must be a name"),
+        ({"copies": "shared"}, "Did you mean 'share'"),
+        ({"refit": {"every": 0}}, "every"),
+        ({"candidates": 0}, "candidates"),
+        ("missing.toml", "Cannot read missing.toml"),
+    ],
+)
+def test_mistakes_are_named(config, message):
+    with pytest.raises(suffice.InputError, match=message):
+        resolve(config, Registry())
+
+
+def test_a_toml_file_overrides_its_preset(tmp_path):
+    path = tmp_path / "mine.toml"
+    text = 'preset = "paper"\nutility = "voi"\nstop = [{ name = "cost" }, { name = "budget", questions = 200 }]\n'
+    path.write_text(text, encoding="utf-8-sig")
+    table = resolve(str(path), Registry()).table
+    assert (table["utility"]["name"], table["classifier"]["name"], table["stop"][1]["questions"]) == (
+        "voi",
+        "parzen",
+        200,
+    )
+
+
+@pytest.mark.parametrize("preset", preset_names())
+def test_a_resolved_config_survives_being_stored(preset):
+    resolved = resolve(preset, Registry())
+    again = resolve(json.loads(json.dumps(resolved.table)), Registry())
+    assert again.table == resolved.table
+    for part in ("classifier", "utility", "stop", "features", "copies", "refit"):
+        assert getattr(again.setup, part) == getattr(resolved.setup, part)
+
+
+def test_a_utility_named_alone_brings_its_preset():
+    assert resolve({"utility": "emoc"}, Registry()).table == resolve("emoc", Registry()).table
+
+
+def test_discovery_and_help_import_nothing_heavy():
+    program = """if True:
+        import sys
+        from suffice.cli.main import parser
+        parser().format_help()
+        assert "numpy" not in sys.modules
+        from suffice.registry.discovery import Registry
+        assert not Registry().broken
+        assert not {"sklearn", "numba"} & set(sys.modules)
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_every_public_name_loads_and_is_typed():
+    from pathlib import Path
+
+    source = Path(suffice.__file__).read_text(encoding="utf-8")
+    for name in suffice.__all__:
+        assert getattr(suffice, name) is not None
+        assert f"import {name} as {name}" in source

@@ -1,0 +1,110 @@
+import json
+import textwrap
+
+import numpy as np
+import pytest
+
+import suffice
+from helpers import blobs
+from suffice.registry.discovery import Registry
+
+GOOD = """
+import attrs, suffice
+
+@attrs.frozen
+class Last:
+    '''The last rows first.'''
+    def scores(self, state, candidates):
+        return {scores}
+
+@suffice.hookimpl
+def {hook}:
+    return suffice.Plugin(api={api}, utilities={{"{name}": Last, {more}}})
+"""
+
+
+def source(scores="candidates * 1.0", hook="suffice_plugin()", api=1, name="last", more=""):
+    return GOOD.format(**locals())
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Lays a package out as an installer would."""
+
+    def install(package, code):
+        module = f"{package.replace('-', '_')}_{abs(hash(tmp_path))}"
+        (tmp_path / f"{module}.py").write_text(textwrap.dedent(code), encoding="utf-8")
+        info = tmp_path / f"{package.replace('-', '_')}-1.0.dist-info"
+        info.mkdir()
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n", encoding="utf-8")
+        (info / "entry_points.txt").write_text(f"[suffice]\nplugin = {module}\n", encoding="utf-8")
+        monkeypatch.syspath_prepend(tmp_path)
+
+    return install
+
+
+def first_row(utility):
+    return suffice.Loop(blobs(9)[0], config={"utility": utility}).ask().rows[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("import a_library_that_is_missing", "a_library_that_is_missing"),
+        ("raise SystemExit(3)", "SystemExit"),
+        ("def (", "SyntaxError"),
+        ("", "suffice_plugin"),
+        (source(api="1 / 0"), "ZeroDivisionError"),
+        (source(api=2), "api 2"),
+        (source(hook="suffice_plugins()"), "suffice_plugins"),
+        (source(hook="suffice_plugin(registry)"), "registry"),
+        (source(name="half", more="'other': Last()"), "instance"),
+        (source(name="half", more="'other': dict"), "no method scores"),
+    ],
+)
+def test_a_broken_plugin_is_reported_and_harms_nothing(install, cli, code, cause):
+    install("a-broken", code)
+    install("b-good", source())
+    assert first_row("last") == 8
+    listed = json.loads(cli("plugins", "--json").out)
+    [broken] = listed["broken"]
+    assert (broken["package"], cause in broken["cause"]) == ("a-broken", True)
+    assert "a-broken" not in {component["package"] for component in listed["components"]}
+    assert "a-broken" in cli("plugins").out
+
+
+def test_built_ins_keep_their_names_and_other_clashes_need_the_package(install):
+    install("one", source(more="'lc': Last"))
+    install("two", source(scores="-1.0 * candidates"))
+    assert Registry().find("utility", "lc").package == "suffice"
+    assert (first_row("one:lc"), first_row("one:last"), first_row("two:last")) == (8, 8, 0)
+    with pytest.raises(suffice.InputError, match="'one:last' or 'two:last'"):
+        first_row("last")
+
+
+def test_the_allowlist_keeps_others_from_being_imported(install, monkeypatch):
+    install("wanted", source())
+    install("unwanted", "raise RuntimeError")
+    monkeypatch.setenv("SUFFICE_PLUGINS", "Wanted")
+    assert {each.package for each in Registry().components} == {"suffice", "wanted"}
+    assert Registry().broken == []
+
+
+@pytest.mark.parametrize(
+    ("scores", "cause"),
+    [("1 / 0", "ZeroDivisionError"), ("candidates * float('nan')", "NaN"), ("[1.0]", "shape"), ("'no'", "not numbers")],
+)
+def test_a_failing_component_is_named_and_never_replaced(install, scores, cause):
+    install("faulty", source(scores=scores))
+    with pytest.raises(suffice.PluginError, match=f"utility 'last' of the plugin faulty.*{cause}"):
+        first_row("last")
+
+
+def test_a_component_cannot_change_the_state():
+    class Vandal:
+        def scores(self, state, candidates):
+            state.features[0] = 0
+            return np.zeros(len(candidates))
+
+    with pytest.raises(suffice.PluginError, match="read-only"):
+        first_row(Vandal())

@@ -1,0 +1,68 @@
+"""Small pools and loops that many tests share."""
+
+import sys
+
+import attrs
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_iris
+
+import suffice
+
+SUFFICE = [sys.executable, "-m", "suffice"]
+UTILITIES = ["xpal", "xpal_tr", "emoc", "voi", "chapelle", "mc", "qbc", "lc", "epis", "margin", "random"]
+
+
+def blobs(n_rows=60, n_classes=3, spread=1.0, seed=0):
+    rng = np.random.default_rng(seed)
+    truth = np.arange(n_rows) % n_classes
+    angles = 2 * np.pi * truth / n_classes
+    return 2.5 * np.c_[np.cos(angles), np.sin(angles)] + spread * rng.normal(size=(n_rows, 2)), truth
+
+
+def flowers():
+    """Fisher's irises, with a category, a few gaps and a serial number added."""
+    iris = load_iris()
+    table = pd.DataFrame(iris.data, columns=["sepal length", "sepal width", "petal length", "petal width"])
+    table.insert(0, "serial", np.arange(1, 151))
+    table["garden"] = np.array(["Köln", "Zürich", "São Paulo"])[np.random.default_rng(0).integers(3, size=150)]
+    table.loc[[3, 70], "sepal width"] = np.nan
+    return table.assign(label=iris.target_names[iris.target])
+
+
+def write_csv(path, table, **options):
+    table.to_csv(path, index=False, **options)
+    return path
+
+
+def answer(loop, truth, questions, batch=1):
+    """Answer so many questions, whatever the advice, and return the rows asked."""
+    asked = []
+    while len(asked) < questions and (rows := loop.ask(min(batch, questions - len(asked))).rows):
+        for row in rows:
+            loop.tell(row, truth[row])
+        asked += rows
+    return asked
+
+
+def partly(truth, rows):
+    return [label if row in rows else None for row, label in enumerate(truth)]
+
+
+@attrs.frozen
+class Refitting:
+    """A classifier with every shortcut hidden, so that a look-ahead has to refit."""
+
+    inner: object
+
+    @property
+    def estimator(self):
+        return self.inner.estimator
+
+    @property
+    def outputs(self):
+        return self.inner.outputs
+
+    def fit(self, state):
+        fit = self.inner.fit(state)
+        return suffice.Outputs(fit.scores, getattr(fit, "variance", None))

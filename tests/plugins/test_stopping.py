@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+import suffice
+from helpers import answer, blobs, partly
+
+
+def run(rows, truth, config="paper", **options):
+    return suffice.label(rows, truth.__getitem__, config=config, **options)
+
+
+def test_the_cost_rule_is_equation_24():
+    rows, truth = blobs()
+    loop = suffice.Loop(rows, classes=range(3), config="paper", label_cost=3, error_cost=7)
+    answer(loop, truth, 10)
+    outcomes = set()
+    for _ in range(45):
+        verdict, gain = loop.ask().verdict, np.nanmax(loop.scores())
+        assert (verdict.value, verdict.threshold) == (pytest.approx(7 * gain), 3)
+        assert verdict.stop == (7 * gain < 3)
+        assert "costs 3" in verdict.message
+        outcomes.add(verdict.stop)
+        answer(loop, truth, 1)
+    assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("config", [None, "paper", "emoc", {"preset": "paper", "utility": "lc"}])
+def test_it_stops_by_itself_and_never_later_when_labels_cost_more(config):
+    rows, truth = blobs(150)
+    results = [run(rows, truth, config, label_cost=price, error_cost=20) for price in (1, 5, 15)]
+    assert {result.stop_reason for result in results} == {"cost"}
+    assert results[0].questions >= results[1].questions >= results[2].questions
+    assert results[0].questions > results[2].questions
+
+
+@pytest.mark.parametrize("config", [None, "paper"])
+def test_scaling_both_costs_changes_nothing(config):
+    rows, truth = blobs(100)
+    small, large = (run(rows, truth, config, label_cost=k, error_cost=20 * k) for k in (0.07, 7000))
+    np.testing.assert_array_equal(small.known, large.known)
+
+
+@pytest.mark.parametrize("config", [None, "paper", "emoc"])
+def test_a_pool_of_one_class_is_neither_dropped_at_once_nor_bought_whole(config):
+    rows, _ = blobs(300, n_classes=1)
+    result = suffice.label(rows, lambda row: "same", config=config, label_cost=1, error_cost=5)
+    assert 10 <= result.questions < 200
+    assert set(result.labels) == {"same"}
+
+
+def test_the_mean_gain_serves_random_selection():
+    rows, truth = blobs()
+    options = {"labels": partly(truth, range(9)), "classes": range(3), "label_cost": 1, "error_cost": 4}
+    config = {"preset": "paper", "utility": "random", "stop": [{"name": "cost", "reduce": "mean"}]}
+    gains = suffice.Loop(rows, config="paper", **options).scores()
+    assert suffice.Loop(rows, config=config, **options).ask().verdict.value == pytest.approx(4 * np.nanmean(gains))
+
+
+@pytest.mark.parametrize(
+    "cap", [{"max_questions": 25}, {"config": {"stop": [{"name": "cost"}, {"name": "budget", "questions": 25}]}}]
+)
+def test_a_cap_is_not_overshot_by_batches(cap):
+    rows, truth = blobs(200, spread=2)
+    loop = suffice.Loop(rows, label_cost=1, error_cost=1000, **cap)
+    sizes = []
+    while not (step := loop.ask(10)).verdict.stop:
+        sizes.append(len(step.rows))
+        for row in step.rows:
+            loop.tell(row, truth[row])
+    assert (sizes, step.verdict.reason) == ([10, 10, 5], "budget")
+    assert len(step.rows) == 10  # the person may go on
+
+
+def test_three_ways_to_end_have_three_reasons():
+    rows, truth = blobs(30)
+    ends = [
+        run(rows, truth, **o) for o in ({"label_cost": 1, "error_cost": 2}, {"max_questions": 5}, {"max_questions": 99})
+    ]
+    assert [result.stop_reason for result in ends] == ["cost", "budget", "empty"]
+
+
+def test_all_waits_for_every_rule():
+    rows, truth = blobs(100)
+    rules = [{"name": "budget", "questions": 7}, {"name": "budget", "questions": 19}]
+    assert run(rows, truth, {"stop": [{"name": "all", "rules": rules}]}).questions == 19
+    assert run(rows, truth, {"stop": rules}).questions == 7
