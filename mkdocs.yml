@@ -14,6 +14,7 @@ theme:
       primary: teal
 nav:
   - index.md
+  - costs.md
   - python.md
   - config.md
   - results.md

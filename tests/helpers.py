@@ -66,3 +66,24 @@ class Refitting:
     def fit(self, state):
         fit = self.inner.fit(state)
         return suffice.Outputs(fit.scores, getattr(fit, "variance", None))
+
+
+@attrs.frozen
+class Overconfident:
+    """The nearest answer's class, with a certainty that it has not earned."""
+
+    def fit(self, state):
+        scores = np.full((state.n_rows, state.n_classes), 1e-6)
+        if len(state.labelled):
+            points = state.features[state.labelled]
+            nearest = ((points**2).sum(axis=1) - 2 * state.features @ points.T).argmin(axis=1)
+            scores[np.arange(state.n_rows), state.answers[nearest]] = 1
+        return suffice.Outputs(scores)
+
+
+OVERCONFIDENT = {
+    "preset": "paper",
+    "classifier": Overconfident(),
+    "utility": "random",
+    "refit": {"every": 10, "share": 0.1},
+}

@@ -1,13 +1,28 @@
 """The built-in components. They reach suffice through the same hook as anyone else's."""
 
 import suffice
-from suffice_plugins.classifiers import gp, parzen, sklearn
-from suffice_plugins.estimators import dirichlet, own, probit
+from suffice_plugins.classifiers import forest, gp, logistic, parzen, ridge, sklearn, spreading, stack
+from suffice_plugins.estimators import dirichlet, own, probit, softmax
 from suffice_plugins.features import auto, none
 from suffice_plugins.losses import decisions, outputs
 from suffice_plugins.stopping import all as agreement
-from suffice_plugins.stopping import budget, cost
-from suffice_plugins.utilities import chapelle, emoc, epis, lc, margin, mc, qbc, random, voi, xpal, xpal_tr
+from suffice_plugins.stopping import budget, cost, few_corrections
+from suffice_plugins.utilities import (
+    chapelle,
+    correction,
+    coverage,
+    doubt,
+    emoc,
+    epis,
+    lc,
+    margin,
+    mc,
+    qbc,
+    random,
+    voi,
+    xpal,
+    xpal_tr,
+)
 
 
 @suffice.hookimpl
@@ -15,6 +30,9 @@ def suffice_plugin() -> suffice.Plugin:
     return suffice.Plugin(
         api=1,
         utilities={
+            "doubt": doubt.Doubt,
+            "correction": correction.Correction,
+            "coverage": coverage.Coverage,
             "xpal": xpal.Xpal,
             "xpal_tr": xpal_tr.XpalTr,
             "emoc": emoc.Emoc,
@@ -27,9 +45,28 @@ def suffice_plugin() -> suffice.Plugin:
             "margin": margin.Margin,
             "random": random.Random,
         },
-        classifiers={"parzen": parzen.Parzen, "gp": gp.GaussianProcess, "sklearn": sklearn.Sklearn},
-        estimators={"dirichlet": dirichlet.Dirichlet, "probit": probit.Probit, "own": own.Own},
-        stopping={"cost": cost.Cost, "budget": budget.Budget, "all": agreement.All},
+        classifiers={
+            "stack": stack.Stack,
+            "forest": forest.Forest,
+            "logistic": logistic.Logistic,
+            "ridge": ridge.Ridge,
+            "spreading": spreading.Spreading,
+            "parzen": parzen.Parzen,
+            "gp": gp.GaussianProcess,
+            "sklearn": sklearn.Sklearn,
+        },
+        estimators={
+            "dirichlet": dirichlet.Dirichlet,
+            "probit": probit.Probit,
+            "own": own.Own,
+            "softmax": softmax.Softmax,
+        },
+        stopping={
+            "cost": cost.Cost,
+            "few_corrections": few_corrections.FewCorrections,
+            "budget": budget.Budget,
+            "all": agreement.All,
+        },
         losses={
             "zero_one": decisions.ZeroOne,
             "cost_matrix": decisions.CostMatrix,

@@ -120,3 +120,9 @@ def whole_number(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of {least} or more; got {value!r}.")
     return int(value)
+
+
+def share(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must be between 0 and 1, such as 0.05 for 5%; got {value!r}.")
+    return float(value)

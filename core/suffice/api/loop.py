@@ -10,12 +10,13 @@ import pandas as pd
 from suffice.api import inputs, prices
 from suffice.api.result import Result, decoded
 from suffice.engine.arrays import Floats
+from suffice.engine.auditor import DEFAULT_SAMPLE, Target
 from suffice.engine.errors import InputError
 from suffice.engine.history import Entry, History
 from suffice.engine.labels import Label, as_label
 from suffice.engine.loop import Engine
 from suffice.engine.pool import Pool
-from suffice.engine.values import Step
+from suffice.engine.values import Step, Verdict
 from suffice.registry.config import Config, resolve
 from suffice.registry.discovery import Registry
 
@@ -64,13 +65,16 @@ class Loop:
         if max_questions is not None:
             max_questions = inputs.whole_number("max_questions", max_questions, 0)
 
+        rate = None if max_error_rate is None else inputs.share("max_error_rate", max_error_rate)
+        target = Target(rate, inputs.share("confidence_level", confidence_level))
+
         self._config = resolve(config, Registry())
         setup = self._config.setup
         self._encoding = inputs.encode(setup, rows)
         pool = Pool(self._encoding.matrix, rows, setup, seed, costs, cost_table)
         for note in self._encoding.notes:
             pool.note(note)
-        self._engine = Engine(pool, History(declared, given, setup.refit), max_questions)
+        self._engine = Engine(pool, History(declared, given, setup.refit), max_questions, target)
 
     @property
     def classes(self) -> list[Any]:
@@ -88,19 +92,39 @@ class Loop:
 
     def tell(self, row: int, label: Any) -> None:
         """Give any row its label. Telling a labelled row again corrects it."""
-        self._engine.add(self._answer(row, label))
+        entry = self._answer(row, label)
+        self._engine.add(*self._engine.prelude(), entry)
 
     def skip(self, row: int) -> None:
         """Put a row aside. It teaches nothing, and comes back only when no other row is left."""
-        self._engine.add(Entry(self._position(row), None))
+        entry = Entry(self._position(row), None)
+        self._engine.add(*self._engine.prelude(), entry)
 
     def undo(self) -> int:
         """Take back the last answer, correction or skip, and return its row."""
-        entries = self._engine.history.entries
-        if not entries:
+        history = self._engine.history
+        if not history.entries:
             raise InputError("There is nothing to undo.")
-        self._engine.replace(entries[:-1])
-        return entries[-1].row
+        last = history.entries[-1]
+        self._engine.replace([record for record in history.records if record is not last])
+        return last.row
+
+    def audit(self, n: int | None = None) -> Step:
+        """Freeze the model's labels, and draw a random sample of them to check.
+
+        Label the rows without looking at the model's labels, and `tell` them in the usual way; `ask` returns
+        them too until they are done. `result().error_bound` then holds, even if you break off early.
+
+        Args:
+            n: How many more rows to check. By default a new audit takes 200, and one under way stays as it is.
+        """
+        engine = self._engine
+        engine.add(*engine.auditor.requested(None if n is None else inputs.whole_number("n", n, 0)))
+        found = engine.auditor.found
+        if found is not None and engine.auditor.is_running():
+            return engine.auditor.step(found.audit.size or DEFAULT_SAMPLE, ())
+        bound = engine.outcome().error_bound or 0
+        return Step([], Verdict(True, "audit", f"The audit is complete: {engine.auditor.in_words(bound)}.", bound))
 
     def scores(self) -> Floats:
         """The utility of every row, NaN where the row is no candidate."""
@@ -110,6 +134,8 @@ class Loop:
         """A label for every row, from a model that has seen every answer."""
         engine = self._engine
         verdict, outcome = engine.ask().verdict, engine.outcome()
+        if engine.history.audit is not None and engine.auditor.found is None:
+            engine.pool.note("The audit's bound has lapsed, since rows that it covered have changed. Audit again.")
         source = np.array(["model", "copy", "given"], dtype=object)[2 * outcome.known + outcome.copied]
         return Result(
             labels=decoded(outcome.codes, engine.history.classes),
@@ -118,7 +144,7 @@ class Loop:
             source=source,
             questions=engine.history.questions,
             estimated_errors=outcome.estimated_errors,
-            error_bound=None,
+            error_bound=outcome.error_bound,
             stop_reason=verdict.reason if verdict.stop else None,
             pending=list(engine.history.skipped),
             notes=tuple(engine.pool.notes),

@@ -9,12 +9,15 @@ from typing import Any
 import attrs
 import numpy as np
 
+from suffice.api import inputs
 from suffice.api.loop import Loop
 from suffice.api.result import Result
+from suffice.engine.audit import Freeze, SampleSize
 from suffice.engine.errors import InputError
-from suffice.engine.history import Entry
+from suffice.engine.history import Entry, Record
 from suffice.engine.labels import Label
 from suffice.engine.values import Step
+from suffice.job.audits import loaded_freeze, stored_freeze
 from suffice.job.cache import Cache
 from suffice.job.row_ids import Hashes, RowIds
 from suffice.job.store import Event, Job
@@ -71,7 +74,17 @@ class Session:
 
     def record(self, entries: Sequence[Entry]) -> int:
         """Store all of the entries or none, and return the id of the last event."""
-        return self.job.append([self._event(entry) for entry in entries])
+        prelude = self.engine.prelude()
+        with self.job.database.writing():
+            # If the log has moved on, the loop's plans are out of date, and the answers stand alone.
+            prelude = [] if prelude and self.job.events(after=self._last_event) else prelude
+            return self.job.append([self._event(record) for record in (*prelude, *entries)])
+
+    def audit(self, size: int | None = None) -> None:
+        size = None if size is None else inputs.whole_number("The size of the sample", size, 0)
+        self.sync()
+        self.job.append([self._event(record) for record in self.engine.auditor.requested(size)])
+        self.sync()
 
     def undo(self, event_id: int | None = None) -> int:
         """Take back an answer or a skip, by default the last, and return its row."""
@@ -102,12 +115,16 @@ class Session:
                 self._log[event.id] = event, row
         self._last_event = events[-1].id
         if len(events) == 1 and events[0].kind != "undo":
-            for entry in self._entries([self._log[events[0].id]]):
-                self.engine.add(entry)
+            self.engine.add(*self._records([self._log[events[0].id]]))
         else:
-            self.engine.replace(self._entries(self._log.values()))
+            self.engine.replace(self._records(self._log.values()))
 
-    def _event(self, entry: Entry) -> Event:
+    def _event(self, entry: Record) -> Event:
+        if isinstance(entry, Freeze):
+            classes = [storable(label) for label in entry.classes]
+            return Event("freeze", value=stored_freeze(entry, classes, self.identity.ids))
+        if isinstance(entry, SampleSize):
+            return Event("sample", value=entry.size)
         row_id, content = self.identity.ids.of(entry.row), f"{self.identity.contents[entry.row]:016x}"
         if entry.label is None:
             return Event("skip", row_id)
@@ -115,9 +132,18 @@ class Session:
             raise InputError(f"A job stores texts and numbers. To use {entry.label!r} as a label, put it in classes.")
         return Event("answer", row_id, storable(entry.label), content, self.identity.preview(entry.row))
 
-    def _entries(self, logged: Iterable[tuple[Event, int | None]]) -> list[Entry]:
+    def _records(self, logged: Iterable[tuple[Event, int | None]]) -> list[Record]:
         declared = {storable(label): label for label in self.engine.history.declared}
-        return [Entry(row, declared.get(event.value, event.value)) for event, row in logged if row is not None]
+        records: list[Record] = []
+        for event, row in logged:
+            if event.kind == "freeze":
+                classes = tuple(declared.get(label, label) for label in event.value["classes"])
+                records.append(loaded_freeze(event.value, classes, self.identity.ids))
+            elif event.kind == "sample":
+                records.append(SampleSize(event.value))
+            elif row is not None:
+                records.append(Entry(row, declared.get(event.value, event.value)))
+        return records
 
     def _report_lost_rows(self) -> None:
         answers = {event.row_id: (event, row) for event, row in self._log.values() if event.kind == "answer"}

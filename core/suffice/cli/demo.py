@@ -19,11 +19,11 @@ def run(options: argparse.Namespace) -> None:
 
     settings = merged({"label_cost": 1.0, "error_cost": 20.0}, shared.settings(options))
     images, digits = load_digits(return_X_y=True)
-    loop = Loop(images[:, images.std(axis=0) > 0], classes=range(10), **settings)
+    loop = Loop(images[:, images.std(axis=0) > 0], classes=list("0123456789"), **settings)
     print(
         f"Labelling {len(digits):,} handwritten digits (scikit-learn's copy of the UCI data). An answer costs "
         f"{settings['label_cost']:g}, a wrong label {settings['error_cost']:g}.\n",
         flush=True,
     )
-    print(harmless(in_words(replay(loop, digits.tolist()))))
+    print(harmless(in_words(replay(loop, digits.astype(str).tolist()))))
     print("\nNow on your own file: suffice label FILE")

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from suffice.cli import options as shared
+from suffice.cli.output import errors_left
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +24,6 @@ def run(options: argparse.Namespace) -> None:
     known = int(result.known.sum())
     n_rows = len(result.labels)
     print(f"Wrote {n_rows:,} rows to {options.out}: {known:,} given, {n_rows - known:,} predicted.")
-    print(f"An estimated {result.estimated_errors:,.0f} labels are wrong.")
+    print(errors_left(result, job.engine.target.confidence_level))
     if guarded:
         print(f"Put ' before {guarded:,} cell(s) that a spreadsheet would run as a formula. --verbatim turns that off.")

@@ -5,10 +5,12 @@ import csv
 from pathlib import Path
 from typing import Any
 
+from suffice.engine.errors import InputError
+
 _KINDS = ("number", "category", "text", "date", "id")
 _SETTINGS = (
     "label_cost error_cost config strategy features max_questions seed label_column id_column classes "
-    "encoding delimiter decimal dates header_row sheet"
+    "cost_matrix max_error_rate confidence_level encoding delimiter decimal dates header_row sheet"
 )
 
 
@@ -40,11 +42,28 @@ def add_loop(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--error-cost", type=_cost, metavar="COST", help="what a wrong label costs: a number or a column"
     )
+    group.add_argument(
+        "--cost-matrix",
+        type=_matrix,
+        metavar="FILE",
+        help="a CSV of factors on the error cost: true classes down, given across",
+    )
+    group.add_argument(
+        "--max-error-rate",
+        type=_share,
+        metavar="SHARE",
+        help="ask until an audit shows this share at most, such as 1%%",
+    )
+    add_confidence(group)
     group.add_argument("--max-questions", type=int, metavar="N", help="advise stopping after N answers")
     group.add_argument("--config", metavar="NAME", help="a preset's name or a TOML file")
     group.add_argument("--strategy", metavar="NAME", help="the utility that picks the questions (see: suffice plugins)")
     group.add_argument("--features", metavar="NAME", help="how rows become numbers (see: suffice plugins)")
     group.add_argument("--seed", type=int, metavar="N", help="the seed of all random choices (default: 0)")
+
+
+def add_confidence(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--confidence-level", type=_share, metavar="SHARE", help="how sure a bound is (default: 95%%)")
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
@@ -90,6 +109,25 @@ def _cost(text: str) -> float | str:
         return float(text)
     except ValueError:
         return text
+
+
+def _share(text: str) -> float:
+    try:
+        share = float(text.strip().removesuffix("%").replace(",", ".")) / (100 if text.strip().endswith("%") else 1)
+    except ValueError:
+        share = -1
+    if not 0 < share < 1:
+        raise argparse.ArgumentTypeError(f"give a share between 0 and 1, such as 0.05 or 5%, not {text!r}")
+    return share
+
+
+def _matrix(text: str) -> dict[str, dict[str, float]]:
+    from suffice.tables.cost_matrix import read_cost_matrix
+
+    try:
+        return read_cost_matrix(Path(text))
+    except InputError as error:  # argparse would replace the message of a ValueError
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from error
 
 
 def _kind(text: str) -> tuple[str, str]:

@@ -2,6 +2,10 @@
 
 import re
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from suffice.api.result import Result
 
 # Control characters, and those that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -18,3 +22,12 @@ def one_line(text: str) -> str:
 def say(text: str) -> None:
     """Progress and remarks, which are no part of a command's result."""
     print(text, file=sys.stderr, flush=True)
+
+
+def errors_left(result: "Result", confidence_level: float) -> str:
+    from suffice.engine.audit import bound_in_words
+
+    estimate = f"An estimated {result.estimated_errors:,.0f} labels are wrong."
+    if result.error_bound is None:
+        return f"{estimate} That is no guarantee; suffice audit gives one."
+    return f"{estimate} Guaranteed: {bound_in_words(result.error_bound, len(result.labels), confidence_level)}."

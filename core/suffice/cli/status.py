@@ -4,7 +4,7 @@ import argparse
 import json
 
 from suffice.cli import options as shared
-from suffice.cli.output import one_line
+from suffice.cli.output import errors_left, one_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,5 +38,5 @@ def run(options: argparse.Namespace) -> None:
     print(f"Classes:          {one_line(', '.join(map(str, job.loop.classes))) or 'none yet'}")
     if pending:
         print(f"Skipped, pending: {len(pending):,}, in row {', '.join(map(str, pending[:20]))}")
-    print(f"Estimated errors: {result.estimated_errors:,.0f}")
+    print(f"Errors left:      {errors_left(result, job.engine.target.confidence_level)}")
     print(f"Advice:           {one_line(verdict.message)}")

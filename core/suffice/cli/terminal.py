@@ -19,7 +19,7 @@ class Interview:
         self._keyboard = Keyboard()
         self._mine: list[int] = []  # the events that undo takes back first
 
-    def run(self) -> None:
+    def run(self, audit_only: bool = False) -> None:
         self._job.sync()
         print(f"Answers are saved in {self._job.job.database.path} as you give them.")
         print("Type a class's key, or its name and Enter (Tab completes; +name adds a class).")
@@ -27,6 +27,8 @@ class Interview:
         revisit: int | None = None
         while True:
             step = self._job.ask()
+            if audit_only and step.verdict.reason != "audit" and revisit is None:
+                break
             if not step.rows and revisit is None:
                 print(f"\n{step.verdict.message}")
                 break
@@ -42,7 +44,7 @@ class Interview:
     def _show(self, row: int, step: Step) -> None:
         engine, source = self._job.engine, self._job.source
         progress = f"{len(engine.history.labels):,} of {engine.pool.n_rows:,} rows known"
-        if len(set(engine.history.labels.values())) > 1:
+        if step.verdict.reason != "audit" and len(set(engine.history.labels.values())) > 1:
             progress += f", an estimated {engine.outcome(refit=False).estimated_errors:,.0f} errors left"
         print(f"\n--- Row {source.table.cells.index[row]} ({progress}) ---")
         cells = list(source.cells(row).items())

@@ -12,7 +12,7 @@ from suffice.engine.values import Verdict
 EMPTY = Verdict(True, "empty", "Every row has an answer.")
 SKIPPED = Verdict(True, "skipped", "Only skipped rows are left.")
 EXCLUDED = Verdict(True, "excluded", "Every row that is left is being asked elsewhere.")
-_NO_RULE = Verdict(False, "none", "Give the costs of an answer and of an error to get advice on when to stop.")
+NO_RULE = Verdict(False, "none", "Give the costs of an answer and of an error to get advice on when to stop.")
 
 
 def active_rules(setup: Setup, state: State) -> list[StoppingCriterion]:
@@ -28,11 +28,15 @@ def questions_left(setup: Setup, state: State, max_questions: int | None) -> int
     return min((int(cap) for cap in caps if cap > 0), default=None)
 
 
-def budget_verdict(state: State, max_questions: int | None) -> Verdict | None:
-    if max_questions is None or state.questions < max_questions:
-        return None
-    message = f"The budget of {max_questions:,} questions is spent."
-    return Verdict(True, "budget", message, state.questions, max_questions)
+def budget_verdict(setup: Setup, state: State, max_questions: int | None) -> Verdict | None:
+    """The verdict of a cap that is spent, if there is one."""
+    if max_questions is not None and state.questions >= max_questions:
+        message = f"The budget of {max_questions:,} questions is spent."
+        return Verdict(True, "budget", message, state.questions, max_questions)
+    for rule in active_rules(setup, state):
+        if hasattr(rule, "remaining") and rule.remaining(state) <= 0:
+            return setup.call(rule, rule.check, state, state.unlabelled[:1])
+    return None
 
 
 def rules_verdict(setup: Setup, state: State, rows: list[int]) -> Verdict:
@@ -45,7 +49,7 @@ def rules_verdict(setup: Setup, state: State, rows: list[int]) -> Verdict:
         if verdict.stop:
             return verdict
         verdicts.append(verdict)
-    return verdicts[0] if verdicts else _NO_RULE
+    return verdicts[0] if verdicts else NO_RULE
 
 
 def naming_unseen_classes(verdict: Verdict, state: State) -> Verdict:

@@ -1,12 +1,14 @@
 """Everything that the person did, and the answers that follow from it."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import attrs
 import numpy as np
 
 from suffice.engine.answers import Answers
 from suffice.engine.arrays import read_only
+from suffice.engine.audit import Audit, Freeze, SampleSize
 from suffice.engine.labels import Label
 from suffice.engine.setup import Schedule
 
@@ -19,8 +21,11 @@ class Entry:
     label: Label | None
 
 
+Record: TypeAlias = Entry | Freeze | SampleSize
+
+
 class History:
-    """The answers depend only on the entries, so undoing or replaying them leaves no trace."""
+    """The answers depend only on the records, so undoing or replaying them leaves no trace."""
 
     def __init__(self, declared: Sequence[Label], given: Mapping[int, Label], schedule: Schedule) -> None:
         self.declared = tuple(declared)
@@ -28,24 +33,29 @@ class History:
         self._schedule = schedule
         self.replace([])
 
-    def replace(self, entries: Sequence[Entry]) -> None:
-        self.entries = list(entries)
+    def replace(self, records: Sequence[Record]) -> None:
+        self.records = list(records)
         self.labels = dict(self.given)
         self.skipped: dict[int, None] = {}
-        for entry in self.entries:
-            self._apply(entry)
+        self.audit: Audit | None = None
+        for record in self.records:
+            self._apply(record)
         self._recode()
 
-    def add(self, entry: Entry) -> None:
-        corrects = entry.row in self.labels
-        self.entries.append(entry)
-        self._apply(entry)
-        if entry.label is None:
+    def add(self, record: Record) -> None:
+        n_labels = len(self.labels)
+        self.records.append(record)
+        self._apply(record)
+        if not isinstance(record, Entry) or record.label is None:
             return
-        if corrects:
+        if len(self.labels) == n_labels:  # a correction
             self._recode()
         else:
-            self._append(entry.row, entry.label)
+            self._append(record.row, record.label)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [record for record in self.records if isinstance(record, Entry)]
 
     @property
     def questions(self) -> int:
@@ -60,12 +70,20 @@ class History:
         rows, codes = (read_only(line[:count].copy()) for line in self._coded)
         return Answers(rows, codes, self.classes, len(self.declared), len(self.given), tuple(self._rounds))
 
-    def _apply(self, entry: Entry) -> None:
-        self.skipped.pop(entry.row, None)
-        if entry.label is not None:
-            self.labels[entry.row] = entry.label
-        elif entry.row not in self.labels:
-            self.skipped[entry.row] = None
+    def _apply(self, record: Record) -> None:
+        if isinstance(record, Freeze):
+            self.audit = Audit(record, self.audit.number + 1 if self.audit else 1, len(self.labels))
+        elif isinstance(record, SampleSize):
+            if self.audit is not None:
+                self.audit.size = record.size
+        elif record.label is not None:
+            self.skipped.pop(record.row, None)
+            self.labels[record.row] = record.label
+        elif record.row not in self.labels:
+            self.skipped.pop(record.row, None)  # to the back of the queue
+            self.skipped[record.row] = None
+            if self.audit is not None:
+                self.audit.skipped.add(record.row)
 
     def _recode(self) -> None:
         self._code_of = {label: code for code, label in enumerate(self.declared)}

@@ -2,35 +2,34 @@
 
 from collections.abc import Collection, Sequence
 
+import attrs
 import numpy as np
 
 from suffice.engine import advice
 from suffice.engine.arrays import UNKNOWN, Floats, Ints
+from suffice.engine.auditor import Auditor, Target
 from suffice.engine.errors import InputError
-from suffice.engine.history import Entry, History
+from suffice.engine.history import Entry, History, Record
 from suffice.engine.labels import check_new_class
 from suffice.engine.outcome import Outcome, outcome
 from suffice.engine.pool import Pool
 from suffice.engine.selection import candidates, select
 from suffice.engine.state import State
-from suffice.engine.values import Step
+from suffice.engine.values import Step, Verdict
 
 
 class Engine:
     """Everything it says is a function of the pool and the history, so a replay continues exactly."""
 
-    def __init__(self, pool: Pool, history: History, max_questions: int | None = None) -> None:
+    def __init__(self, pool: Pool, history: History, max_questions: int | None, target: Target) -> None:
         self.pool = pool
         self.history = history
         self.max_questions = max_questions
+        self.target = target
         self._state: State | None = None
+        self._auditor: Auditor | None = None
         setup, state = pool.setup, self.state
-        for component in (
-            setup.classifier,
-            state.estimator,
-            setup.utility,
-            *advice.active_rules(setup, state),
-        ):
+        for component in (setup.classifier, state.estimator, setup.utility, *advice.active_rules(setup, state)):
             if hasattr(component, "validate"):
                 setup.call(component, component.validate, state)
 
@@ -45,21 +44,37 @@ class Engine:
         return self._state
 
     @property
+    def auditor(self) -> Auditor:
+        if self._auditor is None:
+            self._auditor = Auditor(self.state, self.history, self.target)
+        return self._auditor
+
+    @property
     def can_stop(self) -> bool:
-        return self.max_questions is not None or bool(advice.active_rules(self.pool.setup, self.state))
+        limited = self.max_questions is not None or self.target.max_error_rate is not None
+        return limited or bool(advice.active_rules(self.pool.setup, self.state))
 
     def ask(self, n: int = 1, exclude: Collection[int] = ()) -> Step:
         state, setup = self.state, self.pool.setup
         if not len(state.unlabelled):
             return Step([], advice.EMPTY)
         n = min(n, advice.questions_left(setup, state, self.max_questions) or n)
+        spent = advice.budget_verdict(setup, state, self.max_questions)
+        if self.auditor.is_running() or self._audit_is_due():
+            step = self.auditor.step(n, exclude)
+            # A budget does not hold back an audit that the person asked for.
+            asked_for = self.auditor.is_running() and self.history.audit and self.history.audit.size is not None
+            return Step(step.rows, (None if asked_for else spent) or step.verdict if step.rows else advice.EXCLUDED)
         open_rows = self._open_rows(exclude)
         if not len(open_rows):
             skipped = [row for row in self.history.skipped if row not in exclude][:n]
             return Step(skipped, advice.SKIPPED if skipped else advice.EXCLUDED)
-        rows = select(self.pool, state, open_rows, n)
-        verdict = advice.budget_verdict(state, self.max_questions) or advice.rules_verdict(setup, state, rows)
-        return Step(rows, advice.naming_unseen_classes(verdict, state))
+        chosen = select(self.pool, state, open_rows, max(n, self._left_in_round))
+        if self.auditor.met or (self.auditor.allowed is not None and spent is None):
+            verdict = self.auditor.verdict()
+        else:
+            verdict = spent or self._rules_verdict(chosen)
+        return Step(chosen[:n], advice.naming_unseen_classes(verdict, state))
 
     def scores(self) -> Floats:
         scores = np.full(self.pool.n_rows, np.nan)
@@ -75,21 +90,48 @@ class Engine:
         if self.pool.cost_table is not None:
             raise InputError(f"The cost matrix has no class {entry.label!r}. Add a row and a column for it.")
 
-    def add(self, entry: Entry) -> None:
-        self.history.add(entry)
-        if entry.label is not None:
-            self._state = None
+    def prelude(self) -> list[Record]:
+        """What the history must record before the next entry: an audit that ends or starts here."""
+        if self.target.max_error_rate is None:
+            return []
+        return [*self.auditor.closing(), *([self.auditor.new_freeze()] if self._audit_is_due() else [])]
 
-    def replace(self, entries: Sequence[Entry]) -> None:
-        self.history.replace(entries)
-        self._state = None
+    def add(self, *records: Record) -> None:
+        for record in records:
+            self.history.add(record)
+            self._auditor = None
+            if isinstance(record, Entry) and record.label is not None:
+                self._state = None
 
-    def final_state(self) -> State:
-        """The state with a model that has seen every answer."""
-        return self.state.earlier(len(self.state.labelled))
+    def replace(self, records: Sequence[Record]) -> None:
+        self.history.replace(records)
+        self._state = self._auditor = None
 
     def outcome(self, refit: bool = True) -> Outcome:
-        return outcome(self.final_state() if refit else self.state)
+        """With `refit`, from a model that has seen every answer."""
+        state = self.state.earlier(len(self.state.labelled)) if refit else self.state
+        labels, bound = self.auditor.settle(state.decisions())
+        settled = outcome(state, labels)
+        if bound is None:
+            return settled
+        return attrs.evolve(settled, error_bound=bound, estimated_errors=min(settled.estimated_errors, float(bound)))
+
+    @property
+    def _left_in_round(self) -> int:
+        return self.state.rounds[-1] + self.state.round_size - len(self.state.labelled)
+
+    def _rules_verdict(self, chosen: list[int]) -> Verdict:
+        return advice.rules_verdict(self.pool.setup, self.state, chosen[: self._left_in_round])
+
+    def _audit_is_due(self) -> bool:
+        if not len(self.state.unlabelled) or not self.auditor.is_due():
+            return False
+        # With costs as well, labelling goes on for as long as it pays.
+        open_rows = self._open_rows(())
+        if self.state.costs.label is None or not len(open_rows):
+            return True
+        verdict = self._rules_verdict(select(self.pool, self.state, open_rows, self._left_in_round))
+        return verdict.stop or verdict is advice.NO_RULE
 
     def _open_rows(self, exclude: Collection[int]) -> Ints:
         if not exclude and not self.history.skipped:

@@ -17,6 +17,7 @@ class Outcome:
     confidence: Floats
     estimated_errors: float
     error_cost: float
+    error_bound: int | None = None
 
 
 def outcome(state: State, predicted: Ints | None = None) -> Outcome:

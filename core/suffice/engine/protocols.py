@@ -81,7 +81,7 @@ class StoppingCriterion(Protocol):
     """
 
     def check(self, state: State, chosen: Ints) -> Verdict:
-        """Advise on asking about `chosen[0]`, the first of the rows that the utility chose."""
+        """Advise on asking about `chosen[0]`. The rest of `chosen` would follow before the model refits."""
 
 
 class Loss(Protocol):

@@ -21,12 +21,15 @@ def select(pool: Pool, state: State, open_rows: Ints, n: int) -> list[int]:
     # Single precision makes ties of scores that differ only by rounding.
     coarse = priority.astype(np.float32)
     coarse[first] = np.inf
-    ranked = rows[np.lexsort((pool.tie_order[rows], -coarse))]
-    if pool.has_copies:
+    shortlist = 2 * n
+    while True:
+        leads = coarse >= (np.partition(coarse, -shortlist)[-shortlist] if shortlist < len(rows) else -np.inf)
+        ranked = rows[leads][np.lexsort((pool.tie_order[rows[leads]], -coarse[leads]))]
         repeated = np.ones(len(ranked), dtype=bool)
         repeated[np.unique(pool.groups[ranked], return_index=True)[1]] = False
-        ranked = ranked[np.argsort(repeated, kind="stable")]
-    return [int(row) for row in ranked[:n]]
+        if (~repeated).sum() >= n or leads.all():
+            return [int(row) for row in ranked[np.argsort(repeated, kind="stable")][:n]]
+        shortlist = 4 * len(ranked)
 
 
 def candidates(pool: Pool, state: State, rows: Ints, n: int = 1) -> Ints:

@@ -118,6 +118,11 @@ class State:
         """The label counts at which the model was refitted. `fit` belongs to the last."""
         return self._answers.rounds
 
+    @property
+    def round_size(self) -> int:
+        """How many answers this fit is planned to serve."""
+        return self._pool.setup.refit.next_refit(self.rounds[-1]) - self.rounds[-1]
+
     # The model
 
     @property
@@ -193,10 +198,12 @@ class State:
             ("using", id(classifier)), lambda: State(state._pool, state._answers, classifier, state._real)
         )
 
-    def foreseen(self, key: str, predict: Callable[[State, Ints], Floats], last: int | None = None) -> list[Floats]:
-        """What `predict(before, rows)` gives for the rows of each round, from the state before their answers.
+    def foreseen(
+        self, key: str, predict: Callable[[State, Ints, Ints], Floats], last: int | None = None
+    ) -> list[Floats]:
+        """What `predict(before, rows, answers)` gives for each round, from the state before its answers came.
 
-        These are honest tests of the model. Joined, they line up with the end of `labelled`. They cover
+        These are honest tests of the model. They come in the order of the rounds, cover
         every bought answer, or at least the `last` ones, and are kept under `key` as by `kept`.
         """
         state = self._real or self
@@ -206,10 +213,16 @@ class State:
                 continue
 
             def compute(start: int = start, end: int = end) -> Floats:
-                return predict(state.earlier(start), state.labelled[start:end])
+                return predict(state.earlier(start), state.labelled[start:end], state.answers[start:end])
 
             blocks.append(state.earlier(end).kept(key, compute) if end in state.rounds else compute())
         return blocks
+
+    @property
+    def start(self) -> State:
+        """The state before the first question, with only the labels that the user brought."""
+        real = self._real or self
+        return real.earlier(real._answers.n_given)
 
     # Services
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from suffice.engine.arrays import Bools
+from suffice.engine.arrays import Bools, Ints
 
 Hashes = NDArray[np.uint64]
 
@@ -24,18 +24,20 @@ class RowIds:
         order = np.arange(len(hashes)) if labelled is None else np.argsort(labelled, kind="stable")
         repeats = np.empty(len(hashes), dtype=np.uint64)
         repeats[order] = pd.Series(hashes[order]).groupby(hashes[order], sort=False).cumcount()
-        self._ids = pd.Index(_mixed(hashes + repeats))
+        self.numbers = _mixed(hashes + repeats)
+        self._index = pd.Index(self.numbers)
 
-    def __len__(self) -> int:
-        return len(self._ids)
+    def positions(self, numbers: Hashes) -> Ints:
+        """The row that has each id, or -1."""
+        return self._index.get_indexer(pd.Index(numbers))
 
     def of(self, row: int) -> str:
         # The letter keeps a spreadsheet from taking the id for a number.
-        return f"r{int(self._ids[row]):016x}"
+        return f"r{int(self.numbers[row]):016x}"
 
     def find(self, ids: Iterable[str]) -> list[int | None]:
         numbers = [int(each[1:], 16) if re.fullmatch("r[0-9a-f]{16}", each) else 0 for each in ids]
-        return [None if row < 0 else int(row) for row in self._ids.get_indexer(pd.Index(numbers, dtype=np.uint64))]
+        return [None if row < 0 else int(row) for row in self.positions(np.array(numbers, dtype=np.uint64))]
 
 
 def content_hashes(data: Any) -> Hashes:

@@ -14,9 +14,9 @@ from suffice.job.database import Database
 
 @attrs.frozen
 class Event:
-    """`value` is an answer's label, the id of the event that an undo takes back, or an audit's sample."""
+    """`value` is an answer's label, the id of the event that an undo takes back, an audit's labels or its size."""
 
-    kind: Literal["answer", "skip", "undo", "audit"]
+    kind: Literal["answer", "skip", "undo", "freeze", "sample"]
     row_id: str | None = None
     value: Any = None
     content: str | None = None  # a hash of the row as it was when answered

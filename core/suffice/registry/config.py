@@ -17,7 +17,7 @@ from suffice.registry.hooks import Kind
 
 Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 
-DEFAULT_PRESET = "paper"
+DEFAULT_PRESET = "auto"
 _PRESETS = importlib.resources.files("suffice.registry") / "presets"
 _SINGLE_COMPONENTS: tuple[Kind, ...] = ("features", "classifier", "estimator", "utility")
 KEYS = ("preset", *_SINGLE_COMPONENTS, "stop", "copies", "refit", "candidates")

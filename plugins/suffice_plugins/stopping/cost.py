@@ -21,13 +21,13 @@ class Cost:
     Args:
         gain: The utility that estimates the errors saved. By default the selecting utility if it does so,
             or else `xpal_tr`.
-        reduce: `"selected"` takes the gain of the chosen row. `"mean"` takes the mean over all unlabelled
-            rows, which suits random selection.
+        reduce: `"selected"` takes the gain of the chosen row. `"round"` takes the mean over the rows that
+            one fit asks about, and `"mean"` that over all unlabelled rows, which suits random selection.
         min_labels: Never stop with fewer labels than this.
     """
 
     gain: Utility | None = component("utility")
-    reduce: str = attrs.field(default="selected", validator=one_of("selected", "mean"))
+    reduce: str = attrs.field(default="selected", validator=one_of("selected", "round", "mean"))
     min_labels: int = attrs.field(default=0, validator=count(0))
     needs_costs: ClassVar[bool] = True
 
@@ -35,16 +35,23 @@ class Cost:
         costs = state.costs
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The cost rule is off, since no costs were given.")
-        rows = chosen[:1] if self.reduce == "selected" else state.unlabelled
+        if len(state.labelled) < self.min_labels:
+            return Verdict(False, "cost", f"Go on: the advice needs at least {self.min_labels} labels.")
         gain = self._gain(state)
-        errors_saved = float(state.scores(gain, rows).mean())
-        if getattr(gain, "unit", None) is Unit.ERROR_RATE:
-            errors_saved *= len(state.unlabelled)
-        saving = errors_saved * costs.error
-        price = costs.label * (1.0 if costs.label_weights is None else float(costs.label_weights[rows].mean()))
-
-        if wait := self._reason_to_wait(state):
-            return Verdict(False, "cost", f"Go on: {wait}.", saving, price)
+        per_error = costs.error * (len(state.unlabelled) if getattr(gain, "unit", None) is Unit.ERROR_RATE else 1)
+        weights = costs.label_weights
+        saving, price = max(
+            (
+                (
+                    per_error * state.scores(gain, rows).mean(),
+                    costs.label * (1 if weights is None else weights[rows].mean()),
+                )
+                for rows in self._row_sets(state, chosen)
+            ),
+            key=lambda pair: pair[0] / pair[1],
+        )
+        if state.questions < _SEARCH_FOR_SECOND_CLASS and len(np.unique(state.answers)) < 2:
+            return Verdict(False, "cost", "Go on: the advice needs answers from two classes.", saving, price)
         stop = saving < price * (1 - 1e-12)  # so that scaling both costs cannot tip an exact tie
         worth = _money(max(saving, 0))
         if worth == _money(price):
@@ -67,12 +74,11 @@ class Cost:
             return state.utility if self.gain == state.utility else self.gain
         return state.utility if getattr(state.utility, "unit", None) is Unit.ERRORS_SAVED else _DEFAULT_GAIN
 
-    def _reason_to_wait(self, state: State) -> str | None:
-        if len(state.labelled) < self.min_labels:
-            return f"the advice needs at least {self.min_labels} labels"
-        if state.questions < _SEARCH_FOR_SECOND_CLASS and len(np.unique(state.answers)) < 2:
-            return "the advice needs answers from two classes"
-        return None
+    def _row_sets(self, state: State, chosen: Ints) -> list[Ints]:
+        if self.reduce == "round":
+            # The whole round keeps the advice steady; the rest of it counts if the person chose easier rows.
+            return [np.concatenate([state.labelled[state.rounds[-1] :], chosen]), chosen]
+        return [chosen[:1] if self.reduce == "selected" else state.unlabelled]
 
 
 def _money(amount: float) -> str:

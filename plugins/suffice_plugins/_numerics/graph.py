@@ -1,0 +1,80 @@
+"""Nearest rows in a `Space`, and the clusters that stand apart in it."""
+
+import attrs
+import numpy as np
+
+from suffice import Ints, State
+from suffice_plugins._numerics.kernel import blocks
+from suffice_plugins._numerics.spaces import Singles, Space, evenly, squared_distances
+
+_SAMPLE = 4_000
+_MOST_ISLANDS = 10
+_SMALLEST_ISLAND = 0.004  # as a share of the pool
+_NEIGHBOURS = 6
+
+
+def nearest_rows(queries: Singles, points: Singles, k: int) -> tuple[Ints, Singles]:
+    """The `k` nearest points of each query, nearest first, and their squared distances."""
+    k = min(k, len(points))
+    rows, distances = np.empty((len(queries), k), dtype=np.intp), np.empty((len(queries), k), dtype=np.float32)
+    for block in blocks(len(queries), len(points)):
+        squared = squared_distances(queries[block], points)
+        found = np.argpartition(squared, k - 1, axis=1)[:, :k]
+        rows[block] = np.take_along_axis(found, np.take_along_axis(squared, found, 1).argsort(axis=1), 1)
+        distances[block] = np.take_along_axis(squared, rows[block], 1)
+    return rows, distances
+
+
+@attrs.frozen(eq=False)
+class Island:
+    """Rows that have all their nearest neighbours among themselves, and a wide gap to the rest."""
+
+    rows: Ints
+    centre: int
+    reach: float  # the squared distance within which an answer explores it
+    size: float  # in the whole pool, of which `rows` may be a sample
+
+
+def unexplored_islands(state: State) -> list[Island]:
+    """Islands without an answer, the most remote first. A class that nobody has seen yet may live there."""
+    points = Space.of(state, "plain").points
+
+    def is_unexplored(island: Island) -> bool:
+        if not len(state.labelled):
+            return True
+        return bool(squared_distances(points[island.rows], points[state.labelled]).min() > island.reach)
+
+    islands = state.shared(Island, lambda: _islands(points))
+    return state.cached(Island, lambda: [island for island in islands if is_unexplored(island)])
+
+
+def _islands(everyone: Singles) -> list[Island]:
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
+    sample = evenly(len(everyone), _SAMPLE)
+    # Copies would be each other's only neighbours.
+    points, first, copies = np.unique(everyone[sample], axis=0, return_index=True, return_counts=True)
+    neighbours, distances = nearest_rows(points, points, _NEIGHBOURS + 1)
+    starts = np.repeat(np.arange(len(points)), neighbours.shape[1])
+    links = sparse.csr_matrix((np.ones(len(starts)), (starts, neighbours.ravel())), shape=(len(points),) * 2)
+    group = connected_components(links, connection="strong")[1]
+    leaky = group[starts[group[starts] != group[neighbours.ravel()]]]
+    usual_reach = float(np.median(distances[:, -1]))
+
+    islands = []
+    for number in np.setdiff1d(group, leaky):
+        core = group == number
+        # The fringe: rows that point only into the core, though none of it points back.
+        inside = core | core[neighbours[:, 1:]].all(axis=1)
+        share = copies[inside].sum() / len(sample)
+        if not _SMALLEST_ISLAND <= share <= 0.25:
+            continue
+        members = points[inside]
+        gap = float(np.median(nearest_rows(members, points[~inside], 1)[1]))
+        if gap > 2 * usual_reach:
+            rows = sample[first[inside]]
+            centre = rows[squared_distances(members, members.mean(axis=0, keepdims=True)).argmin()]
+            reach = min(gap, float(distances[inside, -1].max()) + 1e-6)
+            islands.append((gap, Island(rows, int(centre), reach, share * len(everyone))))
+    return [island for _, island in sorted(islands, key=lambda pair: -pair[0])[:_MOST_ISLANDS]]

@@ -1,0 +1,34 @@
+"""A fit that works out its scores only for the rows that are wanted."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from suffice import Floats, Ints, Matrix, Outputs
+from suffice_plugins._numerics.parallel import in_blocks
+
+
+@attrs.frozen(eq=False)
+class LazyFit:
+    """`score` takes points, which `transform` makes from features."""
+
+    points: Matrix
+    transform: Callable[[Matrix], Matrix]
+    score: Callable[[Matrix], Floats]
+
+    @functools.cached_property
+    def scores(self) -> Floats:
+        return in_blocks(self.at, self.points.shape[0])
+
+    def at(self, rows: Ints) -> Floats:
+        return np.asarray(self.score(self.points[rows]), dtype=np.float64)
+
+    def predict(self, features: Matrix, data: Any) -> Outputs:
+        return Outputs(attrs.evolve(self, points=self.transform(features)).scores)
+
+
+def constant(scores: Floats) -> Callable[[Matrix], Floats]:
+    return lambda points: np.tile(scores, (points.shape[0], 1))

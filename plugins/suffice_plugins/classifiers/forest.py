@@ -1,0 +1,60 @@
+"""Forests of scikit-learn's trees."""
+
+import warnings
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from suffice import Floats, ProbabilityEstimator, State
+from suffice_plugins._numerics.spaces import SPACES, Singles, Space
+from suffice_plugins._settings import count, one_of
+from suffice_plugins.classifiers._lazy import LazyFit, constant
+from suffice_plugins.estimators.own import Own
+
+
+@attrs.frozen
+class Forest:
+    """Extremely randomised trees, or a random forest.
+
+    It grows the trees itself, since on a few hundred labels scikit-learn's forests spend most of their time
+    on set-up.
+
+    Args:
+        trees: How many trees.
+        splits: `"random"` for extremely randomised trees, `"best"` for a random forest on bootstrap samples.
+        space: `"plain"` or `"tamed"` features.
+    """
+
+    trees: int = attrs.field(default=50, validator=count())
+    splits: str = attrs.field(default="random", validator=one_of("random", "best"))
+    space: str = attrs.field(default="plain", validator=one_of(*SPACES))
+    estimator: ClassVar[ProbabilityEstimator] = Own()
+
+    def fit(self, state: State) -> LazyFit:
+        space, seen, n_classes = Space.of(state, self.space), np.unique(state.answers), state.n_classes
+        if len(seen) < 2:
+            shares = np.isin(np.arange(n_classes), seen) if len(seen) else np.full(n_classes, 1 / n_classes)
+            return LazyFit(space.points, space.transform, constant(shares.astype(np.float64)))
+        from sklearn import config_context
+        from sklearn.tree import DecisionTreeClassifier
+
+        points, n_labels, width = space.points[state.labelled], len(state.labelled), space.points.shape[1]
+        tried = int(width**0.5) if self.splits == "best" else max(int(width**0.5), min(width // 3, 12))
+        rng = state.rng(f"forest {self.splits}")
+        seeds = np.random.RandomState(rng.integers(2**31))
+        trees = []
+        with config_context(skip_parameter_validation=True), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            for _ in range(self.trees):
+                draws = np.bincount(rng.integers(n_labels, size=n_labels), minlength=n_labels).astype(float)
+                tree = DecisionTreeClassifier(splitter=self.splits, max_features=tried, random_state=seeds)
+                tree.fit(points, state.answers, draws if self.splits == "best" else None, check_input=False)
+                trees.append((tree.tree_, tree.tree_.value[:, 0]))
+
+        def score(points: Singles) -> Floats:
+            scores = np.zeros((len(points), n_classes))
+            scores[:, seen] = sum(shares.take(tree.apply(points), axis=0) for tree, shares in trees) / len(trees)
+            return scores
+
+        return LazyFit(space.points, space.transform, score)

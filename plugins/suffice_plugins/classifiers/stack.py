@@ -1,0 +1,157 @@
+"""Stacking on predictions that were made before each answer."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from suffice import (
+    Classifier,
+    Fit,
+    Floats,
+    InputError,
+    Ints,
+    Matrix,
+    Outputs,
+    ProbabilityEstimator,
+    State,
+    component,
+    normalised,
+)
+from suffice_plugins._numerics.parallel import in_blocks
+from suffice_plugins._numerics.pooling import pooling_weights
+from suffice_plugins._numerics.tail import Tail
+from suffice_plugins.classifiers.forest import Forest
+from suffice_plugins.classifiers.logistic import Logistic
+from suffice_plugins.classifiers.ridge import Ridge
+from suffice_plugins.classifiers.spreading import Spreading
+from suffice_plugins.estimators.softmax import Softmax, softmax
+
+_MEMBERS = (
+    Forest(),
+    Forest(trees=30, splits="best", space="tamed"),
+    Logistic(),
+    Ridge(),
+    Ridge(metric="learned", noise=0.05),
+    Spreading(),
+)
+_FLOOR = 0.04  # shared among the classes, so that no member can rule one out
+_TOTAL_START_WEIGHT = 2.4
+_FOLDS = 4
+_ABSENT = -50.0
+
+
+@attrs.frozen
+class Stack:
+    """Several classifiers, weighted by how well each predicted the answers before they came.
+
+    Such predictions are honest tests on just the kind of row that is asked next, so one fit both chooses
+    among the members and calibrates them. Labels that the user brings are tested by cross-validation.
+
+    Args:
+        members: Any classifiers.
+    """
+
+    members: tuple[Classifier, ...] = component("classifier", _MEMBERS)
+    outputs: ClassVar[str] = "scores"
+    estimator: ClassVar[ProbabilityEstimator] = Softmax()
+
+    def validate(self, state: State) -> None:
+        if not isinstance(self.members, tuple) or not self.members:
+            raise InputError('The classifier \'stack\' needs a list of members, as in members = ["forest", "gp"].')
+        for member in self.members:
+            if hasattr(member, "validate"):
+                member.validate(state)
+
+    def fit(self, state: State) -> StackFit:
+        panel = self._panel(state)
+        leeway = np.array([2.0 if _form(member) == "scores" else 1.0 for member in self.members])
+        tests, answers = self._tests(state)
+        weights = pooling_weights(tests, answers, leeway * _TOTAL_START_WEIGHT / len(leeway), leeway)
+        pooled = in_blocks(lambda rows: panel.at(rows) @ weights, state.n_rows)
+        probabilities, recent = softmax(pooled), slice(-(len(state.labelled) + 1) // 2, None)
+        tested = softmax(tests[recent] @ weights)
+        tail = Tail.fitted(
+            doubts=1 - probabilities[state.unlabelled].max(axis=1),
+            test_doubts=1 - tested.max(axis=1),
+            test_errors=int((tested.argmax(axis=1) != answers[recent]).sum()),
+            n_labels=len(state.labelled),
+            n_seen=len(np.unique(state.answers)),
+        )
+        return StackFit(panel, weights, tail, tail.applied(probabilities), Outputs(pooled))
+
+    def _panel(self, state: State) -> _Panel:
+        return state.cached(id(self), lambda: _Panel(self.members, tuple(each.fit(state) for each in self.members)))
+
+    def _tests(self, state: State) -> tuple[Floats, Ints]:
+        """The members' log-scores on rows that they had not seen, and those rows' answers."""
+        key = f"stack {self.members!r}"
+        blocks = state.foreseen(key, self._test)
+        brought = state.start
+        if len(brought.labelled) >= 2 * _FOLDS:
+            blocks.insert(0, brought.kept(f"{key} folds", lambda: self._cross_validated(brought)))
+        tests = np.full((sum(map(len, blocks)), state.n_classes, len(self.members)), _ABSENT)
+        answers, start = np.empty(len(tests), dtype=np.intp), 0
+        for block in blocks:  # early blocks may know fewer classes
+            tests[start : start + len(block), : block.shape[1] - 1] = block[:, 1:]
+            answers[start : start + len(block)] = block[:, 0, 0]
+            start += len(block)
+        return tests, answers
+
+    def _test(self, before: State, rows: Ints, answers: Ints) -> Floats:
+        """Log-scores, with the answers in front as one more class."""
+        if len(np.unique(before.answers)) < 2:  # a model of one class is no test of anything
+            return np.empty((0, before.n_classes + 1, len(self.members)))
+        fair = np.isin(answers, before.answers)  # nor could any member foresee a class that it had not met
+        return np.insert(self._panel(before).at(rows), 0, answers[:, None], axis=1)[fair]
+
+    def _cross_validated(self, state: State) -> Floats:
+        fold = state.rng("folds").permutation(len(state.labelled)) % _FOLDS
+        rows, answers = state.labelled, state.answers
+        tests = [
+            self._test(state.imagine(rows[fold != k], answers[fold != k]), rows[fold == k], answers[fold == k])
+            for k in range(_FOLDS)
+        ]
+        return np.concatenate(tests)
+
+
+@attrs.frozen(eq=False)
+class _Panel:
+    members: tuple[Classifier, ...]
+    fits: tuple[Fit, ...]
+
+    def at(self, rows: Ints) -> Floats:
+        """Log-scores, of shape (rows, classes, members)."""
+        return self._stacked([fit.at(rows) if hasattr(fit, "at") else fit.scores[rows] for fit in self.fits])
+
+    def outside(self, features: Matrix, data: Any) -> Floats:
+        fits: tuple[Any, ...] = self.fits
+        return self._stacked([fit.predict(features, data).scores for fit in fits])
+
+    def _stacked(self, outputs: list[Floats]) -> Floats:
+        logs = [_log_scores(_form(member), scores) for member, scores in zip(self.members, outputs, strict=True)]
+        return np.stack([scores - scores.max(axis=1, keepdims=True) for scores in logs], axis=-1)
+
+
+@attrs.frozen(eq=False)
+class StackFit:
+    panel: _Panel
+    weights: Floats
+    tail: Tail
+    scores: Floats
+    for_questions: Outputs  # the scores as they were calibrated: on rows that get asked
+
+    def predict(self, features: Matrix, data: Any) -> Outputs:
+        return Outputs(self.tail.applied(softmax(self.panel.outside(features, data) @ self.weights)))
+
+
+def _form(member: Classifier) -> str:
+    return getattr(member, "outputs", "probabilities")
+
+
+def _log_scores(form: str, scores: Floats) -> Floats:
+    if form == "scores":
+        return scores
+    return np.log((normalised(scores + 0.001) if form == "frequencies" else scores) + _FLOOR / scores.shape[1])

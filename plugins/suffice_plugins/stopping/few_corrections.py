@@ -1,0 +1,48 @@
+"""A guard against a model that is too sure of itself."""
+
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from suffice import Floats, Ints, State, Verdict
+from suffice_plugins._settings import number
+
+
+@attrs.frozen
+class FewCorrections:
+    """Stop only when the latest answers corrected the model too rarely to pay for themselves.
+
+    It looks at as many answers as one error would pay for, so it rests on facts, not on the model's doubts.
+
+    Args:
+        share: The window holds at most this share of the labels.
+    """
+
+    share: float = attrs.field(default=0.2, validator=number(0, 1))
+    needs_costs: ClassVar[bool] = True
+
+    def check(self, state: State, chosen: Ints) -> Verdict:
+        costs = state.costs
+        if costs.label is None or costs.error is None:
+            return Verdict(False, "cost", "The rule is off, since no costs were given.")
+        window = int(min(costs.error / costs.label + 1e-9, self.share * len(state.labelled), state.questions))
+        if not window:
+            return Verdict(True, "cost", "You can stop: there are no recent answers that speak against it.")
+        rows, harm = state.labelled[-window:], harm_corrected(state, window)
+        saved = costs.error * float(harm.sum() if costs.error_weights is None else harm @ costs.error_weights[rows])
+        paid = costs.label * (window if costs.label_weights is None else float(costs.label_weights[rows].sum()))
+        stop = saved < paid * (1 - 1e-9)
+        figures = f"the last {window:,} answers corrected the model {np.count_nonzero(harm):,} time(s)"
+        message = f"You can stop: {figures}." if stop else f"Go on: {figures}, which paid for them."
+        return Verdict(stop, "cost", message, saved, paid)
+
+
+def harm_corrected(state: State, last: int) -> Floats:
+    """For each of the last answers, the cost of the label that the model had before it, in errors."""
+
+    def harm(before: State, rows: Ints, answers: Ints) -> Floats:
+        predicted, matrix = before.decisions()[rows], before.costs.matrix
+        return (predicted != answers).astype(np.float64) if matrix is None else matrix[answers, predicted]
+
+    return np.concatenate([np.empty(0), *state.foreseen("harm corrected", harm, last)])[-last:]

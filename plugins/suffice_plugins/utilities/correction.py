@@ -1,0 +1,64 @@
+"""The errors that an answer saves, without a look-ahead."""
+
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from suffice import Floats, Ints, ProbabilityEstimator, State, Unit, View
+from suffice_plugins._numerics.graph import unexplored_islands
+from suffice_plugins._settings import number
+from suffice_plugins.utilities._common import error_weights, least_risk
+
+# The chance that a cluster which stands apart, and has no answer yet, is mislabelled as a whole.
+_ISLAND_RISK = 0.1
+
+
+@attrs.frozen
+class Correction:
+    """The chance that the answer corrects its own row, times a factor for what it teaches about others.
+
+    Args:
+        teaches: The factor.
+    """
+
+    teaches: float = attrs.field(default=1.2, validator=number(above=True))
+    unit: ClassVar[Unit] = Unit.ERRORS_SAVED
+
+    def scores(self, state: State, candidates: Ints) -> Floats:
+        return state.cached(id(self), lambda: self._all_scores(state))[candidates]
+
+    def _all_scores(self, state: State) -> Floats:
+        saved = self.teaches * risk_by_group(state)
+        if len(np.unique(state.answers)) < 2:
+            # A model of one class has no doubts. By Laplace's rule the next answer differs with this chance,
+            # and then as large a share of the pool is likely to be wrong.
+            chance = 1 / (len(state.labelled) + 2)
+            saved = np.maximum(saved, chance * max(1, chance * len(state.unlabelled)))
+        for island in unexplored_islands(state):
+            saved[island.centre] = max(saved[island.centre], _ISLAND_RISK * island.size)
+        return saved * error_weights(state)
+
+
+@attrs.frozen
+class _ForQuestions:
+    """A fit may offer other scores for the rows that are about to be asked."""
+
+    estimator: ProbabilityEstimator
+
+    def probabilities(self, view: View) -> Floats:
+        return self.estimator.probabilities(getattr(view, "for_questions", view))
+
+
+def risk_by_group(state: State) -> Floats:
+    """The expected cost of each row's label, summed over the unlabelled rows that an answer would label too."""
+
+    def compute() -> Floats:
+        probabilities = state.probabilities(_ForQuestions(state.estimator))
+        risk, groups = np.maximum(least_risk(state, probabilities), 0), state.copy_groups
+        risk[state.labelled] = 0
+        total, answered = np.bincount(groups, risk), np.bincount(groups[state.labelled], minlength=groups.max() + 1)
+        # A second answer in a group mostly tests the first, and only rarely overturns it for all the copies.
+        return np.asarray(risk + (total[groups] - risk) * (0.1 ** answered[groups].astype(float)))
+
+    return state.cached("risk by group", compute)
