@@ -10,14 +10,15 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from suffice import Floats
+from suffice import Floats, Ints
 
 # Doubts above this are of the kind that was tested, and stay as they are.
 _TESTED = 0.27
 # Below it, the log-odds of an error fall faster by this much: with two classes, and more with many.
-_STEEPER = (1.15, 3.5)
+_STEEPER = (1.15, 4.5)
 # Hidden errors for each recent correction: with two classes, and the fall of its logarithm with many.
-_HIDDEN = (0.33, 0.95)
+_HIDDEN = (0.38, 1.0)
+_FEWEST_OF_OTHER_CLASSES = 5
 
 
 @attrs.frozen
@@ -28,17 +29,18 @@ class Tail:
     least: float = 0.0
 
     @staticmethod
-    def fitted(doubts: Floats, test_doubts: Floats, test_errors: int, n_labels: int, n_seen: int) -> Tail:
+    def fitted(doubts: Floats, test_doubts: Floats, test_errors: int, answers: Ints) -> Tail:
         """From the unlabelled rows' chances of being wrong, and the same and the errors on the recent tests."""
-        if n_seen < 2:
-            return Tail(least=1 / (n_labels + 2) if n_labels else 0.0)
-        if not len(doubts) or not len(test_doubts):
-            return Tail()
+        n_labels, n_seen = len(answers), len(np.unique(answers))
+        if n_seen < 2 or not len(doubts) or not len(test_doubts):
+            return Tail(least=least_doubt(answers) if n_labels else 0.0)
         many = 1 - 2 / n_seen
         # Corrections thin out about as 1 / rank, so those to come are the recent ones times a logarithm.
         to_come = _HIDDEN[0] * np.exp(-_HIDDEN[1] * many) * (test_errors + 0.5) * np.log1p(len(doubts) / n_labels)
         as_tested = min(1.0, doubts.mean() / max(test_doubts.mean(), 1e-12)) ** 2
-        return Tail(_STEEPER[0] + _STEEPER[1] * many, to_come / max(_easy(doubts).sum(), 1e-9), as_tested)
+        return Tail(
+            _STEEPER[0] + _STEEPER[1] * many, to_come / max(_easy(doubts).sum(), 1e-9), as_tested, least_doubt(answers)
+        )
 
     def applied(self, probabilities: Floats) -> Floats:
         """The same decisions with other doubts, as log-probabilities."""
@@ -53,6 +55,12 @@ class Tail:
         others *= (wrong / doubts)[:, None]
         others[rows, best] = 1 - wrong
         return np.asarray(np.log(np.maximum(others, 1e-300)))
+
+
+def least_doubt(answers: Ints) -> float:
+    """A model that has hardly met a second class has no real doubts, so Laplace's rule of succession stands in."""
+    outside_largest = len(answers) - np.bincount(answers, minlength=1).max()
+    return 1 / (len(answers) + 2) if outside_largest < _FEWEST_OF_OTHER_CLASSES else 0.0
 
 
 def _easy(doubts: Floats) -> Floats:

@@ -77,8 +77,7 @@ class Stack:
             doubts=1 - probabilities[state.unlabelled].max(axis=1),
             test_doubts=1 - tested.max(axis=1),
             test_errors=int((tested.argmax(axis=1) != answers[recent]).sum()),
-            n_labels=len(state.labelled),
-            n_seen=len(np.unique(state.answers)),
+            answers=state.answers,
         )
         return StackFit(panel, weights, tail, tail.applied(probabilities), Outputs(pooled))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, Unit, View
 from suffice_plugins._numerics.graph import unexplored_islands
+from suffice_plugins._numerics.tail import least_doubt
 from suffice_plugins._settings import number
 from suffice_plugins.utilities._common import error_weights, least_risk
 
@@ -30,14 +31,16 @@ class Correction:
 
     def _all_scores(self, state: State) -> Floats:
         saved = self.teaches * risk_by_group(state)
-        if len(np.unique(state.answers)) < 2:
-            # A model of one class has no doubts. By Laplace's rule the next answer differs with this chance,
-            # and then as large a share of the pool is likely to be wrong.
-            chance = 1 / (len(state.labelled) + 2)
-            saved = np.maximum(saved, chance * max(1, chance * len(state.unlabelled)))
+        # If the next answer is such a surprise, as large a share of the pool is likely to be wrong.
+        chance = least_doubt(state.answers)
+        saved = np.maximum(saved, chance * max(1, chance * len(state.unlabelled)) * _dearest_error(state))
         for island in unexplored_islands(state):
             saved[island.centre] = max(saved[island.centre], _ISLAND_RISK * island.size)
         return saved * error_weights(state)
+
+
+def _dearest_error(state: State) -> float:
+    return 1.0 if state.costs.matrix is None else float(state.costs.matrix.max())
 
 
 @attrs.frozen
