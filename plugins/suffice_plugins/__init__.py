@@ -6,14 +6,18 @@ from suffice_plugins.estimators import dirichlet, own, probit, softmax
 from suffice_plugins.features import auto, none
 from suffice_plugins.losses import decisions, outputs
 from suffice_plugins.stopping import all as agreement
-from suffice_plugins.stopping import budget, cost, few_corrections
+from suffice_plugins.stopping import budget, confidence, cost, few_corrections, recent_accuracy, stable_predictions
 from suffice_plugins.utilities import (
     chapelle,
     correction,
     coverage,
+    density,
     doubt,
     emoc,
     epis,
+    gp_impact,
+    gp_min_risk,
+    gp_uncertainty,
     lc,
     margin,
     mc,
@@ -42,6 +46,12 @@ def suffice_plugin() -> suffice.Plugin:
             "qbc": qbc.Qbc,
             "lc": lc.LeastConfidence,
             "epis": epis.Epis,
+            "emoc_fast": gp_impact.EmocFast,
+            "gp_impact": gp_impact.GpImpact,
+            "gp_var": gp_uncertainty.GpVar,
+            "gp_unc": gp_uncertainty.GpUnc,
+            "gp_min_risk": gp_min_risk.GpMinRisk,
+            "density": density.Density,
             "margin": margin.Margin,
             "random": random.Random,
         },
@@ -65,6 +75,9 @@ def suffice_plugin() -> suffice.Plugin:
             "cost": cost.Cost,
             "few_corrections": few_corrections.FewCorrections,
             "budget": budget.Budget,
+            "stable_predictions": stable_predictions.StablePredictions,
+            "confidence": confidence.Confidence,
+            "recent_accuracy": recent_accuracy.RecentAccuracy,
             "all": agreement.All,
         },
         losses={

@@ -8,6 +8,7 @@ import numpy as np
 from suffice.engine import advice
 from suffice.engine.arrays import UNKNOWN, Floats, Ints
 from suffice.engine.auditor import Auditor, Target
+from suffice.engine.costs import Costs
 from suffice.engine.errors import InputError
 from suffice.engine.history import Entry, History, Record
 from suffice.engine.labels import check_new_class
@@ -73,8 +74,20 @@ class Engine:
         if self.auditor.met or (self.auditor.allowed is not None and spent is None):
             verdict = self.auditor.verdict()
         else:
-            verdict = spent or self._rules_verdict(chosen)
+            verdict = spent or self.judge(chosen)
         return Step(chosen[:n], advice.naming_unseen_classes(verdict, state))
+
+    def choose(self) -> list[int]:
+        """The rows that this fit would still ask about, whatever the advice."""
+        return select(self.pool, self.state, self._open_rows(()), self._left_in_round)
+
+    def judge(self, chosen: list[int]) -> Verdict:
+        return advice.rules_verdict(self.pool.setup, self.state, chosen[: self._left_in_round])
+
+    def reprice(self, costs: Costs) -> None:
+        self.pool.costs = costs
+        self.pool.recent.clear()
+        self._state = self._auditor = None
 
     def scores(self) -> Floats:
         scores = np.full(self.pool.n_rows, np.nan)
@@ -120,17 +133,13 @@ class Engine:
     def _left_in_round(self) -> int:
         return self.state.rounds[-1] + self.state.round_size - len(self.state.labelled)
 
-    def _rules_verdict(self, chosen: list[int]) -> Verdict:
-        return advice.rules_verdict(self.pool.setup, self.state, chosen[: self._left_in_round])
-
     def _audit_is_due(self) -> bool:
         if not len(self.state.unlabelled) or not self.auditor.is_due():
             return False
         # With costs as well, labelling goes on for as long as it pays.
-        open_rows = self._open_rows(())
-        if self.state.costs.label is None or not len(open_rows):
+        if self.state.costs.label is None or not len(self._open_rows(())):
             return True
-        verdict = self._rules_verdict(select(self.pool, self.state, open_rows, self._left_in_round))
+        verdict = self.judge(self.choose())
         return verdict.stop or verdict is advice.NO_RULE
 
     def _open_rows(self, exclude: Collection[int]) -> Ints:

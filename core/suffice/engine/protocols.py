@@ -64,6 +64,7 @@ class Utility(Protocol):
     Optional members:
 
     - `unit`: a `Unit`. The cost rule can use a utility that has one.
+    - `parts(state, candidates) -> Mapping[str, Floats]`: the terms of its score, for utility maps.
     - `preset`: the preset to start from when a config names this utility but no preset or classifier.
     """
 
@@ -77,6 +78,7 @@ class StoppingCriterion(Protocol):
     Optional members:
 
     - `needs_costs`: true if the rule is off unless the user gave costs.
+    - `monotone`: true if it never stops sooner when errors cost more, which saves work in experiments.
     - `remaining(state) -> int`: how many more questions it allows, so that a batch does not overshoot.
     """
 

@@ -29,6 +29,7 @@ class Resolved:
 
     setup: Setup
     table: dict[str, Any]
+    versions: dict[str, str]  # of the packages whose components it names
 
 
 def preset_names() -> list[str]:
@@ -91,7 +92,9 @@ def resolve(config: Config, registry: Registry) -> Resolved:
         "refit": attrs.asdict(schedule),
         "candidates": candidates,
     }
-    return Resolved(setup, table)
+    named = repr(table)
+    packages = {each.package for each in registry.components if f"'name': {registry.name_of(each)!r}" in named}
+    return Resolved(setup, table, {package: registry.versions.get(package, "") for package in sorted(packages)})
 
 
 def _preset(name: object) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """Loads the installed plugins one at a time, so that a broken one harms no other."""
 
+import functools
 import importlib.metadata
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -38,16 +41,15 @@ class Broken:
 class Registry:
     """The components of all plugins that loaded, and the cause for each plugin that did not."""
 
-    def __init__(self, entry_points: Iterable[importlib.metadata.EntryPoint] | None = None) -> None:
+    def __init__(self) -> None:
         self.components: list[Registration] = []
         self.broken: list[Broken] = []
-        if entry_points is None:
-            entry_points = importlib.metadata.entry_points(group="suffice")
+        self.versions: dict[str, str] = {}
         allowed = os.environ.get("SUFFICE_PLUGINS")
         allowlist = None if allowed is None else {BUILT_IN, *map(_canonical, allowed.split(","))}
-        for entry_point in sorted(entry_points, key=lambda each: (_package(each), each.name)):
-            package = _package(entry_point)
+        for package, version, entry_point in _installed(tuple(sys.path), _last_changes()):
             if allowlist is None or allowlist & {package, _canonical(entry_point.name)}:
+                self.versions[package] = version
                 self.load(package, entry_point.load)
 
     def load(self, package: str, importer: Callable[[], object]) -> None:
@@ -79,18 +81,28 @@ class Registry:
 
     def name_of(self, registration: Registration) -> str:
         """The shortest name that finds this component."""
-        namesakes = sum((each.kind, each.name) == (registration.kind, registration.name) for each in self.components)
-        if registration.package == BUILT_IN or namesakes == 1:
+        if registration.package == BUILT_IN:
             return registration.name
-        return f"{registration.package}:{registration.name}"
+        namesakes = sum((each.kind, each.name) == (registration.kind, registration.name) for each in self.components)
+        return registration.name if namesakes == 1 else f"{registration.package}:{registration.name}"
 
 
 def _canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name.strip()).lower()
 
 
-def _package(entry_point: importlib.metadata.EntryPoint) -> str:
-    return _canonical(entry_point.dist.name if entry_point.dist else entry_point.name)
+def _last_changes() -> tuple[int, ...]:
+    return tuple(folder.stat().st_mtime_ns if folder.exists() else 0 for folder in map(Path, sys.path))
+
+
+@functools.lru_cache(maxsize=1)
+def _installed(path: tuple[str, ...], changes: tuple[int, ...]) -> list[tuple[str, str, importlib.metadata.EntryPoint]]:
+    """Reading every package's metadata is slow, so it happens again only when the arguments change."""
+    found = [
+        (_canonical(each.dist.name), each.dist.version, each) if each.dist else (_canonical(each.name), "", each)
+        for each in importlib.metadata.entry_points(group="suffice")
+    ]
+    return sorted(found, key=lambda each: (each[0], each[2].name))
 
 
 def _call_hook(module: object) -> Plugin:

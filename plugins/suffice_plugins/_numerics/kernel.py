@@ -12,6 +12,9 @@ from suffice import Floats, Ints, Matrix, State
 
 # The whole matrix is kept only while it fits in 128 MB.
 MAX_ROWS_FOR_MATRIX = 4_000
+# Nothing is approximated by default in pools of up to this size.
+EXACT_ROWS = 5_000
+_SAMPLE = 2_000
 _BLOCK_SIZE = 2_000_000
 
 
@@ -91,18 +94,27 @@ class Kernel:
             total[block] = self.of_distances(self.geometry.between(block, rows)) @ weights
         return total
 
-    def density(self, sample: Ints | slice = slice(None)) -> Floats:
-        """Each row's mean kernel value with all rows (Freytag, Eq. 12), or with a sample of them."""
-        width = self.n_rows if isinstance(sample, slice) else len(sample)
-        parts = [self.rows(np.arange(self.n_rows)[block], sample).mean(axis=1) for block in blocks(self.n_rows, width)]
-        return np.concatenate(parts)
-
     def of_distances(self, squared: Floats) -> Floats:
         """Turn squared distances into kernel values, in place."""
         squared *= -self.gamma
         # Subnormal numbers carry few digits and slow all arithmetic on them.
         np.maximum(squared, -600.0, out=squared)
         return np.exp(squared, out=squared)
+
+
+def density(state: State, kernel: Kernel) -> Floats:
+    """Each row's mean kernel value with all rows (Freytag, Eq. 12). Large pools use a sample of them."""
+
+    def compute() -> Floats:
+        rows = columns = np.arange(kernel.n_rows)
+        if len(rows) > EXACT_ROWS:
+            state.note(f"Approximate: in pools of over {EXACT_ROWS:,} rows, densities come from {_SAMPLE:,} of them.")
+            columns = np.random.default_rng(0).permutation(rows)[:_SAMPLE]
+        return np.concatenate(
+            [kernel.rows(rows[block], columns).mean(axis=1) for block in blocks(len(rows), len(columns))]
+        )
+
+    return state.shared((kernel, "density"), compute)
 
 
 def bandwidth(geometry: Geometry, gamma: float | str) -> float:

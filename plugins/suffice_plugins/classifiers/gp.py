@@ -8,12 +8,11 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
-from suffice_plugins._numerics.kernel import Kernel
+from suffice_plugins._numerics.kernel import EXACT_ROWS, Kernel
 from suffice_plugins._numerics.posterior import Posterior, posterior_for
 from suffice_plugins._settings import count, number
 from suffice_plugins.estimators.probit import Probit
 
-_EXACT_ROWS = 5_000
 _RANK = 512
 
 
@@ -39,7 +38,7 @@ class GaussianProcess:
     def fit(self, state: State) -> GaussianProcessFit:
         rank = self.rank
         if isinstance(rank, str):
-            rank = _RANK if rank == "auto" and state.n_rows > _EXACT_ROWS else state.n_rows
+            rank = _RANK if rank == "auto" and state.n_rows > EXACT_ROWS else state.n_rows
         if rank < state.n_rows:
             state.note(f"Approximate: the Gaussian process uses a kernel of rank {rank} (gp's setting 'rank').")
         posterior = posterior_for(state, Kernel.of(state, self.gamma, self.scale), self.noise, rank)
@@ -57,6 +56,10 @@ class GaussianProcessFit:
     def variance(self) -> Floats:
         """The posterior variance of each row's output, without the noise."""
         return self.posterior.variance
+
+    @property
+    def kernel(self) -> Kernel:
+        return self.posterior.kernel
 
     @property
     def noise(self) -> float:

@@ -8,12 +8,11 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
-from suffice_plugins._numerics.kernel import Kernel
+from suffice_plugins._numerics.kernel import EXACT_ROWS, Kernel, density
 from suffice_plugins._numerics.neighbours import Neighbours, nearest
 from suffice_plugins._settings import count, number
 from suffice_plugins.estimators.dirichlet import Dirichlet
 
-_EXACT_ROWS = 5_000
 _NEIGHBOURS = 256
 
 
@@ -62,7 +61,7 @@ class ParzenFit:
 
     def reach(self, state: State) -> Floats:
         """For every row, the mean size of the `weight` of its futures."""
-        return state.shared((self.kernel, "density"), self.kernel.density)
+        return density(state, self.kernel)
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
         votes = np.eye(self.scores.shape[1])[self.answers]
@@ -71,7 +70,7 @@ class ParzenFit:
     def neighbours(self, state: State) -> Neighbours:
         wanted = self.settings.neighbours
         if isinstance(wanted, str):
-            wanted = state.n_rows if state.n_rows <= _EXACT_ROWS else _NEIGHBOURS
+            wanted = state.n_rows if state.n_rows <= EXACT_ROWS else _NEIGHBOURS
         k = min(wanted, state.n_rows)
         if k < state.n_rows:
             state.note(f"Approximate: the look-ahead keeps {k} neighbours a row (parzen's setting 'neighbours').")

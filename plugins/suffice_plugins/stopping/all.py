@@ -19,6 +19,10 @@ class All:
     def needs_costs(self) -> bool:
         return any(getattr(rule, "needs_costs", False) for rule in self._rules)
 
+    @property
+    def monotone(self) -> bool:
+        return all(getattr(rule, "monotone", False) for rule in self._rules)
+
     def check(self, state: State, chosen: Ints) -> Verdict:
         verdicts = []
         for rule in self._rules:

@@ -30,6 +30,7 @@ class Cost:
     reduce: str = attrs.field(default="selected", validator=one_of("selected", "round", "mean"))
     min_labels: int = attrs.field(default=0, validator=count(0))
     needs_costs: ClassVar[bool] = True
+    monotone: ClassVar[bool] = True
 
     def check(self, state: State, chosen: Ints) -> Verdict:
         costs = state.costs

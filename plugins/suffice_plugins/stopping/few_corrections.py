@@ -21,6 +21,7 @@ class FewCorrections:
 
     share: float = attrs.field(default=0.2, validator=number(0, 1))
     needs_costs: ClassVar[bool] = True
+    monotone: ClassVar[bool] = True
 
     def check(self, state: State, chosen: Ints) -> Verdict:
         costs = state.costs

@@ -23,6 +23,12 @@ class XpalTr(Xpal):
         """Eq. 21: what the answer teaches about other rows, plus what it settles on its own."""
         return self.inductive_gain(state, candidates) + self.candidate_gain(state, candidates)
 
+    def parts(self, state: State, candidates: Ints) -> dict[str, Floats]:
+        return {
+            "inductive gain": self.inductive_gain(state, candidates),
+            "candidate gain": self.candidate_gain(state, candidates),
+        }
+
     def inductive_gain(self, state: State, candidates: Ints) -> Floats:
         """The expected fall in loss, summed over the unlabelled rows other than the candidate."""
         return self.risk_reduction(state, candidates, unlabelled_weights(state), own_row=False)

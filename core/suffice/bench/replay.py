@@ -1,0 +1,163 @@
+"""One run: one strategy on one trial, with the true labels playing the person."""
+
+import logging
+import time
+import traceback
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from typing import Any, cast
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from suffice.api.loop import Loop
+from suffice.bench.datasets import Dataset
+from suffice.bench.oracles import ORACLES, Oracle, auc
+from suffice.bench.protocols import Protocol, Trial
+from suffice.engine.arrays import Floats
+from suffice.engine.costs import Costs
+from suffice.engine.errors import InputError
+from suffice.engine.history import Entry
+from suffice.engine.loop import Engine
+
+Run = dict[str, Any]
+
+
+class _Prices:
+    """Stands in for `Costs`, so that one run can try every ratio, and can tell who looks at the prices."""
+
+    label_weights = error_weights = matrix = None
+
+    def __init__(self, ratio: float) -> None:
+        self.ratio, self.was_read = ratio, False
+
+    @property
+    def label(self) -> float:
+        self.was_read = True
+        return 1.0
+
+    @property
+    def error(self) -> float:
+        self.was_read = True
+        return self.ratio
+
+
+def run_trial(
+    dataset: Dataset,
+    protocol: Protocol,
+    seeds: tuple[int, int, int],
+    config: Mapping[str, Any],
+    oracle: str | None,
+    ratios: Sequence[float],
+) -> Run:
+    """The run's curves, or else `inapplicable` or `failed` with the cause. It never raises."""
+    logger = logging.getLogger("suffice")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        trial = protocol.trial(dataset.labels, *seeds)
+        if oracle is not None:
+            config = {**config, "utility": Oracle(trial.truth, ORACLES[oracle])}
+        # One thread, so that the sums, and with them the results, do not depend on the worker.
+        with _process_facts()[0].limit(limits=1):
+            try:
+                replay = _Replay(dataset, trial, config, ratios)
+            except InputError as error:
+                return {"inapplicable": str(error)}
+            run = replay.run(protocol.questions)
+            if replay.selects_by_price and len(ratios) > 1:
+                others = [_Replay(dataset, trial, config, [ratio]).run(protocol.questions) for ratio in ratios]
+                run |= {key: [each[key][0] for each in others] for key in _BY_RATIO if key in run}
+        return run | {"versions": _process_facts()[1]}
+    except (Exception, SystemExit) as error:
+        return {"failed": f"{type(error).__name__}: {error}", "traceback": traceback.format_exc()}
+    finally:
+        logger.setLevel(level)
+
+
+_BY_RATIO = ("minimum_cost", "cost_at_stop", "questions_at_stop")
+_FACTS: list[tuple[Any, dict[str, str]]] = []
+
+
+def _process_facts() -> tuple[Any, dict[str, str]]:
+    """Both are slow to look up, and stay the same in a process."""
+    if not _FACTS:
+        import sklearn.tree  # noqa: F401  (so that its libraries are loaded, and can be limited)
+
+        libraries = ("suffice", "numpy", "scipy", "scikit-learn")
+        _FACTS.append((ThreadpoolController(), {name: version(name) for name in libraries}))
+    return _FACTS[0]
+
+
+class _Replay:
+    def __init__(self, dataset: Dataset, trial: Trial, config: Mapping[str, Any], ratios: Sequence[float]) -> None:
+        self._trial, self._ratios, self.selects_by_price = trial, ratios, False
+        rows = dataset.rows.iloc if hasattr(dataset.rows, "iloc") else dataset.rows
+        labels = np.full(len(trial.pool), None, dtype=object)
+        labels[trial.start] = trial.truth[trial.start]
+        self._usual = ratios[len(ratios) // 2] if ratios else 0.0
+        costs: dict[str, Any] = {"label_cost": 1, "error_cost": self._usual} if ratios else {}
+        classes = range(trial.n_classes)
+        loop = Loop(rows[trial.pool], labels=labels, classes=classes, config=config, seed=trial.seed, **costs)
+        self._engine: Engine = loop._engine
+        self._prices = _Prices(self._usual)
+        if ratios:
+            self._engine.reprice(cast("Costs", self._prices))
+        transform = loop._encoding.transform
+        self._test = (transform(rows[trial.test]), rows[trial.test]) if transform and len(trial.test) else None
+        self._stops: dict[float, tuple[int, int]] = {}
+        self._tested: tuple[object, tuple[float, float]] = None, (np.nan, np.nan)
+
+    def run(self, questions: int | str) -> Run:
+        engine, truth = self._engine, self._trial.truth
+        errors, tests, seconds = [], [], []
+        while True:
+            state, start = engine.state, time.perf_counter()
+            done = not len(state.unlabelled) or state.questions == questions
+            self._prices.ratio, self._prices.was_read = self._usual, False
+            chosen = [] if done else engine.choose()
+            self.selects_by_price |= self._prices.was_read
+            seconds.append(time.perf_counter() - start)
+            errors.append(int((state.decisions() != truth)[state.unlabelled].sum()))
+            tests.append(self._on_test_rows())
+            self._judge(chosen, errors[-1])
+            if done:
+                return self._summary(np.array(errors), np.array(tests), seconds[:-1] or seconds)
+            engine.add(Entry(chosen[0], int(truth[chosen[0]])))
+
+    def _on_test_rows(self) -> tuple[float, float]:
+        """The error rate and the AUC."""
+        state, truth = self._engine.state, self._trial.test_truth
+        if self._test is not None and state.fit is not self._tested[0] and hasattr(state.fit, "predict"):
+            view = state.fit.predict(*self._test)
+            area = auc(view.scores[:, 1] - view.scores[:, 0], truth) if state.n_classes == 2 else np.nan
+            self._tested = state.fit, (float((state.decisions(view) != truth).mean()), area)
+        return self._tested[1]
+
+    def _judge(self, chosen: list[int], errors: int) -> None:
+        """Record the ratios at which the rules stop here."""
+        engine, rules = self._engine, self._engine.pool.setup.stop
+        monotone = all(getattr(rule, "monotone", False) for rule in rules)
+        for ratio in (ratio for ratio in self._ratios if rules and ratio not in self._stops):
+            self._prices.ratio, self._prices.was_read = ratio, False
+            if not chosen or engine.judge(chosen).stop:
+                state = engine.state
+                if state.rounds[-1] < len(state.labelled):  # a result comes from a model that has seen every answer
+                    errors = int((engine.outcome().codes != self._trial.truth).sum())
+                self._stops[ratio] = state.questions, errors
+            elif monotone or not self._prices.was_read:
+                return
+
+    def _summary(self, errors: Floats, tests: Floats, seconds: list[float]) -> Run:
+        truth, asked = np.delete(self._trial.truth, self._trial.start), np.arange(len(errors))
+        curves = {"transductive": errors / len(self._trial.truth), "inductive": tests[:, 0], "auc": 100 * tests[:, 1]}
+        run: Run = {name: curve.round(6).tolist() for name, curve in curves.items() if not np.isnan(curve).any()}
+        run["seconds"] = float(np.median(seconds))
+        if self._ratios:
+            run["minimum_cost"] = [float((asked + ratio * errors).min()) for ratio in self._ratios]
+            outside_largest = len(truth) - int(np.bincount(truth).max())
+            run["naive_cost"] = [min(ratio * outside_largest, len(truth)) for ratio in self._ratios]
+        if self._stops:
+            run["questions_at_stop"] = [self._stops[ratio][0] for ratio in self._ratios]
+            run["cost_at_stop"] = [self._stops[ratio][0] + ratio * self._stops[ratio][1] for ratio in self._ratios]
+        return run

@@ -1,0 +1,100 @@
+"""One self-contained page, and its tables and figures as files."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from suffice.bench import figures, tables
+from suffice.bench.experiment import Experiment
+from suffice.bench.measures import MEASURES
+from suffice.bench.statistics import Analysis, Runs
+from suffice.tables.write import Style, atomically, write_table
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1b1f23; background: white; max-width: 70rem; margin: 2rem auto;
+  padding: 0 1rem }
+h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccd } img { max-width: 100% } .wide { overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 13px; border: 0 }
+th, td { padding: .25rem .55rem; text-align: right; border: 0; border-bottom: 1px solid #e3e5ea; white-space: nowrap }
+th:first-child, td:first-child { text-align: left } small { color: #555 } section { break-inside: avoid }
+"""
+
+
+def write_report(
+    folder: Path,
+    experiment: Experiment,
+    runs: Runs,
+    analyses: Mapping[str, Analysis],
+    claims: Mapping[str, bool],
+    problems: Sequence[str],
+) -> Path:
+    labels = {name: strategy.label for name, strategy in experiment.strategies.items()}
+    parts = [f"<h1>{escape(experiment.title)}</h1>", f"<p>{escape(experiment.note)}</p>"]
+    for name, held in claims.items():
+        text = escape(experiment.claims[name].get("text", ""))
+        parts.append(f"<p><b>{escape(name)}: {'held' if held else 'did not hold'}.</b> {text}</p>")
+    if problems:
+        parts.append(
+            "<h2>Runs without a result</h2><ul>" + "".join(f"<li>{escape(each)}" for each in problems) + "</ul>"
+        )
+    for analysis in analyses.values():
+        parts.append(_section(folder, experiment, analysis, labels))
+
+    timing = _timing(runs, labels)
+    write_table(folder / "milliseconds.csv", timing, Style())
+    parts.append("<h2>Time per question</h2><p>The median milliseconds to refit and select, on one thread.</p>")
+    parts.append(_html(timing))
+    every_run = (run for by_strategy in runs.values() for by_trial in by_strategy.values() for run in by_trial.values())
+    versions = sorted({f"{name} {number}" for run in every_run for name, number in run.get("versions", {}).items()})
+    parts.append(f"<p><small>Seed {experiment.seed}; {escape(', '.join(versions))}.</small></p>")
+
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><style>{_STYLE}</style>'
+    page = f'<!doctype html><html lang="en">{head}<title>{escape(experiment.title)}</title>\n' + "\n".join(parts)
+    _write(folder / "report.html", page.encode("utf-8"))
+    return folder / "report.html"
+
+
+def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: Mapping[str, str]) -> str:
+    comparison, table = analysis.comparison, tables.shown(analysis, labels)
+    measure, pictures = MEASURES[comparison.measure], figures.curves(analysis, experiment.cost_ratios, labels)
+    for suffix, content in {**pictures, "tex": tables.latex(table).encode("utf-8")}.items():
+        _write(folder / f"comparison-{comparison.name}.{suffix}", content)
+    columns = ["data", "strategy", "value", "rank", "p", "outcome", "pairs"]
+    write_table(folder / f"comparison-{comparison.name}.csv", analysis.table[columns], Style())
+
+    cells = "The cells are the AUC at the end" if measure.rises else "The cells are mean ranks by area under the curve"
+    test = ("a paired t-test" if measure.rises else "a paired Wilcoxon test") + " at 0.05"
+    test += " with Holm's correction in each data set" if experiment.holm else ""
+    baseline = escape(labels[comparison.baseline])
+    caption = f"Bands are 95% intervals of the mean. {cells}. By {test}, {baseline} wins at ↑ and loses at ↓."
+    if measure.by_ratio:
+        caption += " Naive is the cheaper of labelling everything and giving every row the largest class."
+    if any(experiment.strategies[name].oracle for name in comparison.strategies):
+        caption += " An oracle peeks at the true labels: it is an upper bound, not a strategy."
+    source = "data:image/svg+xml;base64," + base64.b64encode(pictures["svg"]).decode("ascii")
+    title = escape(comparison.title)
+    picture = f'<img alt="{title}" src="{source}"><p><small>{caption}</small></p>'
+    return f"<section><h2>{title}</h2>{picture}{_html(table)}</section>"
+
+
+def _timing(runs: Runs, labels: Mapping[str, str]) -> pd.DataFrame:
+    def milliseconds(data: str, name: str) -> str:
+        seconds = [run["seconds"] for run in runs[data][name].values() if "seconds" in run]
+        return f"{1000 * np.median(seconds):.2f}" if seconds else ""
+
+    return pd.DataFrame(
+        [{"strategy": label} | {data: milliseconds(data, name) for data in runs} for name, label in labels.items()]
+    )
+
+
+def _html(table: pd.DataFrame) -> str:
+    return f'<div class="wide">{table.to_html(index=False, escape=True, border=0)}</div>'
+
+
+def _write(path: Path, content: bytes) -> None:
+    with atomically(path) as file:
+        file.write(content)

@@ -1,0 +1,132 @@
+"""An experiment from its file to its report."""
+
+import collections
+import contextlib
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+import pandas as pd
+from tqdm import tqdm
+
+from suffice.api.inputs import whole_number
+from suffice.bench.cluster import run_all
+from suffice.bench.datasets import Dataset
+from suffice.bench.experiment import Experiment, read_experiment
+from suffice.bench.replay import Run
+from suffice.bench.report import write_report
+from suffice.bench.statistics import Runs, analyse, holds
+from suffice.bench.store import RunStore, run_key
+from suffice.engine.errors import InputError, require
+from suffice.tables.write import Style, write_table
+
+
+@attrs.frozen(eq=False)
+class Summary:
+    """What an experiment found.
+
+    Attributes:
+        report: The HTML page.
+        ranks: The columns `measure`, `strategy` and `rank`, as in `ranks.csv`.
+        claims: Whether each claim of the experiment held.
+        failures: A line for each kind of run that failed. Failed runs are tried again next time.
+        new_runs: How many runs were not stored already.
+    """
+
+    report: Path
+    ranks: pd.DataFrame
+    claims: dict[str, bool]
+    failures: list[str]
+    new_runs: int
+
+
+def run_experiment(
+    experiment: str | os.PathLike[str] | Mapping[str, Any],
+    out: str | os.PathLike[str],
+    *,
+    data: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    holm: bool = False,
+) -> Summary:
+    """Run whatever `out` does not hold yet, and write the report there.
+
+    In a script, call it under `if __name__ == "__main__":`, since the workers are new processes.
+
+    Args:
+        experiment: A built-in name, a TOML path, or the same keys as a mapping, which may hold component objects.
+        out: The folder for the stored runs and the report.
+        data: A folder of `NAME.csv` files to read in place of OpenML.
+        workers: How many local processes; one for each core by default. 0 runs everything in this process.
+        scheduler: The address of a dask scheduler, in place of local processes.
+        holm: Correct the p-values by Holm's method.
+    """
+    require("bench", "matplotlib", *(["distributed"] if workers != 0 or scheduler else []))
+    workers = None if workers is None else whole_number("workers", workers, 0)
+    plan = read_experiment(experiment)
+    plan = attrs.evolve(plan, holm=plan.holm or holm)
+    datasets = {name: spec.load(None if data is None else Path(data)) for name, spec in plan.data.items()}
+    for name, spec in plan.data.items():
+        try:
+            spec.protocol.trial(datasets[name].labels, plan.seed, 0, 0)
+        except InputError as error:
+            raise InputError(f"In data.{name}: {error}") from error
+
+    folder = Path(out)
+    with contextlib.closing(RunStore(folder)) as store:
+        runs, new_runs = _complete(plan, datasets, store, workers, scheduler)
+    found = {name: analyse(plan, comparison, runs) for name, comparison in plan.comparisons.items()}
+    analyses = {name: analysis for name, analysis in found.items() if analysis is not None}
+    claims = {name: holds(claim, analyses) for name, claim in plan.claims.items()}
+    rows = [(name, *pair) for name, analysis in analyses.items() for pair in analysis.mean_ranks.round(4).items()]
+    ranks = pd.DataFrame(rows, columns=["measure", "strategy", "rank"])
+    write_table(folder / "ranks.csv", ranks, Style())
+    failures = _problems(runs, "failed")
+    report = write_report(folder, plan, runs, analyses, claims, failures + _problems(runs, "inapplicable"))
+    return Summary(report, ranks, claims, failures, new_runs)
+
+
+def _complete(
+    plan: Experiment, datasets: Mapping[str, Dataset], store: RunStore, workers: int | None, scheduler: str | None
+) -> tuple[Runs, int]:
+    runs: dict[str, dict[str, dict[tuple[int, int], Run]]] = {}
+    work, slots = [], []
+    for data, spec in plan.data.items():
+        runs[data] = {name: {} for name in plan.strategies}
+        # More repetitions or tasks leave the earlier ones as they are.
+        protocol = {
+            key: value for key, value in attrs.asdict(spec.protocol).items() if key not in ("repetitions", "tasks")
+        }
+        setting = {"data": datasets[data].digest, "protocol": protocol, "cost_ratios": plan.cost_ratios}
+        for trial in spec.protocol.trials:
+            for name, strategy in plan.strategies.items():
+                seeds = (plan.seed, *trial)
+                identity = {**setting, **strategy.identity, "seeds": seeds}
+                if (stored := store.get(run_key(identity))) is not None:
+                    runs[data][name][trial] = stored
+                else:
+                    work.append((data, (spec.protocol, seeds, strategy.config, strategy.oracle, plan.cost_ratios)))
+                    slots.append((runs[data][name], trial, identity))
+    finished = run_all(datasets, work, workers, scheduler)
+    for place, run in tqdm(finished, "Runs", len(work), leave=False, mininterval=0.2 if sys.stderr.isatty() else 10):
+        by_trial, trial, identity = slots[place]
+        by_trial[trial] = run
+        if "failed" not in run:
+            store.put(identity, run)
+    return runs, len(work)
+
+
+def _problems(runs: Runs, kind: str) -> list[str]:
+    found = collections.defaultdict(list)
+    for data, by_strategy in runs.items():
+        for name, by_trial in by_strategy.items():
+            for run in (run for run in by_trial.values() if kind in run):
+                found[name].append((data, run[kind]))
+    verb = "failed" if kind == "failed" else "did not apply"
+    return [
+        f"{name} {verb} in {len(cases)} run(s), on {', '.join(dict(cases))}. The first cause: {min(cases)[1]}"
+        for name, cases in found.items()
+    ]

@@ -1,0 +1,43 @@
+"""Strategies on the change of a Gaussian process's weights α."""
+
+from typing import Any, ClassVar, cast
+
+import attrs
+import numpy as np
+
+from suffice import Floats, InputError, Ints, State
+from suffice_plugins._numerics.kernel import blocks, density
+from suffice_plugins.utilities.emoc import expected_step
+
+
+@attrs.frozen
+class GpImpact:
+    """The expected size of the model's change, E‖Δα‖₁ (Freytag et al., 2013)."""
+
+    preset: ClassVar[str] = "emoc"
+
+    def scores(self, state: State, candidates: Ints) -> Floats:
+        """By Eq. 7, Δα is a step times [(K + noise·I)⁻¹ k; −1]."""
+        posterior, importance = cast("Any", state.fit).posterior, self.importance(state)
+        on_labelled = [
+            np.abs(posterior.weights(candidates[block])) @ importance[state.labelled]
+            for block in blocks(len(candidates), len(state.labelled))
+        ]
+        size = np.concatenate(on_labelled) + importance[candidates]
+        return np.asarray(expected_step(state, candidates, state.probabilities()) * size)
+
+    def importance(self, state: State) -> Floats:
+        """How much a change in each row's weight counts."""
+        return np.ones(state.n_rows)
+
+    def validate(self, state: State) -> None:
+        if not hasattr(state.fit, "posterior"):
+            raise InputError("This utility needs the weights of a Gaussian process. Use it with the classifier 'gp'.")
+
+
+@attrs.frozen
+class EmocFast(GpImpact):
+    """An upper bound on `emoc`: each weight's change counts by its row's density (Freytag, Eq. 11)."""
+
+    def importance(self, state: State) -> Floats:
+        return density(state, cast("Any", state.fit).kernel)
