@@ -1,6 +1,7 @@
 """Small pools and loops that many tests share."""
 
 import sys
+import time
 
 import attrs
 import numpy as np
@@ -11,6 +12,7 @@ import suffice
 
 SUFFICE = [sys.executable, "-m", "suffice"]
 UTILITIES = ["xpal", "xpal_tr", "emoc", "voi", "chapelle", "mc", "qbc", "lc", "epis", "margin", "random"]
+UTILITIES += ["emoc_fast", "gp_impact", "gp_var", "gp_unc", "gp_min_risk", "density", "doubt", "correction", "coverage"]
 
 
 def blobs(n_rows=60, n_classes=3, spread=1.0, seed=0):
@@ -87,3 +89,10 @@ OVERCONFIDENT = {
     "utility": "random",
     "refit": {"every": 10, "share": 0.1},
 }
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.03)

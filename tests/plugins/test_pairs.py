@@ -17,6 +17,8 @@ import suffice
 from helpers import UTILITIES, answer, blobs, flowers, partly
 
 CLASSIFIERS = {"parzen": "parzen", "gp": "gp", "sklearn": {"name": "sklearn", "model": "GaussianNB"}}
+CLASSIFIERS["stack"] = {"name": "stack", "members": [{"name": "forest", "trees": 3}, "ridge", "spreading"]}
+NEEDS = {"epis": "parzen"} | dict.fromkeys(["emoc_fast", "gp_impact", "gp_var", "gp_unc"], "gp")
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
@@ -24,8 +26,8 @@ CLASSIFIERS = {"parzen": "parzen", "gp": "gp", "sklearn": {"name": "sklearn", "m
 def test_every_pair_learns_from_a_cold_start(utility, classifier):
     rows, truth = blobs(16, n_classes=2, spread=0.6)
     config = {"preset": "paper", "classifier": CLASSIFIERS[classifier], "utility": utility}
-    if utility == "epis" and classifier != "parzen":
-        with pytest.raises(suffice.InputError, match="kernel frequencies"):
+    if NEEDS.get(utility, classifier) != classifier:
+        with pytest.raises(suffice.InputError, match=f"needs .* Use it with the classifier '{NEEDS[utility]}'"):
             suffice.Loop(rows, config=config)
         return
     loop = suffice.Loop(rows, config=config, label_cost=1, error_cost=20)

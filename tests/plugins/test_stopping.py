@@ -84,3 +84,29 @@ def test_all_waits_for_every_rule():
     rules = [{"name": "budget", "questions": 7}, {"name": "budget", "questions": 19}]
     assert run(rows, truth, {"stop": [{"name": "all", "rules": rules}]}).questions == 19
     assert run(rows, truth, {"stop": rules}).questions == 7
+
+
+@pytest.mark.parametrize("rule", ["stable_predictions", "confidence", "recent_accuracy"])
+def test_the_reviewed_rules_stop_sooner_on_an_easy_pool(rule):
+    config = {"preset": "paper", "utility": "random", "stop": [rule]}
+    easy, hard = (run(*blobs(200, spread=spread), config) for spread in (0.4, 4))
+    assert easy.stop_reason == rule
+    assert 3 < easy.questions < hard.questions
+
+
+def test_recent_accuracy_counts_predictions_made_before_each_answer():
+    rows, truth = blobs(80, spread=2)
+    loop = suffice.Loop(rows, classes=range(3), config={"preset": "paper", "stop": ["recent_accuracy"]})
+    foreseen = []
+    for _ in range(25):
+        row = loop.ask().rows[0]
+        foreseen.append(loop.result().labels[row] == truth[row])
+        loop.tell(row, truth[row])
+    assert loop.ask().verdict.value == pytest.approx(np.mean(foreseen[-20:]))
+
+
+@pytest.mark.parametrize("gain", ["mc", "chapelle", "voi"])
+def test_the_cost_rule_takes_the_selectors_own_gain(gain):
+    rows, truth = blobs()
+    loop = suffice.Loop(rows, labels=partly(truth, range(6)), config={"utility": gain}, label_cost=1, error_cost=4)
+    assert loop.ask().verdict.value == pytest.approx(4 * np.nanmax(loop.scores()))
