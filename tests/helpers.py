@@ -1,7 +1,12 @@
 """Small pools and loops that many tests share."""
 
+import contextlib
+import http.client
+import json
+import subprocess
 import sys
 import time
+from urllib.parse import urlsplit
 
 import attrs
 import numpy as np
@@ -96,3 +101,35 @@ def wait_for(condition, seconds=180):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.03)
+
+
+class Server:
+    """`suffice label --web` in a process of its own."""
+
+    def __init__(self, *arguments):
+        command = [*SUFFICE, "label", "--web", "--no-browser", *map(str, arguments)]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, encoding="utf-8")
+        self.address = self.process.stdout.readline().split()[-1]
+        self.port, self.token = urlsplit(self.address).port, self.address.partition("token=")[2]
+
+    def request(self, method, path, body=None, **headers):
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)) as connection:
+            connection.request(method, path, body, {name.replace("_", "-"): value for name, value in headers.items()})
+            response = connection.getresponse()
+            return response.status, response.read()
+
+    def post(self, action, tab="test", **body):
+        status, content = self.request(
+            "POST", f"/api/{action}", json.dumps({"tab": tab, **body}), X_Suffice_Token=self.token
+        )
+        assert status == 200, content
+        return json.loads(content)
+
+    def view_with_row(self, tab="test"):
+        wait_for(lambda: self.post("view", tab)["row"])
+        return self.post("view", tab)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()

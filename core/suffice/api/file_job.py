@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import attrs
 import pandas as pd
 
 from suffice.api.loop import Loop
@@ -19,24 +20,29 @@ from suffice.tables.numbers import GAPS
 class FileJob(Session):
     """A session on a file, which it only ever reads."""
 
-    def __init__(self, source: Source, job_path: Path) -> None:
+    def __init__(self, source: Source, job: Job | Path) -> None:
         self.source = source
         labels = source.label_texts()
         _refuse_gaps_as_class(source, labels)
         loop, identity = source.loop(labels), source.identity(labels)
-        # Only settings that work reach the job.
-        job = Job(job_path)
-        try:
+        with contextlib.ExitStack() as on_failure:
+            # Only settings that work reach the job, or make one.
+            job = job if isinstance(job, Job) else on_failure.enter_context(contextlib.closing(Job(job)))
             job.save_settings({**source.settings, "config": loop._config.table, "columns": source.columns})
             super().__init__(job, loop, identity)
-        except BaseException:
-            job.close()
-            raise
+            on_failure.pop_all()
         for note in (*near_twins(loop.classes), *_contradictions(source, loop)):
             self.engine.pool.note(note)
 
     def __enter__(self) -> "FileJob":
         return self
+
+    def reconfigured(self, changes: Settings) -> "FileJob":
+        """The same open job under other settings, without reading the file again."""
+        for key in ("label_cost", "error_cost"):
+            if isinstance(changes.get(key), str):
+                changes = {**changes, key: self.source.table.find(changes[key])}
+        return FileJob(attrs.evolve(self.source, settings={**self.source.settings, **changes}), self.job)
 
     def check_target(self, path: Path) -> None:
         """Refuse to write over the input or the job."""

@@ -19,6 +19,7 @@ from suffice.engine.labels import Label
 from suffice.engine.values import Step
 from suffice.job.audits import loaded_freeze, stored_freeze
 from suffice.job.cache import Cache
+from suffice.job.log import Log
 from suffice.job.row_ids import Hashes, RowIds
 from suffice.job.store import Event, Job
 
@@ -40,8 +41,8 @@ class Session:
         self.loop = loop
         self.identity = identity
         self.engine = loop._engine
-        self._log: dict[int, tuple[Event, int | None]] = {}  # events in force, each with its row
-        self._last_event = 0
+        self.log = Log(job, identity.ids)
+        self._synced = 0
         self._cache = Cache(job.database, self._scope())
         self._kept = self.engine.pool.kept = self._cache.load()
         self.sync()
@@ -60,7 +61,7 @@ class Session:
         step = self.loop.ask(n, [*exclude, *held])
         if held and not step.rows:
             step = self.loop.ask(n, exclude)
-        self._cache.save(self._kept)
+        self.save_cache()
         return step
 
     def hold(self, holder: str, rows: Iterable[int], seconds: float) -> None:
@@ -72,52 +73,53 @@ class Session:
     def skip(self, row: int) -> int:
         return self.record([Entry(row, None)])
 
-    def record(self, entries: Sequence[Entry]) -> int:
+    def record(self, entries: Sequence[Entry], source: str | None = None) -> int:
         """Store all of the entries or none, and return the id of the last event."""
         prelude = self.engine.prelude()
         with self.job.database.writing():
             # If the log has moved on, the loop's plans are out of date, and the answers stand alone.
-            prelude = [] if prelude and self.job.events(after=self._last_event) else prelude
-            return self.job.append([self._event(record) for record in (*prelude, *entries)])
+            current = not prelude or self.job.last_event_id() == self._synced
+            return self.store([*(prelude if current else []), *entries], source)
+
+    def store(self, records: Sequence[Record], source: str | None = None) -> int:
+        """Write to the job without consulting the loop, which another thread may be using."""
+        return self.job.append([attrs.evolve(self._event(record), source=source) for record in records])
+
+    def commit_plans(self) -> None:
+        """Start or end an audit now, if one is due, for questions whose answers will come much later."""
+        self.sync()
+        if prelude := self.engine.prelude():
+            self.store(prelude)
+            self.sync()
+
+    def save_cache(self) -> None:
+        self._cache.save(self._kept)
 
     def audit(self, size: int | None = None) -> None:
         size = None if size is None else inputs.whole_number("The size of the sample", size, 0)
         self.sync()
-        self.job.append([self._event(record) for record in self.engine.auditor.requested(size)])
+        self.store(self.engine.auditor.requested(size))
         self.sync()
 
     def undo(self, event_id: int | None = None) -> int:
         """Take back an answer or a skip, by default the last, and return its row."""
-        with self.job.database.writing():
-            self.sync()
-            rows = {number: row for number, (_, row) in self._log.items() if row is not None}
-            event_id = next(reversed(rows), None) if event_id is None else event_id
-            if event_id is None or event_id not in rows:
-                raise InputError("There is nothing to undo.")
-            self.job.append([Event("undo", value=event_id)])
-        return rows[event_id]
+        return self.log.undo(event_id)
 
     def result(self) -> Result:
         self.sync()
         result = self.loop.result()
-        self._cache.save(self._kept)
+        self.save_cache()
         return result
 
     def sync(self) -> None:
         """Bring the loop up to the job's log."""
-        events = self.job.events(after=self._last_event)
-        if not events:
-            return
-        for event, row in zip(events, self.identity.ids.find(event.row_id or "" for event in events), strict=True):
-            if event.kind == "undo":
-                self._log.pop(event.value, None)
-            else:
-                self._log[event.id] = event, row
-        self._last_event = events[-1].id
-        if len(events) == 1 and events[0].kind != "undo":
-            self.engine.add(*self._records([self._log[events[0].id]]))
-        else:
-            self.engine.replace(self._records(self._log.values()))
+        behind = self.log.last_id != self._synced
+        events = self.log.update()
+        if len(events) == 1 and events[0].kind != "undo" and not behind:
+            self.engine.add(*self._records([self.log.in_force[events[0].id]]))
+        elif events or behind:
+            self.engine.replace(self._records(self.log.in_force.values()))
+        self._synced = self.log.last_id
 
     def _event(self, entry: Record) -> Event:
         if isinstance(entry, Freeze):
@@ -146,7 +148,7 @@ class Session:
         return records
 
     def _report_lost_rows(self) -> None:
-        answers = {event.row_id: (event, row) for event, row in self._log.values() if event.kind == "answer"}
+        answers = {event.row_id: (event, row) for event, row in self.log.in_force.values() if event.kind == "answer"}
         lost = [event for event, row in answers.values() if row is None]
         changed = [
             event

@@ -42,6 +42,7 @@ class Source:
     table: Table
     values: Values
     settings: Settings
+    notes: tuple[str, ...] = ()
 
     @staticmethod
     def read(path: Path, settings: Settings) -> "Source":
@@ -56,7 +57,7 @@ class Source:
         values = typed_values(table, reading, leave_out=[columns.get("label_column", "")])
         for note in (*notes, *values.notes):
             logging.getLogger("suffice").warning(note)
-        return Source(path, table, values, {**settings, **columns})
+        return Source(path, table, values, {**settings, **columns}, (*notes, *values.notes))
 
     @property
     def columns(self) -> list[str]:
@@ -87,7 +88,7 @@ class Source:
         if data.shape[1] == 0:
             raise InputError(f"{self.path} has no column to learn from. If it has more columns, set --delimiter.")
         options = {key: self.settings[key] for key in _LOOP_SETTINGS if self.settings.get(key) is not None}
-        options |= {key: frame[cost] if isinstance(cost, str) else cost for key, cost in costs.items()}
+        options |= {key: self._prices(cost) if isinstance(cost, str) else cost for key, cost in costs.items()}
         return Loop(data, labels=labels, **(options | overrides))
 
     def identity(self, labels: Sequence[str | None]) -> Identity:
@@ -111,6 +112,11 @@ class Source:
         return {
             str(name): cell_text(column.iloc[row]) for name, column in self.table.cells.items() if name != label_column
         }
+
+    def _prices(self, name: str) -> pd.Series:
+        if name not in self.values.frame or not pd.api.types.is_numeric_dtype(self.values.frame[name]):
+            raise InputError(f"The column {name!r} cannot give costs, since it does not hold numbers. Choose another.")
+        return self.values.frame[name]
 
     def _preview(self, row: int) -> str:
         cells = (cell_text(self.table.cells.iat[row, place]) for place in range(min(20, len(self.table.names))))

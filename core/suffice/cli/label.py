@@ -1,4 +1,4 @@
-"""Label a file. Every answer is saved at once, and the same command resumes."""
+"""Label a file, in the terminal or the browser. Every answer is saved at once, and the same command resumes."""
 
 import argparse
 
@@ -6,12 +6,21 @@ from suffice.cli import options as shared
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--web", action="store_true", help="label in the browser")
+    parser.add_argument("--port", type=int, default=0, metavar="N", help="with --web: the port (default: a free one)")
+    parser.add_argument("--no-browser", action="store_true", help="with --web: only print the address")
     shared.add_new_job(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from suffice.api.file_job import open_job
-    from suffice.cli.terminal import Interview
 
     with open_job(options.file, options.job, shared.settings(options), create=True) as job:
-        Interview(job).run()
+        if options.web:
+            from suffice.web.server import serve
+
+            serve(job, options.port, open_browser=not options.no_browser)
+        else:
+            from suffice.cli.terminal import Interview
+
+            Interview(job).run()

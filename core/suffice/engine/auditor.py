@@ -41,9 +41,7 @@ class Auditor:
         found = self.found
         if found is None or not len(found.open_rows()):
             return False
-        if found.audit.size is not None:
-            return not found.went_on
-        return self.allowed is not None and not self.met and not self._hopeless()
+        return found.audit.size is not None or (self.allowed is not None and not self.met and not self._hopeless())
 
     def is_due(self) -> bool:
         if self.allowed is None or self.met or self.is_running() or self._hopeless():
@@ -65,6 +63,8 @@ class Auditor:
             if size is None:
                 return [] if found.audit.size or self.is_running() else [SampleSize(max(found.sampled, DEFAULT_SAMPLE))]
             return [SampleSize(found.sampled + size)]
+        if size == 0:
+            return []
         if not len(self._state.labelled):
             raise InputError("There is nothing to audit yet, since no row has a label. Answer some questions first.")
         if not len(self._state.unlabelled):

@@ -27,7 +27,7 @@ def allowed_errors(max_error_rate: float, n_rows: int) -> int:
 def time_to_audit(state: State, last: Audit | None, found: Findings | None, allowed: int, confidence: float) -> bool:
     """Whether the next few answers would shorten the audit by less than their own number."""
     n_labels, unknown = len(state.labelled), len(state.unlabelled)
-    if n_labels < _FEWEST_LABELS or n_labels != state.rounds[-1]:
+    if n_labels < _FEWEST_LABELS:
         return False
     caution = _CAUTION
     if last is not None and found is not None and found.wrong:

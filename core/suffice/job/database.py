@@ -16,9 +16,10 @@ _SCHEMA = (
     "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE events (
         id INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL,
-        row_id TEXT, value TEXT, content TEXT, preview TEXT
+        row_id TEXT, value TEXT, content TEXT, preview TEXT, source TEXT
     )""",
     "CREATE TABLE holds (row_id TEXT PRIMARY KEY, holder TEXT NOT NULL, until REAL NOT NULL)",
+    "CREATE TABLE progress (questions INTEGER PRIMARY KEY, effort REAL, errors REAL, harm REAL, stop INTEGER)",
     "CREATE TABLE cache (key TEXT PRIMARY KEY, scope TEXT NOT NULL, shape TEXT NOT NULL, numbers BLOB NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {SCHEMA_VERSION}",

@@ -21,6 +21,7 @@ class Event:
     value: Any = None
     content: str | None = None  # a hash of the row as it was when answered
     preview: str | None = None
+    source: str | None = None
     id: int = 0
     time: str = ""
 
@@ -44,9 +45,13 @@ class Job:
                 connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", changed)
 
     def events(self, after: int = 0) -> list[Event]:
-        query = "SELECT kind, row_id, value, content, preview, id, time FROM events WHERE id > ? ORDER BY id"
+        query = "SELECT kind, row_id, value, content, preview, source, id, time FROM events WHERE id > ? ORDER BY id"
         with self.database.reading() as connection:
             return [Event(row[0], row[1], json.loads(row[2]), *row[3:]) for row in connection.execute(query, (after,))]
+
+    def last_event_id(self) -> int:
+        with self.database.reading() as connection:
+            return int(connection.execute("SELECT max(id) FROM events").fetchone()[0] or 0)
 
     def append(self, events: Iterable[Event]) -> int:
         """Store all of the events or none, and return the last one's id."""
@@ -61,7 +66,12 @@ class Job:
                     event.content,
                     event.preview,
                 )
-                last = connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
+                last = (
+                    connection.execute(
+                        "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*values, event.source)
+                    ).lastrowid
+                    or 0
+                )
                 connection.execute("DELETE FROM holds WHERE row_id = ?", (event.row_id,))
         return last
 
@@ -76,3 +86,24 @@ class Job:
             connection.execute("DELETE FROM holds WHERE holder = ? OR until <= ?", (holder, time.time()))
             holds = [(row_id, holder, time.time() + seconds) for row_id in row_ids]
             connection.executemany("INSERT OR REPLACE INTO holds VALUES (?, ?, ?)", holds)
+
+    def release(self, row_ids: Iterable[str]) -> None:
+        with self.database.writing() as connection:
+            connection.executemany("DELETE FROM holds WHERE row_id = ?", [(row_id,) for row_id in row_ids])
+
+    def mark_progress(self, questions: int, effort: float, errors: float, harm: float, stop: bool) -> None:
+        """A point for the page's chart. `effort` and `harm` are in units of the mean prices."""
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM progress WHERE questions >= ?", (questions,))
+            connection.execute("INSERT INTO progress VALUES (?, ?, ?, ?, ?)", (questions, effort, errors, harm, stop))
+
+    def progress(self, questions: int, most: int = 300) -> list[dict[str, float]]:
+        """Evenly spaced points up to so many questions, the last one, and the first at which the advice was to stop."""
+        query = """SELECT * FROM progress WHERE questions <= :last AND (questions % :step = 0
+            OR questions IN (SELECT min(questions) FROM progress WHERE stop UNION SELECT max(questions) FROM progress))
+            ORDER BY questions"""
+        with self.database.reading() as connection:
+            points = connection.execute(query, {"last": questions, "step": 1 + questions // most})
+            return [
+                dict(zip(("questions", "effort", "errors", "harm", "stop"), point, strict=True)) for point in points
+            ]

@@ -1,0 +1,32 @@
+"""Write the next questions as a sheet, or as tasks for Label Studio."""
+
+import argparse
+from pathlib import Path
+
+from suffice.cli import options as shared
+from suffice.cli.output import one_line
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-n", type=int, default=20, metavar="N", help="how many questions (default: 20)")
+    parser.add_argument("--out", type=Path, required=True, help="ends in .csv or .xlsx, or in .json for Label Studio")
+    shared.add_new_job(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from suffice.api.batches import write_batch
+    from suffice.api.file_job import open_job
+    from suffice.tables.write import format_of
+
+    if options.out.suffix.lower() != ".json":
+        format_of(options.out)
+    with open_job(options.file, options.job, shared.settings(options), create=True) as job:
+        step, config = write_batch(job, options.n, options.out)
+    if not step.rows:
+        print("There is nothing left to ask, so no sheet was written.")
+    elif config is None:
+        print(f"Wrote {len(step.rows):,} questions to {options.out}. Fill in suffice_label, then run:")
+        print(f"  suffice answer {options.file} {options.out}")
+    else:
+        print(f"Wrote {len(step.rows):,} tasks to {options.out}, and their labelling config to {config}.")
+    print(one_line(step.verdict.message))

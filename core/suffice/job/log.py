@@ -1,0 +1,36 @@
+"""The events of a job that are in force."""
+
+from suffice.engine.errors import InputError
+from suffice.job.row_ids import RowIds
+from suffice.job.store import Event, Job
+
+
+class Log:
+    """Each event that has not been undone, by id, with its row; None if it names no row of this file."""
+
+    def __init__(self, job: Job, ids: RowIds) -> None:
+        self._job, self._ids = job, ids
+        self.in_force: dict[int, tuple[Event, int | None]] = {}
+        self.last_id = 0
+
+    def update(self) -> list[Event]:
+        """Read what is new, whoever wrote it."""
+        events = self._job.events(after=self.last_id)
+        for event, row in zip(events, self._ids.find(event.row_id or "" for event in events), strict=True):
+            if event.kind == "undo":
+                self.in_force.pop(event.value, None)
+            else:
+                self.in_force[event.id] = event, row
+            self.last_id = event.id
+        return events
+
+    def undo(self, event_id: int | None = None) -> int:
+        """Store an event that takes back an answer or a skip, by default the last, and return its row."""
+        with self._job.database.writing():
+            self.update()
+            rows = {number: row for number, (_, row) in self.in_force.items() if row is not None}
+            event_id = next(reversed(rows), None) if event_id is None else event_id
+            if event_id is None or event_id not in rows:
+                raise InputError("There is nothing to undo.")
+            self._job.append([Event("undo", self._ids.of(rows[event_id]), event_id)])
+        return rows[event_id]

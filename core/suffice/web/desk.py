@@ -1,0 +1,182 @@
+"""What the page can see and do. Nothing here waits for a model, except where the person asks for that."""
+
+import itertools
+import tempfile
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from suffice.api.export import export
+from suffice.api.file_job import FileJob
+from suffice.engine.errors import InputError
+from suffice.engine.history import Entry
+from suffice.job.log import Log
+from suffice.web.planner import Plan, Planner
+
+_HOLD_SECONDS = 900
+# Long enough for a quick model to use the last answer, and too short to be noticed.
+_PATIENCE_SECONDS = 0.04
+_LONGEST_CELL = 20_000
+_HISTORY_PAGE = 100
+_SETTINGS = ("classes", "label_cost", "error_cost", "max_error_rate")
+
+
+class Desk:
+    def __init__(self, job: FileJob) -> None:
+        self.planner = Planner(job)
+        self._lock = threading.RLock()
+        self._log = Log(job.job, job.identity.ids)
+        self._showing: dict[str, int] = {}
+
+    @property
+    def job(self) -> FileJob:
+        return self.planner.job
+
+    def view(self, tab: str) -> dict[str, Any]:
+        """All that the page shows. A tab keeps its row until that is dealt with."""
+        with self._lock:
+            self._log.update()
+            plan, history, settings = self.planner.plan, self.job.engine.history, self.job.source.settings
+            labels = dict(history.given)
+            for event, row in self._log.in_force.values():
+                if event.kind == "answer" and row is not None:
+                    labels[row] = event.value
+            row, classes = self._row_for(tab, plan), list(dict.fromkeys([*history.declared, *labels.values()]))
+            has_goal = any(settings.get(key) is not None for key in ("label_cost", "max_error_rate", "max_questions"))
+            return {
+                "file": self.job.source.path.name,
+                "rows": self.job.engine.pool.n_rows,
+                "known": len(labels),
+                "answers": len(labels) - len(history.given),
+                "classes": [str(name) for name in classes],
+                "settings": {key: settings.get(key) for key in _SETTINGS},
+                "prices": [self.job.engine.pool.costs.label, self.job.engine.pool.costs.error],
+                "needs_setup": not (classes and has_goal),
+                "row": None if row is None else self.row(row),
+                "verdict": attrs.asdict(plan.verdict),
+                "updating": plan.event_id != self._log.last_id,
+                "error": plan.error,
+                **plan.figures,
+            }
+
+    def answer(self, tab: str, row_id: str, label: str | None) -> dict[str, Any]:
+        """A label, or None for a skip. The reply is sent only once it is on the disk."""
+        job, row = self.job, self.position(row_id)
+        meant = {str(name): name for name in job.engine.history.declared}.get(label or "", label)
+        entry = Entry(row, None) if label is None else job.loop._answer(row, meant)
+        with self._lock:
+            event_id = job.store([entry], "page")
+            self._showing = {other: shown for other, shown in self._showing.items() if shown != row}
+        self._catch_up(event_id)
+        return self.view(tab) | {"event": event_id}
+
+    def undo(self, tab: str, event_id: int | None) -> dict[str, Any]:
+        with self._lock:
+            row = self._log.undo(event_id)
+            self._log.update()
+            still_known = any(known == row for _, known in self._log.in_force.values())
+            if not still_known and row not in self.job.engine.history.given:
+                self._show(tab, row)
+        self._catch_up(self._log.last_id)
+        return self.view(tab)
+
+    def audit(self, tab: str, size: int | None) -> dict[str, Any]:
+        with self.planner.borrowed() as job:
+            job.audit(size)
+        self._forget_rows()
+        return self.view(tab)
+
+    def configure(self, tab: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        changes = {key: given.get(key) for key in _SETTINGS}
+        classes = changes["classes"]
+        if (
+            not isinstance(classes, list)
+            or len(classes) < 2
+            or not all(isinstance(name, str) and name for name in classes)
+        ):
+            raise InputError("Name at least two classes, one on each line.")
+        with self.planner.borrowed() as old:
+            self.planner.job = old.reconfigured(changes)
+        return self.view(tab)
+
+    def history(self, before: int | None) -> dict[str, Any]:
+        """The newest entries first, with those that were corrected or undone marked as such."""
+        with self._lock:
+            self._log.update()
+            in_force = dict(self._log.in_force)
+        latest = {event.row_id: number for number, (event, _) in in_force.items()}
+        events = (event for event in reversed(self.job.job.events()) if event.kind in ("answer", "skip"))
+        page = list(
+            itertools.islice((each for each in events if before is None or each.id < before), _HISTORY_PAGE + 1)
+        )
+        entries = [
+            {
+                "event": event.id,
+                "time": event.time,
+                "label": event.value,
+                "state": "undone"
+                if event.id not in in_force
+                else "current"
+                if latest[event.row_id] == event.id
+                else "changed",
+                "id": None if row is None else event.row_id,
+                "number": None if row is None else int(self.job.source.table.cells.index[row]),
+                "preview": event.preview if row is None else self.job.identity.preview(row),
+            }
+            for event, row in zip(page, self.job.identity.ids.find(event.row_id or "" for event in page), strict=True)
+        ]
+        return {"entries": entries[:_HISTORY_PAGE], "more": len(entries) > _HISTORY_PAGE}
+
+    def exported(self, suffix: str) -> tuple[str, bytes, int]:
+        """A name for the download, its content, and how many cells were guarded."""
+        with tempfile.TemporaryDirectory() as folder, self.planner.borrowed() as job:
+            path = Path(folder, f"labelled.{suffix}")
+            guarded = export(job, path)[1]
+            return f"{job.source.path.name.partition('.')[0]}-{path.name}", path.read_bytes(), guarded
+
+    def position(self, row_id: str) -> int:
+        [row] = self.job.identity.ids.find([row_id])
+        if row is None:
+            raise InputError("This row is not in the file. Reload the page.")
+        return row
+
+    def row(self, row: int) -> dict[str, Any]:
+        source = self.job.source
+        cells = [
+            {"name": name, "text": text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]} [cut short]"}
+            for name, text in source.cells(row).items()
+        ]
+        return {"id": self.job.identity.ids.of(row), "number": int(source.table.cells.index[row]), "cells": cells}
+
+    def _catch_up(self, event_id: int) -> None:
+        self.planner.wake()
+        self.planner.wait(lambda plan: plan.event_id >= event_id, _PATIENCE_SECONDS)
+
+    def _forget_rows(self) -> None:
+        with self._lock:
+            for tab in self._showing:
+                self.job.hold(f"tab {tab}", [], 0)
+            self._showing = {}
+
+    def _row_for(self, tab: str, plan: Plan) -> int | None:
+        if tab in self._showing:
+            return self._showing[tab]
+        recent = itertools.takewhile(lambda pair: pair[0].id > plan.event_id, reversed(self._log.in_force.values()))
+        dealt_with = [row for _, row in recent if row is not None]
+        groups = self.job.engine.pool.groups
+        held = set(self.job.identity.ids.find(self.job.job.held(except_by=f"tab {tab}")))
+        free = [row for row in plan.rows if row not in dealt_with]
+        # An audit takes its rows as they come, copies or not.
+        fresh = [row for row in free if plan.verdict.reason == "audit" or groups[row] not in groups[dealt_with]]
+        # A held row comes last and not never, since whoever holds it may have gone.
+        row = next((row for row in (*fresh, *free) if row not in held), free[0] if free else None)
+        if row is not None:
+            self._show(tab, row)
+        return row
+
+    def _show(self, tab: str, row: int) -> None:
+        self._showing[tab] = row
+        self.job.hold(f"tab {tab}", [row], _HOLD_SECONDS)

@@ -1,0 +1,86 @@
+"""The page's own requests. They are no public interface."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from suffice.engine.errors import InputError, SufficeError
+from suffice.web.desk import Desk
+
+_STATIC = Path(__file__).with_name("static")
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_LONGEST_TEXT = 500
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+def application(desk: Desk, token: str) -> Starlette:
+    def download(body: Mapping[str, Any]) -> Response:
+        if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl"):
+            raise InputError("Choose CSV, Excel, Parquet or JSON lines.")
+        name, content, guarded = desk.exported(body["format"])
+        headers = {"X-Suffice-Name": quote(name, errors="replace"), "X-Suffice-Guarded": str(guarded)}
+        return Response(content, media_type="application/octet-stream", headers=headers)
+
+    actions: dict[str, Callable[[Mapping[str, Any]], Any]] = {
+        "view": lambda body: desk.view(_text(body, "tab")),
+        "answer": lambda body: desk.answer(_text(body, "tab"), _text(body, "row"), _text(body, "label")),
+        "skip": lambda body: desk.answer(_text(body, "tab"), _text(body, "row"), None),
+        "undo": lambda body: desk.undo(_text(body, "tab"), _count(body, "event")),
+        "audit": lambda body: desk.audit(_text(body, "tab"), _count(body, "size")),
+        "settings": lambda body: desk.configure(_text(body, "tab"), body),
+        "history": lambda body: desk.history(_count(body, "before")),
+        "row": lambda body: desk.row(desk.position(_text(body, "row"))),
+        "export": download,
+    }
+    files = {"/" if path.suffix == ".html" else f"/{path.name}": path for path in _STATIC.iterdir()}
+    routes = [Route(address, _file(path, token)) for address, path in files.items()]
+    routes += [Route(f"/api/{name}", _action(action), methods=["POST"]) for name, action in actions.items()]
+    return Starlette(routes=routes)
+
+
+def _file(path: Path, token: str) -> Endpoint:
+    content = path.read_text(encoding="utf-8").replace("{token}", token)
+
+    async def endpoint(request: Request) -> Response:
+        return Response(content, media_type=_MEDIA_TYPES[path.suffix])
+
+    return endpoint
+
+
+def _action(action: Callable[[Mapping[str, Any]], Any]) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        try:
+            body = json.loads(await request.body())
+        except (ValueError, RecursionError):
+            body = None
+        try:
+            if not isinstance(body, dict):
+                raise InputError("The request must be a JSON object.")
+            reply = await run_in_threadpool(action, body)
+        except SufficeError as error:
+            return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
+        return reply if isinstance(reply, Response) else Response(json.dumps(reply), media_type="application/json")
+
+    return endpoint
+
+
+def _text(body: Mapping[str, Any], key: str) -> str:
+    value = body.get(key)
+    if not isinstance(value, str) or not value.strip() or len(value) > _LONGEST_TEXT:
+        raise InputError(f"The {key} must be a text of 1 to {_LONGEST_TEXT} characters.")
+    return value.encode("utf-8", "replace").decode()
+
+
+def _count(body: Mapping[str, Any], key: str) -> int | None:
+    value = body.get(key)
+    if value is not None and (not isinstance(value, int) or value < 0):
+        raise InputError(f"The {key} must be a whole number of 0 or more.")
+    return value

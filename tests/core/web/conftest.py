@@ -1,0 +1,55 @@
+import os
+import shutil
+
+import pytest
+
+from helpers import Server
+
+_NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--no-first-run", "--disable-sync"]
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def serve(*arguments):
+        servers.append(Server(*arguments))
+        return servers[-1]
+
+    yield serve
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        assert not os.environ.get("CI"), "In CI the browser tests must run. Install Chromium."
+        pytest.skip("no Chromium on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=_NO_NETWORK)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens tabs of one window. A script error, a dialog or a request to anywhere else fails the test."""
+    context, surprises = browser.new_context(), []
+    context.set_default_timeout(60_000)
+
+    def open_page(server):
+        page = context.new_page()
+        page.on("pageerror", surprises.append)
+        page.on("dialog", surprises.append)
+        page.on("request", lambda request: "//127.0.0.1:" in request.url or surprises.append(request.url))
+        page.goto(server.address)
+        return page
+
+    yield open_page
+    context.close()
+    assert surprises == []

@@ -1,0 +1,132 @@
+"""The page in a real browser."""
+
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from helpers import blobs, flowers, write_csv
+
+READY = ("--classes", "setosa,versicolor,virginica", "--label-cost", 1, "--error-cost", 20, "--config", "paper")
+
+
+def shown(page):
+    expect(page.locator("#row-title")).to_have_text(re.compile(r"Row \d+"))
+    return int(page.locator("#row-title").inner_text().split()[1])
+
+
+def press(page, key, action="answer"):
+    with page.expect_response(f"**/api/{action}") as pending:
+        page.keyboard.press(key)
+    expect(page.locator("#answers")).to_have_text(f"{pending.value.json()['answers']:,}")
+
+
+def answer_until_offer(page, truth):
+    title, answers, offer = (f"document.querySelector('#{name}')" for name in ("row-title", "answers", "offer"))
+    while True:
+        state = f"(!{offer}.hidden || /\\d/.test({title}.textContent)) && [{offer}.hidden, {title}.textContent]"
+        asking, row = page.wait_for_function(f"() => {state}").json_value()
+        if not asking:
+            return
+        before = page.locator("#answers").inner_text()
+        page.keyboard.press(str(truth[int(row.split()[1]) - 2] + 1))
+        page.wait_for_function(f"before => {answers}.textContent != before || !{offer}.hidden", arg=before)
+
+
+def test_a_whole_job_by_keyboard_from_a_german_spreadsheet(serve, open_page, tmp_path):
+    rows, truth = blobs(400, spread=0.8)
+    table = pd.DataFrame(rows.round(2), columns=["Größe", "Höhe"]).assign(label="")
+    page = open_page(serve(write_csv(tmp_path / "Blüten.csv", table, sep=";", decimal=",", encoding="cp1252")))
+    expect(page.get_by_label("What are the classes?")).to_be_focused()
+    page.keyboard.type("grün\nblau\nrot")
+    for typed in (None, "0,5", "-1"):
+        page.keyboard.press("Tab")
+        page.keyboard.type(typed or "")
+    page.keyboard.press("Enter")
+    expect(page.locator("#settings .problem")).to_contain_text("above 0")
+    page.get_by_label("One wrong label costs").fill("2")
+    page.keyboard.press("Enter")
+    expect(page.locator("#settings")).to_be_hidden()
+
+    answer_until_offer(page, truth)
+    expect(page.locator("#advice")).to_contain_text("costs 0.5")
+    expect(page.locator("#chart .stop")).to_have_count(1)
+    asked = int(page.locator("#answers").inner_text())
+    page.keyboard.press("Enter")
+    expect(page.locator("#mode")).to_be_visible()
+    answer_until_offer(page, truth)
+    expect(page.locator("#answers")).to_have_text(str(asked + 200))
+    expect(page.locator("#offer-text")).to_contain_text("with 95% confidence")
+
+    page.get_by_role("button", name="Export").last.press("Enter")
+    with page.expect_download() as download:
+        page.keyboard.press("Enter")
+    out = pd.read_excel(download.value.path())
+    assert download.value.suggested_filename == "Blüten-labelled.xlsx"
+    assert out["Größe"].tolist() == table["Größe"].tolist()
+    assert (out["suffice_source"] == "given").sum() == asked + 200
+    assert (out["suffice_label"] == pd.Series(["grün", "blau", "rot"])[truth].to_numpy()).mean() > 0.97
+
+
+def test_skip_undo_history_reload_two_tabs_and_a_restart(serve, open_page, blank_file):
+    server = serve(blank_file, *READY)
+    page = open_page(server)
+    first = shown(page)
+    press(page, "1")
+    second = shown(page)
+    press(page, "2")
+    press(page, "u", "undo")
+    assert shown(page) == second
+    press(page, "s", "skip")
+    expect(page.locator("#row-title")).not_to_have_text(f"Row {second}")
+
+    page.keyboard.press("h")
+    page.get_by_role("button", name=f"Change row {first}", exact=True).press("Enter")
+    expect(page.locator("#row-title")).to_have_text(f"Row {first}")
+    press(page, "3")
+    page.keyboard.press("h")
+    expect(page.locator("#history li > span")).to_have_text(
+        ["virginica", "skipped", "versicolor (undone)", "setosa (changed)"]
+    )
+    page.keyboard.press("Escape")
+
+    current = shown(page)
+    page.reload()
+    assert shown(page) == current
+    assert shown(open_page(server)) != current
+
+    server.kill()
+    page.bring_to_front()
+    page.keyboard.press("1")
+    expect(page.get_by_role("alert").first).to_contain_text("Your answer was not saved")
+    assert shown(page) == current
+    again = serve(blank_file, "--port", server.port)
+    page.keyboard.press("1")
+    expect(page.get_by_role("alert").first).to_contain_text("out of date")
+    expect(open_page(again).locator("#answers")).to_have_text("1")
+
+
+def test_type_ahead_new_classes_and_hostile_cells_on_a_phone(serve, open_page, tmp_path):
+    markup = "<img src=x onerror=alert(1)><script>alert(2)</script>" + "w" * 300
+    table = flowers().assign(**{"<b>note</b>": [f"{markup} {n}" for n in range(150)], "label": ""})
+    classes = ",".join([f"card_topic_{n}" for n in range(76)] + ["<i>lost</i> or stolen"])
+    page = open_page(
+        serve(write_csv(tmp_path / "f.csv", table), "--classes", classes, "--max-questions", 9, "--config", "paper")
+    )
+    page.set_viewport_size({"width": 360, "height": 700})
+    shown(page)
+    expect(page.locator("#cells")).to_contain_text(markup)
+    assert page.locator("#cells img, #cells b, #classes i").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    page.keyboard.type("/stol")
+    press(page, "Enter")
+    expect(page.locator("#saved")).to_contain_text("saved as <i>lost</i> or stolen")
+    page.keyboard.type("refund")
+    expect(page.locator("#classes")).to_contain_text("as a new class")
+    press(page, "Enter")
+    expect(page.locator("#classes button")).to_have_count(78)
+
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light

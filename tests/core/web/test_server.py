@@ -1,0 +1,71 @@
+import json
+import time
+
+import attrs
+
+from helpers import Overconfident, blobs, flowers, wait_for
+from suffice.api.file_job import open_job
+from suffice.web.desk import Desk
+
+
+def test_only_the_runs_own_page_gets_in(serve, blank_file):
+    server = serve(blank_file, "--config", "paper")
+    body, token = json.dumps({"tab": "a"}), {"X_Suffice_Token": server.token}
+
+    def status(*arguments, **headers):
+        return server.request(*arguments, **headers)[0]
+
+    assert status("POST", "/api/view", body, **token) == status("GET", f"/?token={server.token}") == 200
+    assert status("GET", "/") == status("POST", "/api/view", body) == status("GET", "/?token=%C3%A9") == 403
+    assert status("POST", "/api/view", body, Host=f"elsewhere.test:{server.port}", **token) == 403
+    assert status("POST", "/api/view", body, Origin="http://elsewhere.test", **token) == 403
+    assert status("POST", "/api/view", body, Content_Length="9000000", **token) == 413
+    assert status("POST", "/api/view", Transfer_Encoding="chunked", **token) == 411
+    assert status("GET", "/../flowers.csv", **token) == 404
+    for bad in ("", "[]", '{"tab": "a", "row": "r1", "label": "x"}', '{"tab": "a", "row": 3}'):
+        assert status("POST", "/api/answer", bad, **token) == 400
+    assert status("POST", "/api/settings", '{"tab": "a", "classes": ["a", "b"], "label_cost": -1}', **token) == 400
+    assert server.post("view")["answers"] == 0
+
+
+def test_an_error_rate_is_reached_on_the_page(blank_file):
+    truth = flowers()["label"]
+    with open_job(blank_file, None, {"config": "paper", "max_error_rate": 0.1}, create=True) as job:
+        desk, reasons = Desk(job), set()
+        while not (view := desk.view("a"))["verdict"]["stop"]:
+            reasons.add(view["verdict"]["reason"])
+            if view["row"]:
+                desk.answer("a", view["row"]["id"], truth[view["row"]["number"] - 2])
+            wait_for(lambda: not desk.view("a")["updating"])
+        desk.planner.close()
+    assert "audit" in reasons
+    assert (view["verdict"]["reason"], view["answers"] < 110) == ("error_rate", True)
+
+
+def test_answers_do_not_wait_for_a_refit(tmp_path):
+    import threading
+
+    import pandas as pd
+
+    gate = threading.Event()
+
+    @attrs.frozen
+    class Stuck:
+        def fit(self, state):
+            if len(state.labelled):
+                gate.wait(60)
+            return Overconfident().fit(state)
+
+    pd.DataFrame(blobs()[0], columns=["x", "y"]).to_csv(tmp_path / "f.csv", index=False)
+    config = {"preset": "paper", "classifier": Stuck(), "utility": "lc"}
+    with open_job(tmp_path / "f.csv", None, {"config": config}, create=True) as job:
+        desk, rows = Desk(job), set()
+        wait_for(lambda: desk.view("a")["row"])
+        for _ in range(10):
+            rows.add(row := desk.view("a")["row"]["id"])
+            view = desk.answer("a", row, "x")
+        assert (len(rows), view["answers"], view["updating"]) == (10, 10, True)
+        gate.set()
+        wait_for(lambda: not desk.view("a")["updating"])
+        desk.planner.close()
+        time.sleep(0.1)
