@@ -22,6 +22,11 @@ class Ran:
     err: str
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("SUFFICE_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
 @pytest.fixture
 def cli(capsys, monkeypatch):
     """Runs a command in this process, with `typed` as its standard input."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from suffice.engine.errors import InputError as InputError
     from suffice.engine.errors import PluginError as PluginError
     from suffice.engine.errors import SufficeError as SufficeError
+    from suffice.engine.errors import require as require
     from suffice.engine.lookahead import Future as Future
     from suffice.engine.lookahead import look_ahead as look_ahead
     from suffice.engine.progress import progress as progress
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from suffice.registry.hooks import Plugin as Plugin
     from suffice.registry.hooks import component as component
     from suffice.registry.hooks import hookimpl as hookimpl
+    from suffice.tables.images import open_image as open_image
 else:
     _MODULES = {
         "api.label": "label",
@@ -48,13 +50,14 @@ else:
         "engine.arrays": "Floats Ints Matrix normalised",
         "engine.columns": "column_kinds",
         "engine.costs": "Costs",
-        "engine.errors": "InputError PluginError SufficeError",
+        "engine.errors": "InputError PluginError SufficeError require",
         "engine.lookahead": "Future look_ahead",
         "engine.progress": "progress",
         "engine.protocols": "Classifier Features Fit Loss ProbabilityEstimator StoppingCriterion Utility View",
         "engine.state": "State",
         "engine.values": "Encoding Outputs RankOne Step Unit Verdict",
         "registry.hooks": "Plugin component hookimpl",
+        "tables.images": "open_image",
     }
     _HOME = {name: module for module, names in _MODULES.items() for name in names.split()}
     __all__ = sorted(_HOME)

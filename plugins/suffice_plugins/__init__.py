@@ -3,7 +3,7 @@
 import suffice
 from suffice_plugins.classifiers import forest, gp, logistic, parzen, ridge, sklearn, spreading, stack
 from suffice_plugins.estimators import dirichlet, own, probit, softmax
-from suffice_plugins.features import auto, none
+from suffice_plugins.features import auto, embedding, none, vectors
 from suffice_plugins.losses import decisions, outputs
 from suffice_plugins.stopping import all as agreement
 from suffice_plugins.stopping import budget, confidence, cost, few_corrections, recent_accuracy, stable_predictions
@@ -86,5 +86,11 @@ def suffice_plugin() -> suffice.Plugin:
             "log": outputs.Log,
             "absolute": outputs.Absolute,
         },
-        features={"auto": auto.Auto, "none": none.AsGiven},
+        features={
+            "auto": auto.Auto,
+            "embedding": embedding.Embedding,
+            "pixels": auto.Pixels,
+            "vectors": vectors.Vectors,
+            "none": none.AsGiven,
+        },
     )

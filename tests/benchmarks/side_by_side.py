@@ -12,6 +12,7 @@ import numpy as np
 from pools import load
 from skactiveml import pool as theirs
 from skactiveml.classifier import ParzenWindowClassifier
+from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
@@ -20,7 +21,14 @@ import suffice
 # Ours, theirs, the data set, the number of labels, and the sign that makes the scores equal, if one does.
 CASES = [
     ("xpal_tr", lambda: theirs.UncertaintySampling(method="least_confident"), "digits", 50, None),
+    ("xpal", theirs.ProbabilisticAL, "digits", 50, None),
+    ("lc", lambda: theirs.UncertaintySampling(method="least_confident"), "digits", 50, 1),
+    ("margin", lambda: theirs.UncertaintySampling(method="margin_sampling"), "digits", 50, 1),
+    ("qbc", theirs.QueryByCommittee, "digits", 50, None),
+    ("random", theirs.RandomSampling, "digits", 50, None),
+    ("epis", theirs.EpistemicUncertaintySampling, "prnn_crabs", 30, 1),
     ("mc", lambda: theirs.MonteCarloEER(subtract_current=True), "vertebra-column", 30, 1),
+    ("chapelle", lambda: theirs.MonteCarloEER(subtract_current=True), "vertebra-column", 30, 1),
     (
         "voi",
         lambda: theirs.ValueOfInformationEER(subtract_current=True, consider_labeled=False),
@@ -39,7 +47,9 @@ def started(rows, truth, gamma, utility, n_labels):
         "classifier": {"name": "parzen", "gamma": gamma},
         "utility": utility,
     }
-    loop = suffice.Loop(rows, classes=np.unique(truth), config=config, label_cost=1, error_cost=20)
+    # The cost rule comes free with a gain in errors. With other utilities it would be extra work that they lack.
+    costs = {"label_cost": 1, "error_cost": 20} if utility in ("xpal_tr", "mc", "chapelle", "voi") else {}
+    loop = suffice.Loop(rows, classes=np.unique(truth), config=config, **costs)
     for _ in range(n_labels):
         row = loop.ask().rows[0]
         loop.tell(row, truth[row])
@@ -47,7 +57,7 @@ def started(rows, truth, gamma, utility, n_labels):
 
 
 def our_seconds(rows, truth, gamma, utility, n_labels):
-    """A whole ask and tell, stop advice included: the median over the questions around `n_labels`."""
+    """A whole ask and tell: the median over the questions around `n_labels`."""
     times = []
     for _ in range(5):
         loop = started(rows, truth, gamma, utility, n_labels - 3)
@@ -62,17 +72,20 @@ def our_seconds(rows, truth, gamma, utility, n_labels):
 def their_query(strategy, rows, labels, classifier):
     # Its Monte Carlo strategy sums over the labelled rows too, unless it is told otherwise.
     evaluated = {"X_eval": rows[np.isnan(labels)]} if isinstance(strategy, theirs.MonteCarloEER) else {}
+    models = {theirs.RandomSampling: [], theirs.QueryByCommittee: [[clone(classifier) for _ in range(10)]]}.get(
+        type(strategy), [classifier]
+    )
     times = []
-    while len(times) < 3 or (sum(times) < 2 and len(times) < 35):
+    while not times or (sum(times) < 2 and len(times) < 35):
         start = time.perf_counter()
-        _, scores = strategy.query(rows, labels, classifier, return_utilities=True, **evaluated)
+        _, scores = strategy.query(rows, labels, *models, return_utilities=True, **evaluated)
         times.append(time.perf_counter() - start)
     return statistics.median(times), scores[0]
 
 
 def compare(folder, utility, make_strategy, name, n_labels, sign):
     rows, truth = load(folder, name)
-    rows, truth = StandardScaler().fit_transform(rows), np.unique(truth, return_inverse=True)[1]
+    rows, truth = StandardScaler().fit_transform(rows.select_dtypes("number")), np.unique(truth, return_inverse=True)[1]
     n = len(rows)
     gamma = float((n - 1) * np.log((n - 1) / 2e-12) / (4 * n * rows.var(axis=0).sum()))
     ours = our_seconds(rows, truth, gamma, utility, n_labels)

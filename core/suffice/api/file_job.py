@@ -1,15 +1,17 @@
 """Makes or reopens the job that belongs to a file."""
 
 import contextlib
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 import pandas as pd
 
 from suffice.api.loop import Loop
-from suffice.api.session import Session
+from suffice.api.session import Identity, Session
 from suffice.api.source import Settings, Source, near_twins
 from suffice.engine.errors import InputError, listing
 from suffice.job.store import Job
@@ -28,7 +30,10 @@ class FileJob(Session):
         with contextlib.ExitStack() as on_failure:
             # Only settings that work reach the job, or make one.
             job = job if isinstance(job, Job) else on_failure.enter_context(contextlib.closing(Job(job)))
-            job.save_settings({**source.settings, "config": loop._config.table, "columns": source.columns})
+            order = _checked_order(source, loop, identity, job.settings().get("order"))
+            job.save_settings(
+                {**source.settings, "config": loop._config.table, "columns": source.columns, "order": order}
+            )
             super().__init__(job, loop, identity)
             on_failure.pop_all()
         for note in (*near_twins(loop.classes), *_contradictions(source, loop)):
@@ -69,7 +74,7 @@ def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool)
 
 
 def merged(stored: Settings, changes: Settings) -> dict[str, Any]:
-    """`strategy` and `features` change one key of the config."""
+    """`strategy`, `features` and `model` change one key of the config."""
     settings = {**stored, **changes}
     for key, flag in (("id_column", "--id-column"), ("label_column", "--label-column")):
         before, now = stored.get(key), changes.get(key)
@@ -88,7 +93,24 @@ def merged(stored: Settings, changes: Settings) -> dict[str, Any]:
         config["utility"] = strategy
     if features := settings.pop("features", None):
         config["features"] = features
+    if model := settings.pop("model", None):
+        table = config.get("features", {})
+        if not table:
+            raise InputError("--model needs features that use one. Add --features embedding.")
+        table = {"name": table} if isinstance(table, str) else table
+        config["features"] = {**table, "model": str(Path(model).resolve()) if Path(model).is_dir() else model}
     return settings | {"config": config}
+
+
+def _checked_order(source: Source, loop: Loop, identity: Identity, before: list[str] | None) -> list[str] | None:
+    """Features that are matched to rows by position would silently go wrong if only the rows were re-sorted."""
+    if not loop._encoding.by_position:
+        return None
+    features, ids = loop._encoding.matrix, identity.ids.numbers
+    now = [hashlib.blake2b(each.tobytes(), digest_size=8).hexdigest() for each in (features, ids, np.sort(ids))]
+    if before is not None and before[0] == now[0] and before[1] != now[1] and before[2] == now[2]:
+        raise InputError(f"The rows of {source.path} are in a new order and their vectors are not. Sort both alike.")
+    return now
 
 
 def _refuse_gaps_as_class(source: Source, labels: Sequence[str | None]) -> None:

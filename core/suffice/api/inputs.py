@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import attrs
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -38,8 +39,8 @@ def checked_data(data: Any) -> Any:
 
 def _texts_or_array(data: Any) -> Any:
     items = data if isinstance(data, np.ndarray | pd.Series) else list(data)
-    if len(items) and isinstance(items, list) and all(isinstance(item, str) for item in items):
-        return items
+    if len(items) and isinstance(items, list) and all(isinstance(item, str | os.PathLike) for item in items):
+        return [os.fspath(item) for item in items]
     try:
         array = np.asarray(items)
         if array.dtype.kind in "US":
@@ -62,7 +63,7 @@ def n_rows_of(data: Any) -> int:
 def encode(setup: Setup, data: Any) -> Encoding:
     returned = setup.call(setup.features, setup.features.encode, data)
     encoding = returned if isinstance(returned, Encoding) else Encoding(returned)
-    return Encoding(checked_matrix(setup, encoding.matrix, n_rows_of(data)), encoding.notes, encoding.transform)
+    return attrs.evolve(encoding, matrix=checked_matrix(setup, encoding.matrix, n_rows_of(data)))
 
 
 def checked_matrix(setup: Setup, matrix: Any, n_rows: int) -> Matrix:

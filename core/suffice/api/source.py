@@ -12,8 +12,10 @@ import pandas as pd
 
 from suffice.api.loop import Loop
 from suffice.api.session import Identity
+from suffice.engine.columns import KINDS_KEY, column_kinds
 from suffice.engine.errors import InputError, listing
 from suffice.job.row_ids import RowIds, content_hashes
+from suffice.tables.images import FOLDER_COLUMN, IMAGE_COLUMN, problems_with
 from suffice.tables.numbers import GAPS
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading, Table, cell_text
@@ -42,12 +44,15 @@ class Source:
     table: Table
     values: Values
     settings: Settings
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]
+    images: Mapping[str, list[Path | None]]  # by column; None where there is no usable image
 
     @staticmethod
     def read(path: Path, settings: Settings) -> "Source":
         reading = Reading(**{key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None})
         table = read_table(path, reading)
+        if path.is_dir():  # where an image lies must not stand in for what it shows
+            reading = attrs.evolve(reading, kinds={IMAGE_COLUMN: "image", FOLDER_COLUMN: "ignored", **reading.kinds})
         named = {key: settings.get(key) for key in ("label_column", "id_column", *_COSTS)}
         columns = {key: table.find(name) for key, name in named.items() if isinstance(name, str)}
         notes = list(table.notes)
@@ -55,13 +60,16 @@ class Source:
             columns["label_column"] = found
             notes.append(f"Took the column {found!r} for the labels. To choose another, set --label-column.")
         values = typed_values(table, reading, leave_out=[columns.get("label_column", "")])
+        images = _image_paths(path, values.frame, notes)
         for note in (*notes, *values.notes):
             logging.getLogger("suffice").warning(note)
-        return Source(path, table, values, {**settings, **columns}, (*notes, *values.notes))
+        return Source(path, table, values, {**settings, **columns}, (*notes, *values.notes), images)
 
     @property
     def columns(self) -> list[str]:
         """The columns that make a row what it is. A job keeps to those that it began with."""
+        if self.table.format == "image folder":
+            return [IMAGE_COLUMN]
         special = [self.settings.get(key) for key in ("label_column", "id_column")]
         wanted = [name for name in self.settings.get("columns") or self.values.frame.columns if name not in special]
         if missing := [repr(name) for name in wanted if name not in self.values.frame.columns]:
@@ -85,6 +93,9 @@ class Source:
     def loop(self, labels: Sequence[str | None] | None, **overrides: Any) -> Loop:
         frame, costs = self.values.frame, {key: self.settings.get(key) for key in _COSTS}
         data = frame[[name for name in self.columns if name not in costs.values()]]
+        located = {name: [path and str(path) for path in paths] for name, paths in self.images.items() if name in data}
+        data = data.assign(**located)
+        data.attrs[KINDS_KEY] = {**frame.attrs[KINDS_KEY], **dict.fromkeys(located, "image")}
         if data.shape[1] == 0:
             raise InputError(f"{self.path} has no column to learn from. If it has more columns, set --delimiter.")
         options = {key: self.settings[key] for key in _LOOP_SETTINGS if self.settings.get(key) is not None}
@@ -134,6 +145,19 @@ def near_twins(labels: Sequence[object]) -> list[str]:
         for twins in spellings.values()
         if len(twins) > 1
     ]
+
+
+def _image_paths(path: Path, frame: pd.DataFrame, notes: list[str]) -> dict[str, list[Path | None]]:
+    """Paths count from the table's own folder."""
+    base, images = (path if path.is_dir() else path.parent).resolve(), {}
+    texts = frame[[name for name, column in frame.items() if not pd.api.types.is_numeric_dtype(column)]]
+    for name in (str(name) for name, kind in column_kinds(texts).items() if kind == "image"):
+        paths = {cell: base / cell.replace("\\", "/") for cell in frame[name].dropna().unique()}
+        problems = {} if path.is_dir() else dict(zip(paths, problems_with(list(paths.values())), strict=True))
+        if unusable := list(filter(None, problems.values())):
+            notes.append(f"In the column {name!r}, {len(unusable):,} image(s) are left out: {listing(unusable, 5)}.")
+        images[name] = [None if pd.isna(cell) or problems.get(cell) else paths[cell] for cell in frame[name]]
+    return images
 
 
 def _partly_filled_labels(table: Table) -> str | None:

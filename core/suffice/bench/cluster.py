@@ -65,11 +65,14 @@ def _run(dataset: Dataset, work: _Opaque) -> Run:
 
 @contextlib.contextmanager
 def _client(workers: int | None, scheduler: str | None) -> Iterator[Any]:
+    import dask
     from distributed import Client, LocalCluster
 
     with contextlib.ExitStack() as stack:
         target: Any = scheduler
         if scheduler is None:
+            # With dask's own value, the C library returns every array's memory at once, which halves the speed.
+            stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}))
             local = LocalCluster(
                 n_workers=workers or os.cpu_count() or 1,
                 threads_per_worker=1,

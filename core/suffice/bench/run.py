@@ -96,13 +96,15 @@ def _complete(
     work, slots = [], []
     for data, spec in plan.data.items():
         runs[data] = {name: {} for name in plan.strategies}
+        wanted = {name for each in plan.comparisons.values() if data in each.data for name in each.strategies}
+        compared = {name: strategy for name, strategy in plan.strategies.items() if name in wanted}
         # More repetitions or tasks leave the earlier ones as they are.
         protocol = {
             key: value for key, value in attrs.asdict(spec.protocol).items() if key not in ("repetitions", "tasks")
         }
         setting = {"data": datasets[data].digest, "protocol": protocol, "cost_ratios": plan.cost_ratios}
         for trial in spec.protocol.trials:
-            for name, strategy in plan.strategies.items():
+            for name, strategy in compared.items():
                 seeds = (plan.seed, *trial)
                 identity = {**setting, **strategy.identity, "seeds": seeds}
                 if (stored := store.get(run_key(identity))) is not None:

@@ -7,15 +7,17 @@ from typing import Any
 
 from suffice.engine.errors import InputError
 
-_KINDS = ("number", "category", "text", "date", "id")
+_KINDS = ("number", "category", "text", "date", "image", "id")
 _SETTINGS = (
-    "label_cost error_cost config strategy features max_questions seed label_column id_column classes "
+    "label_cost error_cost config strategy features model max_questions seed label_column id_column classes "
     "cost_matrix max_error_rate confidence_level encoding delimiter decimal dates header_row sheet"
 )
 
 
 def add_file(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON lines or ARFF")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON lines, ARFF or a folder of images"
+    )
 
 
 def add_job(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +60,8 @@ def add_loop(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--max-questions", type=int, metavar="N", help="advise stopping after N answers")
     group.add_argument("--config", metavar="NAME", help="a preset's name or a TOML file")
     group.add_argument("--strategy", metavar="NAME", help="the utility that picks the questions (see: suffice plugins)")
-    group.add_argument("--features", metavar="NAME", help="how rows become numbers (see: suffice plugins)")
+    group.add_argument("--features", metavar="NAME", help="auto, embedding, pixels, or a .npy file of your own vectors")
+    group.add_argument("--model", metavar="NAME", help="with --features embedding: a model's name or folder")
     group.add_argument("--seed", type=int, metavar="N", help="the seed of all random choices (default: 0)")
 
 

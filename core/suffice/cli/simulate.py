@@ -11,7 +11,9 @@ from suffice.engine.errors import InputError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_file(parser)
-    parser.add_argument("--truth", required=True, metavar="COLUMN", help="the column that plays the person")
+    parser.add_argument(
+        "--truth", metavar="COLUMN", help="the column that plays the person; for images, their subfolders"
+    )
     shared.add_classes(parser)
     shared.add_json(parser)
     shared.add_loop(parser)
@@ -23,7 +25,12 @@ def run(options: argparse.Namespace) -> None:
     from suffice.api.source import Source, near_twins
     from suffice.cli.replay import in_words, replay
     from suffice.engine.labels import check_target
+    from suffice.tables.images import FOLDER_COLUMN
 
+    if options.file.is_dir():
+        options.truth = options.truth or FOLDER_COLUMN
+    if options.truth is None:
+        raise InputError("Name the column with the true labels, with --truth COLUMN.")
     source = Source.read(options.file, merged({"label_column": options.truth}, shared.settings(options)))
     truth = source.label_texts()
     if None in truth:

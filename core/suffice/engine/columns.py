@@ -6,10 +6,11 @@ from typing import Literal, TypeAlias
 
 import pandas as pd
 
-ColumnKind: TypeAlias = Literal["number", "category", "text", "date", "id", "constant", "ignored"]
+ColumnKind: TypeAlias = Literal["number", "category", "text", "date", "image", "id", "constant", "ignored"]
 
 # A reader records the kinds that the user set under this key of `DataFrame.attrs`.
 KINDS_KEY = "suffice_kinds"
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index|nr|no|row)\.?$|^unnamed)|[a-z]I[dD]$")
 _FEWEST_ROWS_FOR_ID = 10
@@ -17,7 +18,7 @@ _MOST_CATEGORIES_AS_PHRASES = 50
 
 
 def column_kinds(frame: pd.DataFrame) -> dict[Hashable, ColumnKind]:
-    """The kind of each column: `number`, `category`, `text`, `date`, `id`, `constant` or `ignored`."""
+    """The kind of each column: `number`, `category`, `text`, `date`, `image`, `id`, `constant` or `ignored`."""
     chosen = frame.attrs.get(KINDS_KEY, {})
     return {name: chosen.get(name) or _kind(str(name), column) for name, column in frame.items()}
 
@@ -51,6 +52,8 @@ def _counts_rows(name: str, values: pd.Series) -> bool:
 
 def _kind_of_texts(name: str, texts: pd.Series, n_distinct: int) -> ColumnKind:
     sample = texts.drop_duplicates().iloc[:: max(1, n_distinct // 1000)]
+    if (sample.str.lower().str.endswith(IMAGE_SUFFIXES) & ~sample.str.contains("://", regex=False)).mean() >= 0.8:
+        return "image"
     # Chinese, Japanese and Thai put no spaces between words.
     words = sample.str.count(r"\S+") + sample.str.count("[\u0e00-\u0e7f\u3040-\u9fff]") / 2
     varied = n_distinct > min(_MOST_CATEGORIES_AS_PHRASES, len(texts) / 2)

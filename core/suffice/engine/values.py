@@ -91,8 +91,10 @@ class Encoding:
         matrix: One row of numbers for each row of data: an array or a sparse matrix.
         notes: What the user should know, such as columns that were left out.
         transform: Encodes new rows in the same way. Without it a result cannot predict new rows.
+        by_position: True if the numbers come from elsewhere, and belong to the rows only by their order.
     """
 
     matrix: Matrix
     notes: tuple[str, ...] = ()
     transform: Callable[[Any], Matrix] | None = None
+    by_position: bool = False

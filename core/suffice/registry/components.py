@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -18,7 +19,9 @@ OBJECT_KEY = "python_object"
 def build(registry: Registry, kind: Kind, spec: object) -> Any:
     """A component from a name, from a table with a name and settings, or from an object."""
     if isinstance(spec, str):
-        spec = {"name": spec}
+        is_name = any(each.name == spec.rpartition(":")[2] for each in registry.components)
+        # A component may offer to adapt a file, so a text with a suffix is tried as a path.
+        spec = (not is_name and Path(spec).suffix and _adapted(registry, kind, Path(spec))) or {"name": spec}
     if not isinstance(spec, Mapping):
         return _adopt(registry, kind, spec)
     settings = dict(spec)
@@ -83,12 +86,18 @@ def _nested_kinds(factory: Callable[..., Any]) -> dict[str, Kind]:
     return {field.alias: field.metadata[KIND_KEY] for field in _fields(factory) if KIND_KEY in field.metadata}
 
 
-def _adopt(registry: Registry, kind: Kind, given: object) -> Any:
-    """An object as it is, unless a registered component offers to `adapt` it."""
+def _adapted(registry: Registry, kind: Kind, given: object) -> Any:
     for registration in registry.components:
         adapt = getattr(registration.factory, "adapt", None) if registration.kind == kind else None
         if adapt is not None and (adapted := adapt(given)) is not None:
             return adapted
+    return None
+
+
+def _adopt(registry: Registry, kind: Kind, given: object) -> Any:
+    """An object as it is, unless a registered component offers to `adapt` it."""
+    if (adapted := _adapted(registry, kind, given)) is not None:
+        return adapted
     method = KINDS[kind][1]
     if isinstance(given, type):
         raise InputError(f"The {kind} is the class {given.__name__}. Pass an instance: {given.__name__}().")

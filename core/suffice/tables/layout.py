@@ -35,8 +35,8 @@ def table_from_grid(grid: pd.DataFrame, format: str, reading: Reading, records: 
     headings = [""] * grid.shape[1] if header is None else [str(cell) for cell in texts.loc[header]]
     if header is not None and header <= len(records):
         _refuse_overlong_rows(body, len(records[header - 1]))
-    if strays := _repeated_headers(body, headings) + _footers(body, filled):
-        notes.append(f"Passed over row {listing(sorted(strays))}: a repeated header, a total or a footnote.")
+    if strays := _repeated_headers(body, headings) + _footers(body, filled) + _units(body, headings):
+        notes.append(f"Passed over row {listing(sorted(strays))}: units, a repeated header, a total or a footnote.")
         body = body.drop(index=strays)
 
     has_data = filled.loc[body.index].any()
@@ -131,6 +131,16 @@ def _repeated_headers(body: pd.DataFrame, headings: list[str]) -> list[int]:
     return list(body.index)
 
 
+def _units(body: pd.DataFrame, headings: list[str]) -> list[int]:
+    """A row under the header that has words, and no number, in the columns that hold numbers."""
+    if len(body) <= 3:
+        return []
+    numeric = np.vectorize(looks_like_number)(body.iloc[1:21].to_numpy(dtype=object)).mean(axis=0) > 0.8
+    first = [cell for cell in body.iloc[0][numeric] if cell.casefold() not in GAPS]
+    is_units = any(headings) and 2 * len(first) > numeric.sum() > 1 and not any(map(looks_like_number, first))
+    return [int(body.index[0])] if is_units else []
+
+
 def _footers(body: pd.DataFrame, filled: pd.DataFrame) -> list[int]:
     """Last rows that are a total, or a lone remark under a wide table."""
     typical = filled.loc[body.index[:_SAMPLE_ROWS]].sum(axis=1).median()
@@ -140,7 +150,7 @@ def _footers(body: pd.DataFrame, filled: pd.DataFrame) -> list[int]:
         column = body.iloc[:, int(filled.loc[number].to_numpy().argmax())]
         stands_out = not looks_like_number(cells[0]) and int((column == cells[0]).sum()) == 1
         is_total = _TOTAL.fullmatch(cells[0]) and len(cells) > 1 and all(map(looks_like_number, cells[1:]))
-        is_remark = len(cells) == 1 and typical >= 3 and " " in cells[0]
+        is_remark = len(cells) == 1 and typical >= 3 and (" " in cells[0] or not any(map(str.isalnum, cells[0])))
         if not stands_out or not (is_total or is_remark):
             break
         footers.append(int(number))

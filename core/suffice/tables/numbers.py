@@ -48,6 +48,14 @@ def parse_numbers(texts: pd.Series) -> dict[str, pd.Series]:
     return {decimal: numbers.mask(is_percent, numbers / 100) for decimal, numbers in values.items()}
 
 
+def without_shared_unit(texts: pd.Series) -> pd.Series:
+    """39.1 mm and 40 mm as numbers, where every text that has a unit has the same."""
+    units = texts.iloc[:300].str.extract(r"^[-+]?\d[\d.,]* ?([^\W\d_]{1,3}|°[CF]?)$")[0]
+    if units.notna().sum() < 3 or units.notna().mean() < 0.9 or units.nunique() != 1:
+        return texts
+    return texts.str.replace(rf"(\d) ?{units.dropna().iloc[0]}$", r"\1", regex=True)
+
+
 def _bare(text: str) -> str:
     if len(text) > 60:
         return text

@@ -7,12 +7,15 @@ from pathlib import Path
 from suffice.engine.errors import InputError
 from suffice.tables import formats
 from suffice.tables.delimited import read_delimited
+from suffice.tables.images import read_folder
 from suffice.tables.table import MAX_BYTES, Reading, Table, check_size
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(path: Path, reading: Reading) -> Table:
+    if path.is_dir():
+        return read_folder(path)
     content = read_bytes(path)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     try:

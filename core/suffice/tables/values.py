@@ -11,7 +11,7 @@ import pyarrow
 from suffice.engine.columns import KINDS_KEY
 from suffice.engine.errors import InputError
 from suffice.tables.dates import look_like_dates, parse_dates
-from suffice.tables.numbers import GAPS, looks_like_number, parse_numbers
+from suffice.tables.numbers import GAPS, looks_like_number, parse_numbers, without_shared_unit
 from suffice.tables.table import Reading, Table, column_texts
 
 # With this share of numbers, the rest of a column is taken to be remarks such as "unknown".
@@ -109,9 +109,10 @@ def _shows_decimal_point(cells: pd.Series) -> bool:
 
 
 def _split(name: str, cells: pd.Series, kind: str | None) -> _Column:
-    stripped = column_texts(cells).str.strip().str.replace("\r\n", "\n", regex=False).str.normalize("NFC")
+    stripped = column_texts(cells).str.strip().str.replace("\r\n", "\n", regex=False).str.normalize("NFKC")
     codes, distinct = pd.factorize(stripped.mask(stripped.str.lower().isin(GAPS)))
     texts: Any = pd.Series(distinct, dtype="string[pyarrow]")
+    texts = texts if kind not in (None, "number") else without_shared_unit(texts)
     sample = texts.iloc[:_SAMPLE]
     is_code = sample.str.match(r"0\d+$").any() and sample.str.fullmatch(r"\d+").all()
     numeric = kind == "number" or (

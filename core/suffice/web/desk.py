@@ -1,5 +1,6 @@
 """What the page can see and do. Nothing here waits for a model, except where the person asks for that."""
 
+import io
 import itertools
 import tempfile
 import threading
@@ -14,12 +15,14 @@ from suffice.api.file_job import FileJob
 from suffice.engine.errors import InputError
 from suffice.engine.history import Entry
 from suffice.job.log import Log
+from suffice.tables.images import open_image
 from suffice.web.planner import Plan, Planner
 
 _HOLD_SECONDS = 900
 # Long enough for a quick model to use the last answer, and too short to be noticed.
 _PATIENCE_SECONDS = 0.04
 _LONGEST_CELL = 20_000
+_LONGEST_SIDE = 1_400
 _HISTORY_PAGE = 100
 _SETTINGS = ("classes", "label_cost", "error_cost", "max_error_rate")
 
@@ -149,7 +152,20 @@ class Desk:
             {"name": name, "text": text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]} [cut short]"}
             for name, text in source.cells(row).items()
         ]
+        for cell in cells:
+            if source.images.get(cell["name"], {row: None})[row]:
+                cell["image"] = f"/image/{self.job.identity.ids.of(row)}/{list(source.images).index(cell['name'])}"
         return {"id": self.job.identity.ids.of(row), "number": int(source.table.cells.index[row]), "cells": cells}
+
+    def image(self, row_id: str, column: int) -> bytes:
+        """A request names a row, never a file, and gets pixels, never the file's own bytes."""
+        columns = list(self.job.source.images.values())
+        path = columns[column][self.position(row_id)] if column < len(columns) else None
+        if path is None:
+            raise InputError("This row has no such image.")
+        picture = io.BytesIO()
+        open_image(path, _LONGEST_SIDE).save(picture, "JPEG", quality=90)
+        return picture.getvalue()
 
     def _catch_up(self, event_id: int) -> None:
         self.planner.wake()

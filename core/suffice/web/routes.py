@@ -29,6 +29,14 @@ def application(desk: Desk, token: str) -> Starlette:
         headers = {"X-Suffice-Name": quote(name, errors="replace"), "X-Suffice-Guarded": str(guarded)}
         return Response(content, media_type="application/octet-stream", headers=headers)
 
+    def image(request: Request) -> Response:
+        try:
+            return Response(
+                desk.image(request.path_params["row"], request.path_params["column"]), media_type="image/jpeg"
+            )
+        except InputError as error:
+            return JSONResponse({"error": str(error)}, 404)
+
     actions: dict[str, Callable[[Mapping[str, Any]], Any]] = {
         "view": lambda body: desk.view(_text(body, "tab")),
         "answer": lambda body: desk.answer(_text(body, "tab"), _text(body, "row"), _text(body, "label")),
@@ -43,7 +51,7 @@ def application(desk: Desk, token: str) -> Starlette:
     files = {"/" if path.suffix == ".html" else f"/{path.name}": path for path in _STATIC.iterdir()}
     routes = [Route(address, _file(path, token)) for address, path in files.items()]
     routes += [Route(f"/api/{name}", _action(action), methods=["POST"]) for name, action in actions.items()]
-    return Starlette(routes=routes)
+    return Starlette(routes=[*routes, Route("/image/{row}/{column:int}", image)])
 
 
 def _file(path: Path, token: str) -> Endpoint:

@@ -1,11 +1,17 @@
-"""Work on blocks of rows, on as many cores as the numerical libraries are allowed."""
+"""Work in parts, on as many cores as the numerical libraries are allowed."""
 
-from collections.abc import Callable
+import contextlib
+import functools
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 
 from suffice import Floats, Ints, progress
+
+_Part = TypeVar("_Part")
+_Value = TypeVar("_Value")
 
 _BLOCK_ROWS = 4_096
 
@@ -13,16 +19,30 @@ _BLOCK_ROWS = 4_096
 def in_blocks(work: Callable[[Ints], Floats], n_rows: int) -> Floats:
     """`work` on every row. The blocks are fixed, so the result does not depend on the number of cores."""
     parts = [np.arange(start, min(start + _BLOCK_ROWS, n_rows)) for start in range(0, n_rows, _BLOCK_ROWS)]
-    if len(parts) <= 2:
-        return np.concatenate([work(rows) for rows in parts])
-    from threadpoolctl import ThreadpoolController
+    return np.concatenate(on_all_cores(work, parts, "Predicting"))
 
-    blas = ThreadpoolController().select(user_api="blas")
-    cores = max((library["num_threads"] for library in blas.info()), default=1)
-    with blas.limit(limits=1):
+
+def on_all_cores(work: Callable[[_Part], _Value], parts: Sequence[_Part], description: str) -> list[_Value]:
+    if len(parts) <= 2:
+        return [work(part) for part in parts]
+    cores = min((library["num_threads"] for library in _blas().info()), default=1)
+    with one_thread():
         threads = ThreadPoolExecutor(cores)
         try:
-            futures = [threads.submit(work, rows) for rows in parts]
-            return np.concatenate([future.result() for future in progress(futures, "Predicting")])
+            return [future.result() for future in progress([threads.submit(work, part) for part in parts], description)]
         finally:
             threads.shutdown(cancel_futures=True)
+
+
+def one_thread() -> contextlib.AbstractContextManager[Any]:
+    """For small matrices, where numpy's and scipy's idle threads spin and slow each other down."""
+    limited: contextlib.AbstractContextManager[Any] = _blas().limit(limits=1)
+    return limited
+
+
+@functools.cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  (it brings its own BLAS, which must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any, ClassVar
 
 import attrs
@@ -20,7 +21,7 @@ from suffice import (
     component,
     normalised,
 )
-from suffice_plugins._numerics.parallel import in_blocks
+from suffice_plugins._numerics.parallel import in_blocks, one_thread
 from suffice_plugins._numerics.pooling import pooling_weights
 from suffice_plugins._numerics.tail import Tail
 from suffice_plugins.classifiers.forest import Forest
@@ -40,6 +41,7 @@ _MEMBERS = (
 _FLOOR = 0.04  # shared among the classes, so that no member can rule one out
 _TOTAL_START_WEIGHT = 2.4
 _FOLDS = 4
+_MANY_LABELS = 2_000
 _ABSENT = -50.0
 
 
@@ -66,10 +68,11 @@ class Stack:
                 member.validate(state)
 
     def fit(self, state: State) -> StackFit:
-        panel = self._panel(state)
         leeway = np.array([2.0 if _form(member) == "scores" else 1.0 for member in self.members])
-        tests, answers = self._tests(state)
-        weights = pooling_weights(tests, answers, leeway * _TOTAL_START_WEIGHT / len(leeway), leeway)
+        with one_thread() if len(state.labelled) < _MANY_LABELS else contextlib.nullcontext():
+            tests, answers = self._tests(state)
+            panel = self._panel(state)
+            weights = pooling_weights(tests, answers, leeway * _TOTAL_START_WEIGHT / len(leeway), leeway)
         pooled = in_blocks(lambda rows: panel.at(rows) @ weights, state.n_rows)
         probabilities, recent = softmax(pooled), slice(-(len(state.labelled) + 1) // 2, None)
         tested = softmax(tests[recent] @ weights)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Encoder = Callable[["pd.Series"], Matrix]
+Learner = Callable[["pd.Series"], Encoder]
 
 _MOST_CATEGORIES = 200
 
@@ -49,11 +51,11 @@ def categories(column: pd.Series) -> Encoder:
     import pandas as pd
     from scipy import sparse
 
-    counts = _texts(column).value_counts().sort_index()
+    counts = _category_names(column).value_counts().sort_index()
     kept = pd.Index(counts.sort_values(ascending=False, kind="stable").index[:_MOST_CATEGORIES]).sort_values()
 
     def encode(column: pd.Series) -> Matrix:
-        codes = kept.get_indexer(pd.Index(_texts(column)))
+        codes = kept.get_indexer(pd.Index(_category_names(column)))
         rows = np.flatnonzero(codes >= 0)
         return sparse.csr_matrix((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), len(kept)))
 
@@ -72,6 +74,37 @@ def tfidf(column: pd.Series) -> Encoder:
     except ValueError:
         raise InputError(f"The column {column.name!r} holds no text to learn from. Leave it out.") from None
     return lambda other: fitted if other is column else vectoriser.transform(_texts(other))
+
+
+def sentences(embed: Callable[[Sequence[str]], Floats]) -> Learner:
+    return lambda _: lambda column: embed(_texts(column).tolist())
+
+
+def images(embed: Callable[[Sequence[Path]], Floats]) -> Learner:
+    """A row without an image gets the mean of the others."""
+
+    def encode(column: pd.Series) -> Floats:
+        present = column.notna().to_numpy()
+        if not present.any():
+            raise InputError(f"The column {column.name!r} has no usable image. Check its paths, or leave it out.")
+        try:
+            vectors = embed([Path(cell) for cell in column[present]])
+        except (InputError, OSError) as error:
+            raise InputError(f"The column {column.name!r} names an unusable image: {error}. Make it None.") from error
+        matrix = np.tile(vectors.mean(axis=0), (len(column), 1))
+        matrix[present] = vectors
+        return matrix
+
+    return lambda _: encode
+
+
+def _category_names(column: pd.Series) -> pd.Series:
+    """Male, MALE and male. are one category; the short codes a and A may be two."""
+    import pandas as pd
+
+    codes, distinct = pd.factorize(_texts(column))
+    names = [name.casefold().rstrip(".") if len(name) > 2 else name for name in distinct]
+    return pd.Series(np.array(names, dtype=object)[codes])
 
 
 def _texts(column: pd.Series) -> pd.Series:

@@ -2,30 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import suffice
 from suffice import Encoding, InputError, Matrix
-from suffice_plugins.features import _columns
-from suffice_plugins.features._columns import Encoder
+from suffice_plugins._numerics.kernel import Geometry
+from suffice_plugins.features import _columns, _pictures
+from suffice_plugins.features._columns import Learner
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Learners = Mapping[str, Callable[["pd.Series"], Encoder]]
+Learners = Mapping[str, Learner]
 
 PLAIN: Learners = {
     "number": _columns.numbers,
     "date": _columns.dates,
     "category": _columns.categories,
     "text": _columns.tfidf,
+    "image": _columns.images(_pictures.pixels),
 }
 _LEFT_OUT = {"id": "they look like identifiers", "constant": "they never vary"}
 # Past this many cells, mostly empty columns stay sparse.
 _MOST_DENSE_CELLS = 50_000_000
+
+
+def kinds_of(data: Any) -> dict[Hashable, str]:
+    if hasattr(data, "tocsr"):
+        return {}
+    if isinstance(data, np.ndarray):
+        return dict(enumerate(np.where((data == data[0]).all(axis=0), "constant", "number").tolist()))
+    kinds: dict[Hashable, str] = dict(suffice.column_kinds(_as_frame(data)))
+    if isinstance(data, list):
+        return {name: "image" if kind == "image" else "text" for name, kind in kinds.items()}
+    if not set(kinds.values()) & PLAIN.keys():  # identifiers are better than nothing
+        kinds |= {name: _kind_of_id(data[name]) for name, kind in kinds.items() if kind == "id"}
+    return kinds
 
 
 def encode_table(data: Any, learners: Learners) -> Encoding:
@@ -34,11 +49,7 @@ def encode_table(data: Any, learners: Learners) -> Encoding:
             raise InputError("The sparse matrix has NaN or infinite values. Replace them with numbers.")
         return Encoding(data, transform=lambda rows: rows)
     frame = _as_frame(data)
-    kinds: dict[Hashable, str] = dict(suffice.column_kinds(frame))
-    if isinstance(data, list):
-        kinds = dict.fromkeys(kinds, "text")
-    elif isinstance(data, np.ndarray) or not set(kinds.values()) & learners.keys():
-        kinds |= {name: _kind_of_id(frame[name]) for name, kind in kinds.items() if kind == "id"}
+    kinds = kinds_of(data)
     columns = {name: frame[name] for name, kind in kinds.items() if kind in learners}
     encoders = {name: learners[kinds[name]](column) for name, column in columns.items()}
     notes = [
@@ -50,6 +61,7 @@ def encode_table(data: Any, learners: Learners) -> Encoding:
         notes.append("No column tells the rows apart, so every row gets the same prediction.")
 
     blocks = [encode(columns[name]) for name, encode in encoders.items()]
+    scales = _balance(blocks, [kinds[name] in ("text", "image") for name in encoders])
     width = sum(block.shape[1] for block in blocks)
     has_terms = any(
         kinds[name] == "text" and hasattr(block, "tocsr") for name, block in zip(encoders, blocks, strict=True)
@@ -60,9 +72,9 @@ def encode_table(data: Any, learners: Learners) -> Encoding:
         new = _as_frame(rows)
         if missing := [name for name in encoders if name not in new.columns]:
             raise InputError(f"The new rows lack the column {_names(missing)}. Give them the columns of the pool.")
-        return _joined([encode(new[name]) for name, encode in encoders.items()], len(new), stays_sparse)
+        return _joined([encode(new[name]) for name, encode in encoders.items()], scales, len(new), stays_sparse)
 
-    return Encoding(_joined(blocks, len(frame), stays_sparse), tuple(notes), transform)
+    return Encoding(_joined(blocks, scales, len(frame), stays_sparse), tuple(notes), transform)
 
 
 def _as_frame(data: Any) -> pd.DataFrame:
@@ -77,9 +89,19 @@ def _kind_of_id(column: pd.Series) -> str:
     return "number" if column.dtype.kind in "iuf" else "text"
 
 
-def _joined(blocks: list[Matrix], n_rows: int, stays_sparse: bool) -> Matrix:
+def _balance(blocks: list[Matrix], is_rich: list[bool]) -> list[float]:
+    """A text or an image weighs as much as all the plain columns together, so that neither drowns the other."""
+    if len(blocks) < 2 or not any(is_rich):
+        return [1.0] * len(blocks)
+    spreads = [Geometry(block).total_variance for block in blocks]
+    plain = max(1.0, sum(spread for spread, rich in zip(spreads, is_rich, strict=True) if not rich))
+    return [(plain / spread) ** 0.5 if rich else 1.0 for spread, rich in zip(spreads, is_rich, strict=True)]
+
+
+def _joined(blocks: list[Matrix], scales: list[float], n_rows: int, stays_sparse: bool) -> Matrix:
     from scipy import sparse
 
+    blocks = [block if scale == 1 else block * scale for block, scale in zip(blocks, scales, strict=True)]
     if not blocks:
         return np.zeros((n_rows, 1))
     if stays_sparse:

@@ -5,15 +5,38 @@ from typing import Any
 import attrs
 
 from suffice import Encoding
-from suffice_plugins.features._table import PLAIN, encode_table
+from suffice_plugins.features import _columns, _pictures
+from suffice_plugins.features._table import PLAIN, encode_table, kinds_of
+
+_TEXT_TIP = (
+    'Texts are read by TF-IDF. Embeddings usually need fewer answers: pip install ".[text]", then --features embedding.'
+)
+_IMAGE_TIP = (
+    'Images are read as reduced pixels. A pretrained model usually needs fewer answers: pip install ".[image]".'
+)
 
 
 @attrs.frozen
 class Auto:
-    """Numbers filled and standardised, categories one-hot, texts by TF-IDF. Needs no download.
+    """Numbers filled and standardised, categories one-hot, texts by TF-IDF, images by a model if installed.
 
     Identifiers and constant columns are left out. A sparse matrix is taken as it is.
     """
+
+    def encode(self, data: Any) -> Encoding:
+        kinds, learners = set(kinds_of(data).values()), dict(PLAIN)
+        tips = [_TEXT_TIP] if "text" in kinds else []
+        if "image" in kinds and _pictures.can_embed():
+            learners["image"] = _columns.images(_pictures.PictureModel(_pictures.DEFAULT_MODEL, 224))
+        elif "image" in kinds:
+            tips.append(_IMAGE_TIP)
+        encoding = encode_table(data, learners)
+        return attrs.evolve(encoding, notes=(*encoding.notes, *tips))
+
+
+@attrs.frozen
+class Pixels:
+    """As `auto`, with images always as 16 × 16 pixels. Needs no download."""
 
     def encode(self, data: Any) -> Encoding:
         return encode_table(data, PLAIN)

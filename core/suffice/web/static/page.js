@@ -1,7 +1,7 @@
 // Shows a row, takes the answer, and keeps the progress up to date.
 
 import { drawChart } from "/chart.js?token={token}";
-import { $, count, element, post } from "/common.js?token={token}";
+import { $, count, element, post, token } from "/common.js?token={token}";
 import { openExport, openHistory, openSettings } from "/dialogs.js?token={token}";
 
 let view = null;
@@ -104,7 +104,8 @@ function drawRow() {
   drawClasses();
 }
 
-function cell({ name, text }) {
+function cell({ name, text, image }) {
+  if (image) return element("div", { className: "long" }, element("dt", {}, text), element("dd", {}, element("img", { src: `${image}?token=${token}`, alt: text })));
   const value = text.trim() ? element("dd", {}, text) : element("dd", { className: "gap" }, "empty");
   return element("div", { className: text.length > 40 ? "long" : "" }, element("dt", {}, name), value);
 }

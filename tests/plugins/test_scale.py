@@ -1,0 +1,39 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+import suffice_plugins
+from suffice_plugins._numerics.kernel import Geometry, Kernel
+from suffice_plugins._numerics.neighbours import nearest
+
+
+def test_the_search_by_cells_finds_nearly_all_neighbours():
+    rows = np.random.default_rng(0).normal(size=(12_000, 4))
+    rows[9_000:] = rows[0]  # one huge cell
+    found = nearest(Kernel(Geometry(rows), 1.0), 20)
+    exact = NearestNeighbors(n_neighbors=20).fit(rows).kneighbors(rows[::20])[0]
+    assert np.isclose(found.similarity[::20], np.exp(-(exact**2))).mean() > 0.85
+    assert (np.diff(found.similarity) <= 0).all()
+    assert all(len(set(each)) == 20 for each in found.rows[::50])
+
+
+def test_compiled_code_is_cached_where_the_install_cannot_be_written(tmp_path):
+    copy = shutil.copytree(
+        Path(suffice_plugins.__file__).parent,
+        tmp_path / "suffice_plugins",
+        ignore=shutil.ignore_patterns("__pycache__"),
+    )
+    (copy / "_numerics" / "__pycache__").touch()  # stops even root from making the folder
+    program = """if True:
+        import numpy as np
+        from suffice_plugins._numerics.covariance_loops import downdate
+        downdate(np.eye(2), np.ones(2))
+        print(sum(downdate.stats.cache_hits.values()))
+    """
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path)}
+    assert [int(subprocess.check_output([sys.executable, "-c", program], env=environment)) for _ in range(2)] == [0, 1]
