@@ -12,15 +12,17 @@ theme:
     - media: "(prefers-color-scheme: dark)"
       scheme: slate
       primary: teal
+exclude_docs: examples/
 nav:
   - index.md
-  - costs.md
-  - python.md
-  - config.md
-  - results.md
-  - api.md
+  - Tutorials: [label-a-file.md, compare-strategies.md, write-a-plugin.md]
+  - Guides: [costs.md, files.md, batches.md, texts-and-images.md, python.md, choosing.md, protocols.md]
+  - Background: [methods.md, architecture.md, results.md, speed.md, papers.md]
+  - Reference: [commands.md, config.md, components.md, experiments.md, api.md, plugin-api.md, compatibility.md]
 markdown_extensions:
-  - admonition
+  - "l2m4m:LaTeX2MathMLExtension"  # equations as MathML, so that the manual loads nothing from outside
+  - pymdownx.snippets: { check_paths: true }
+  - attr_list
   - pymdownx.superfences
   - pymdownx.highlight
   - toc: { permalink: true }
@@ -36,6 +38,7 @@ plugins:
             show_root_full_path: false
             members_order: source
             heading_level: 3
+            filters: ["!^_", "^__call__$"]
             separate_signature: true
             show_signature_annotations: true
             merge_init_into_class: true

@@ -23,6 +23,7 @@ from suffice_plugins.utilities import (
     mc,
     qbc,
     random,
+    skactiveml,
     voi,
     xpal,
     xpal_tr,
@@ -54,6 +55,7 @@ def suffice_plugin() -> suffice.Plugin:
             "density": density.Density,
             "margin": margin.Margin,
             "random": random.Random,
+            "skactiveml": skactiveml.Skactiveml,
         },
         classifiers={
             "stack": stack.Stack,

@@ -106,3 +106,9 @@ def test_a_large_group_is_asked_twice_and_copies_that_differ_are_not_trusted():
 def test_tiny_pools(n_rows):
     rows, truth = blobs(n_rows)
     assert list(suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=20).labels) == list(truth)
+
+
+def test_a_large_pool_is_worth_a_good_model_even_when_errors_are_cheap():
+    rows, truth = blobs(20_000, spread=2)
+    loop = suffice.Loop(rows, labels=partly(truth, range(40)), label_cost=1, error_cost=1.1)
+    assert not loop.ask().verdict.stop

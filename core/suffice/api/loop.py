@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from suffice.api import inputs, prices
+from suffice.api.predictor import Predictor
 from suffice.api.result import Result, decoded
 from suffice.engine.arrays import Floats
 from suffice.engine.auditor import DEFAULT_SAMPLE, Target
@@ -149,6 +150,7 @@ class Loop:
             pending=list(engine.history.skipped),
             notes=tuple(engine.pool.notes),
             index=self._index,
+            model=Predictor(engine.state.earlier(len(engine.state.labelled)), engine.pool.setup, self._encoding),
         )
 
     def _answer(self, row: object, value: object) -> Entry:

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from suffice.api.predictor import Predictor
 from suffice.engine.arrays import Bools, Floats, Ints
+from suffice.engine.errors import InputError
 from suffice.engine.labels import Label
 
 
-@attrs.frozen(eq=False, kw_only=True)
+@attrs.frozen(eq=False, kw_only=True, slots=False)
 class Result:
     """A label for every row, and what is known about the errors among them.
 
@@ -40,6 +42,29 @@ class Result:
     pending: list[int] = attrs.field(repr=False)
     notes: tuple[str, ...] = attrs.field(repr=False)
     _index: pd.Index | None = attrs.field(repr=False)
+    _model: Predictor | None = attrs.field(repr=False)
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The classes, in the order of the columns of `predict_proba`."""
+        classes = self._predictor.state.classes
+        return decoded(np.arange(len(classes)), classes)
+
+    def predict(self, data: Any) -> NDArray[Any]:
+        """Labels for new rows, which have the form of the pool's."""
+        return self.classes_[self._predictor.predict(data)[0]]
+
+    def predict_proba(self, data: Any) -> Floats:
+        """Class probabilities for new rows."""
+        return self._predictor.predict(data)[1]
+
+    def score(self, data: Any, labels: Any) -> float:
+        """The share of new rows that `predict` gets right."""
+        return float(np.mean([ours == true for ours, true in zip(self.predict(data), labels, strict=True)]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The labels can be pickled and sent between processes. The model stays behind.
+        return {**vars(self), "_model": None}
 
     def to_frame(self) -> pd.DataFrame:
         """The columns `label`, `known`, `confidence` and `source`, with the data's index."""
@@ -50,6 +75,12 @@ class Result:
             "source": self.source,
         }
         return pd.DataFrame(columns, index=self._index)
+
+    @property
+    def _predictor(self) -> Predictor:
+        if self._model is None:
+            raise InputError("A copied or unpickled result has no model. Predict with the one that the loop returned.")
+        return self._model
 
 
 def decoded(codes: Ints, classes: Sequence[Label]) -> NDArray[Any]:

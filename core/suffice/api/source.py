@@ -93,7 +93,9 @@ class Source:
     def loop(self, labels: Sequence[str | None] | None, **overrides: Any) -> Loop:
         frame, costs = self.values.frame, {key: self.settings.get(key) for key in _COSTS}
         data = frame[[name for name in self.columns if name not in costs.values()]]
-        located = {name: [path and str(path) for path in paths] for name, paths in self.images.items() if name in data}
+        located: dict[str, Any] = {
+            name: [path and str(path) for path in paths] for name, paths in self.images.items() if name in data
+        }
         data = data.assign(**located)
         data.attrs[KINDS_KEY] = {**frame.attrs[KINDS_KEY], **dict.fromkeys(located, "image")}
         if data.shape[1] == 0:

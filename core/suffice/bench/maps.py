@@ -51,10 +51,13 @@ def utility_map(
         axes = figure.add_subplot(1, len(scores[0]), place, title=name, xticks=[], yticks=[])
         heights = np.reshape([each[name] for each in scores], (resolution, resolution))
         figure.colorbar(axes.contourf(xs, ys, heights, 12, cmap="cividis"), format="{x:.2g}")
-        axes.scatter(*plane[state.unlabelled].T, s=9, c="white", edgecolors="0.25", linewidths=0.4)
+        axes.scatter(
+            plane[state.unlabelled, 0], plane[state.unlabelled, 1], s=9, c="white", edgecolors="0.25", linewidths=0.4
+        )
         for code, label in enumerate(state.classes):
             look: Any = {"c": COLOURS[code % len(COLOURS)], "marker": MARKERS[code % len(MARKERS)]}
-            axes.scatter(*plane[state.labels == code].T, s=60, edgecolors="white", label=str(label), **look)
+            own = plane[state.labels == code]
+            axes.scatter(own[:, 0], own[:, 1], s=60, edgecolors="white", label=str(label), **look)
     if state.classes:
         figure.axes[0].legend(loc="upper left", fontsize=8)
     return figure

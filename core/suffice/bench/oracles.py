@@ -34,7 +34,7 @@ class Oracle:
 def auc(scores: Floats, positive: Ints) -> float:
     """The chance that a positive row outscores a negative one, with ties counting half."""
     negatives, positives = np.sort(scores[positive == 0]), scores[positive == 1]
-    beaten = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))  # type: ignore[call-overload]
+    beaten = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))
     return float(beaten / (2 * len(negatives) * len(positives))) if len(negatives) and len(positives) else np.nan
 
 

@@ -1,8 +1,9 @@
-"""List the installed components, and any plugin that failed to load."""
+"""List the installed components, start a new plugin, or check one."""
 
 import argparse
 import inspect
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from suffice.cli import options as shared
@@ -14,9 +15,47 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_json(parser)
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    summary = "Write the folder suffice-NAME: a package with a working component and its tests."
+    new = actions.add_parser("new", help=summary, description=summary)
+    new.add_argument("name", metavar="NAME", help="the name of the component")
+    kinds = ("utility", "classifier", "estimator", "stopping", "loss", "features")
+    new.add_argument("--kind", choices=kinds, default="utility", help="what to write (default: utility)")
+    summary = "Check that an installed component keeps the contract."
+    check = actions.add_parser("check", help=summary, description=summary)
+    check.add_argument("name", metavar="NAME", help="a component, or a package for all of its components")
 
 
-def run(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> int:
+    return {"new": _new, "check": _check}.get(options.action, _list)(options)
+
+
+def _new(options: argparse.Namespace) -> int:
+    from suffice.scaffold.package import write_package
+
+    source = write_package(options.name, options.kind, Path())
+    print(f"Wrote {source.parts[0]}. Your code goes in {source}. Next:")
+    print(f"  pip install -e ./{source.parts[0]}\n  suffice plugins check {options.name}")
+    return 0
+
+
+def _check(options: argparse.Namespace) -> int:
+    from suffice.testing import checks
+
+    found, failures = checks(options.name), 0
+    for check in found:
+        try:
+            check()
+        except AssertionError as error:
+            failures += 1
+            print(one_line(f"FAILED  {check}. {error}"))
+        else:
+            print(f"ok      {check}")
+    print(f"{len(found) - failures} of {len(found)} checks passed.")
+    return 1 if failures else 0
+
+
+def _list(options: argparse.Namespace) -> int:
     from suffice.registry.discovery import Registry
     from suffice.registry.hooks import KINDS
 
@@ -25,7 +64,7 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         broken = [{"package": each.package, "cause": each.cause} for each in registry.broken]
         print(json.dumps({"components": components, "broken": broken}))
-        return
+        return 0
     width = max((len(each["name"]) for each in components), default=0)
     for kind in KINDS:
         print(kind)
@@ -39,6 +78,7 @@ def run(options: argparse.Namespace) -> None:
                 )
     for failure in registry.broken:
         print(one_line(f"broken: {failure.package} did not load: {failure.cause}"))
+    return 0
 
 
 def _described(registry: "Registry", registration: "Registration") -> dict[str, Any]:

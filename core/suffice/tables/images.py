@@ -31,7 +31,7 @@ def open_image(path: str | os.PathLike[str], longest_side: int) -> "Image":
     Raises:
         InputError: The file is no readable image, or has more than 80 million pixels.
     """
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps, UnidentifiedImageError
 
     try:
         if not Path(path).is_file():
@@ -46,7 +46,7 @@ def open_image(path: str | os.PathLike[str], longest_side: int) -> "Image":
                 image = Image.fromarray((depth * (255 / max(float(depth.max()), 1e-9))).astype(np.uint8))
             image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
-        cause = "it is no image in a usual format" if isinstance(error, Image.UnidentifiedImageError) else error
+        cause = "it is no image in a usual format" if isinstance(error, UnidentifiedImageError) else error
         raise InputError(f"{Path(path).name} ({cause})") from error
     image.thumbnail((longest_side, longest_side))
     if image.mode == "RGBA":

@@ -156,4 +156,5 @@ def _form(member: Classifier) -> str:
 def _log_scores(form: str, scores: Floats) -> Floats:
     if form == "scores":
         return scores
-    return np.log((normalised(scores + 0.001) if form == "frequencies" else scores) + _FLOOR / scores.shape[1])
+    shares = normalised(scores + 0.001) if form == "frequencies" else scores
+    return np.asarray(np.log(shares + _FLOOR / scores.shape[1]))

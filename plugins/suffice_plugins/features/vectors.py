@@ -12,6 +12,10 @@ import numpy as np
 from suffice import Encoding, InputError
 
 
+def _absolute(path: str | os.PathLike[str]) -> str:
+    return str(Path(path).resolve())
+
+
 @attrs.frozen
 class Vectors:
     """Your own vectors from a .npy file, one for each row and in the same order.
@@ -20,11 +24,16 @@ class Vectors:
         path: The file.
     """
 
-    path: str = attrs.field(converter=lambda path: str(Path(path).resolve()))
+    path: str = attrs.field(converter=_absolute)
 
     @classmethod
     def adapt(cls, given: object) -> Vectors | None:
         return cls(given) if isinstance(given, os.PathLike) and Path(given).suffix.lower() == ".npy" else None
+
+    @classmethod
+    def example_settings(cls, n_rows: int, folder: Path) -> dict[str, Any]:
+        np.save(folder / "vectors.npy", np.eye(n_rows))
+        return {"path": str(folder / "vectors.npy")}
 
     def encode(self, data: Any) -> Encoding:
         try:

@@ -1,5 +1,6 @@
 """Losses on decisions."""
 
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import attrs
@@ -39,6 +40,10 @@ class CostMatrix:
 
     matrix: tuple[tuple[float, ...], ...] = attrs.field(converter=_square)
     compares: ClassVar[Literal["decisions"]] = "decisions"
+
+    @classmethod
+    def example_settings(cls, n_rows: int, folder: Path) -> dict[str, Any]:
+        return {"matrix": [[0, 1], [5, 0]]}
 
     def __call__(self, reference: Floats, prediction: Floats) -> Floats:
         if reference.shape[-1] != len(self.matrix):

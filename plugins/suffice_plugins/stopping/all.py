@@ -1,5 +1,8 @@
 """Rules that must agree."""
 
+from pathlib import Path
+from typing import Any
+
 import attrs
 
 from suffice import InputError, Ints, State, StoppingCriterion, Verdict, component
@@ -14,6 +17,10 @@ class All:
     """
 
     rules: tuple[StoppingCriterion, ...] = component("stopping", ())
+
+    @classmethod
+    def example_settings(cls, n_rows: int, folder: Path) -> dict[str, Any]:
+        return {"rules": ["cost", "confidence"]}
 
     @property
     def needs_costs(self) -> bool:

@@ -21,9 +21,11 @@ class Correction:
 
     Args:
         teaches: The factor.
+        learning: The errors are taken to fall at least as the number of labels to the power of minus this.
     """
 
     teaches: float = attrs.field(default=1.2, validator=number(above=True))
+    learning: float = attrs.field(default=0.1, validator=number())
     unit: ClassVar[Unit] = Unit.ERRORS_SAVED
 
     def scores(self, state: State, candidates: Ints) -> Floats:
@@ -36,7 +38,10 @@ class Correction:
         saved = np.maximum(saved, chance * max(1, chance * len(state.unlabelled)) * _dearest_error(state))
         for island in unexplored_islands(state):
             saved[island.centre] = max(saved[island.centre], _ISLAND_RISK * island.size)
-        return saved * error_weights(state)
+        # In a large pool, early answers pay through the model more than through their own rows.
+        weights, rest = error_weights(state), state.unlabelled
+        errors_left = least_risk(state, state.probabilities()[rest]) @ weights[rest]
+        return np.asarray(np.maximum(saved * weights, self.learning * errors_left / max(1, len(state.labelled))))
 
 
 def _dearest_error(state: State) -> float:

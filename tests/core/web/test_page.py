@@ -86,7 +86,10 @@ def test_skip_undo_history_reload_two_tabs_and_a_restart(serve, open_page, blank
     press(page, "3")
     page.keyboard.press("h")
     expect(page.locator("#history li > span")).to_have_text(
-        ["virginica", "skipped", "versicolor (undone)", "setosa (changed)"]
+        [
+            re.compile(rf"^{re.escape(text)}\d")
+            for text in ("virginica", "skipped", "versicolor (undone)", "setosa (changed)")
+        ]
     )
     page.keyboard.press("Escape")
 

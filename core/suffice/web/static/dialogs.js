@@ -53,8 +53,8 @@ export async function openHistory(onChange, before = null) {
     const state = entry.state === "current" ? "" : ` (${entry.state})`;
     const item = element(
       "li", { className: state ? "past" : "" },
-      element("span", {}, element("b", {}, String(entry.label ?? "skipped")), state),
-      element("small", {}, `${entry.id ? `Row ${entry.number}` : "No longer in the file"} · ${time} · ${entry.preview ?? ""}`),
+      element("span", {}, element("b", {}, String(entry.label ?? "skipped")), state, element("time", {}, time)),
+      element("small", {}, `${entry.id ? `Row ${entry.number}` : "No longer in the file"} · ${entry.preview ?? ""}`),
     );
     if (entry.id && !state) {
       const onclick = () => { $("#history").close(); onChange(entry); };

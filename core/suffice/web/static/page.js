@@ -152,7 +152,7 @@ function drawOffer() {
 
 function drawProgress() {
   $("#answers").textContent = count(view.answers);
-  $("#answers-of").textContent = `answers, ${count(view.rows)} rows`;
+  $("#answers-of").textContent = `of ${count(view.rows)} rows answered`;
   $("#errors").textContent = view.estimated_errors == null ? "–" : count(view.estimated_errors);
   $("#advice").textContent = view.verdict.message;
   $("#advice").className = view.verdict.stop ? "stop" : "";

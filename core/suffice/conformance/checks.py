@@ -1,0 +1,221 @@
+"""The checks. Each one's docstring is the advice that a failure gives."""
+
+import contextlib
+import json
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from suffice.conformance.subject import N_ROWS, POINTS, TRUTH, Subject
+from suffice.engine.arrays import Floats, normalised
+from suffice.engine.errors import InputError
+from suffice.engine.protocols import Classifier
+from suffice.engine.state import State
+from suffice.engine.values import Encoding, Outputs
+from suffice.registry.components import build, describe
+from suffice.registry.hooks import KINDS
+
+_IN_A_LOOP = ("utility", "classifier", "estimator", "stopping")
+
+
+def frozen_settings(subject: Subject) -> None:
+    """Make it an @attrs.frozen class whose settings are hashable: tuples, not lists."""
+    one, other = subject.make(), subject.make()
+    _expect(one == other and hash(one) == hash(other), "Two components with the same settings are not equal.")
+
+
+def config_round_trip(subject: Subject) -> None:
+    """Use settings that TOML can hold, and mark those that hold components with suffice.component()."""
+    component = subject.make()
+    stored = json.loads(json.dumps(describe(subject.registry, subject.kind, component, subject.spec)))
+    _expect(build(subject.registry, subject.kind, stored) == component, "It changes when a job stores its config.")
+
+
+def shapes(subject: Subject) -> None:
+    """Return finite numbers in the shape that the protocol names, also for a block of futures."""
+    component = subject.make()
+    output = _output(subject, component)
+    _expect(np.isfinite(output).all(), "It returned NaN or infinite values.")
+    if subject.kind == "loss":
+        _expect(component.compares in ("decisions", "probabilities", "scores"), "Its `compares` is no valid form.")
+        _expect(output.shape == (3, N_ROWS), f"It gave shape {output.shape} for 3 futures of {N_ROWS} rows.")
+    if subject.kind == "features":
+        _expect(output.ndim == 2 and len(output) == N_ROWS, f"It gave shape {output.shape} for {N_ROWS} rows.")
+    if subject.kind == "estimator":
+        fit = subject.loop(component)._engine.state.fit
+        variance = getattr(fit, "variance", None)
+        block = Outputs(np.stack([fit.scores] * 3), None if variance is None else np.stack([variance] * 3))
+        _expect(_same(component.probabilities(block), np.stack([output] * 3)), "A block of futures comes out wrong.")
+
+
+def probabilities(subject: Subject) -> None:
+    """Return non-negative numbers that sum to 1 along the last axis; suffice.normalised does that."""
+    found = _output(subject, subject.make())
+    _expect((found >= 0).all() and _same(found, normalised(found)), "These are no probabilities.")
+
+
+def determinism(subject: Subject) -> None:
+    """Take all random numbers from state.rng("a role"), or else from a fixed seed."""
+    _expect(_same(*(_output(subject, subject.make()) for _ in range(2))), "Two runs gave different results.")
+
+
+def cold_start(subject: Subject) -> None:
+    """Cope with an empty state.labelled, and with no class known yet."""
+    for classes in (None, [0, 1]):
+        subject.output(subject.loop(subject.make(), known=[], classes=classes))
+
+
+def one_class(subject: Subject) -> None:
+    """Cope with answers that all have the same class."""
+    for classes in (None, [0, 1]):
+        subject.output(subject.loop(subject.make(), known=[0, 2, 4], classes=classes))
+
+
+def late_class(subject: Subject) -> None:
+    """Read state.n_classes each time, since it can grow, or refuse more classes with suffice.InputError."""
+    loop = subject.loop(subject.make(), classes=[0, 1])
+    subject.output(loop)
+    loop.tell(N_ROWS - 1, 2)
+    with contextlib.suppress(InputError):
+        subject.output(loop)
+
+
+def sparse_features(subject: Subject) -> None:
+    """Texts make state.features a CSR matrix. Handle that, or refuse it in validate() with suffice.InputError."""
+    with contextlib.suppress(InputError):
+        subject.output(subject.loop(subject.make(), data=sparse.csr_matrix(POINTS)))
+
+
+def unchanged_inputs(subject: Subject) -> None:
+    """Copy an array before you change it."""
+    component = subject.make()
+    if subject.kind == "features":
+        passed, before, _ = subject.encode(component)
+        _expect(pd.DataFrame(passed).equals(pd.DataFrame(before)), "It changed the user's data.")
+    elif subject.kind == "loss":
+        arguments = _loss_arguments()
+        component(*arguments)
+        _expect(all(map(_same, arguments, _loss_arguments())), "It changed its arguments.")
+    else:
+        data = POINTS.copy()
+        loop = subject.loop(component, data=data)
+        state = loop._engine.state
+        scores = state.fit.scores.copy()
+        subject.output(loop)
+        _expect(_same(state.fit.scores, scores) and _same(data, POINTS), "It changed the data or the fit's scores.")
+
+
+def no_hidden_state(subject: Subject) -> None:
+    """Keep nothing between calls yourself, so that undo and resume work. Use state.cached, shared or kept."""
+    component = subject.make()
+    loop = subject.loop(component, classes=[0, 1])
+    first = subject.output(loop)
+    for row in (10, 11, 12):
+        loop.tell(row, int(1 - TRUTH[row]))
+        subject.output(loop)
+    again = subject.output(subject.loop(component, classes=[0, 1]))
+    _expect(_same(first, again), "It gives another result after it has seen other answers.")
+
+
+def candidate_subset(subject: Subject) -> None:
+    """Let a row's score depend on that row alone: score the whole pool, then index by the candidates."""
+    component = subject.make()
+    whole, state = subject.output(subject.loop(component)), subject.loop(component)._engine.state
+    some = state.scores(component, state.unlabelled[::-3])
+    _expect(_same(some, whole[::-3]), "A row's score changes with the other candidates.")
+
+
+def fast_path(subject: Subject) -> None:
+    """Make the shortcut (what_if, extended, or a utility's own) give what refitting gives."""
+    component = subject.make()
+    loop = subject.loop(component, classes=[0, 1])
+    state = loop._engine.state
+    if subject.kind == "utility":
+        changes = {"classifier": _Refitting(state.classifier)}
+        slow = subject.output(subject.loop(component, classes=[0, 1], changes=changes))
+        _expect(_same(subject.output(loop), slow), "Its scores change when the fit offers no shortcuts.")
+        return
+    rows, fit = state.unlabelled[:3], state.fit
+    for label, future in enumerate(fit.what_if(rows) if hasattr(fit, "what_if") else ()):
+        imagined = (state.imagine(np.append(state.labelled, row), np.append(state.answers, label)) for row in rows)
+        _expect(_same(future.scores, np.array([each.fit.scores for each in imagined])), "what_if is off.")
+    loop.tell(int(rows[0]), 1)
+    later = loop._engine.state
+    _expect(_same(later.fit.scores, component.fit(later).scores), "extended is off.")
+
+
+def new_rows(subject: Subject) -> None:
+    """Make `predict` (of a fit) or `transform` (of an Encoding) treat new rows as the pool's were treated."""
+    component = subject.make()
+    if subject.kind == "features":
+        data, _, encoding = subject.encode(component)
+        if isinstance(encoding, Encoding) and encoding.transform is not None:
+            _expect(_same(_dense(encoding.transform(data[:5])), _dense(encoding.matrix)[:5]), "transform is off.")
+        return
+    state = subject.loop(component)._engine.state
+    if hasattr(state.fit, "predict"):
+        found = state.fit.predict(state.features[:5], POINTS[:5]).scores
+        _expect(found.shape == (5, state.n_classes) and np.isfinite(found).all(), "predict has a wrong shape or NaN.")
+
+
+CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [
+    *((check, tuple(KINDS)) for check in (frozen_settings, config_round_trip, shapes, determinism, unchanged_inputs)),
+    *((check, _IN_A_LOOP) for check in (cold_start, one_class, late_class, sparse_features, no_hidden_state)),
+    (probabilities, ("estimator",)),
+    (candidate_subset, ("utility",)),
+    (fast_path, ("utility", "classifier")),
+    (new_rows, ("classifier", "features")),
+]
+
+
+@attrs.frozen
+class _Refitting:
+    """A classifier whose fits have all that the real ones have, except the shortcuts."""
+
+    inner: Classifier
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.inner, name)
+
+    def fit(self, state: State) -> Any:
+        return _PlainFit(self.inner.fit(state))
+
+
+@attrs.frozen
+class _PlainFit:
+    inner: Any
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("what_if", "extended", "reach", "neighbours"):
+            raise AttributeError(name)
+        return getattr(self.inner, name)
+
+
+def _output(subject: Subject, component: Any) -> Floats:
+    if subject.kind == "loss":
+        return np.asarray(component(*_loss_arguments()))
+    if subject.kind == "features":
+        encoding = subject.encode(component)[2]
+        return _dense(encoding.matrix if isinstance(encoding, Encoding) else encoding)
+    return subject.output(subject.loop(component))
+
+
+def _loss_arguments() -> tuple[Floats, Floats]:
+    return normalised(np.random.default_rng(0).random((3, N_ROWS, 2))), np.eye(2)[TRUTH]
+
+
+def _dense(matrix: Any) -> Floats:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=float)
+
+
+def _same(one: Floats, other: Floats) -> bool:
+    return np.shape(one) == np.shape(other) and bool(np.allclose(one, other, rtol=1e-6, atol=1e-8))
+
+
+def _expect(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise AssertionError(otherwise)

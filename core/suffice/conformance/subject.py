@@ -1,0 +1,115 @@
+"""The component under test, and small loops to try it in."""
+
+import contextlib
+import functools
+import logging
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from suffice.api.loop import Loop
+from suffice.engine.arrays import Floats
+from suffice.engine.errors import InputError, unknown
+from suffice.registry.components import build
+from suffice.registry.config import preset_names, resolve
+from suffice.registry.discovery import Registration, Registry
+from suffice.registry.hooks import Kind
+
+N_ROWS = 24
+TRUTH = np.arange(N_ROWS) % 2
+POINTS = np.random.default_rng(0).normal(size=(N_ROWS, 3)) + TRUTH[:, None]
+SOME = range(8)
+
+
+@attrs.define(eq=False, slots=False)
+class Subject:
+    registry: Registry
+    registration: Registration
+    settings: Mapping[str, Any] | None = None
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.registration.name}"
+
+    @property
+    def kind(self) -> Kind:
+        return self.registration.kind
+
+    @functools.cached_property
+    def spec(self) -> dict[str, Any]:
+        """A class whose settings have no defaults offers `example_settings(n_rows, folder)`."""
+        settings, example = self.settings, getattr(self.registration.factory, "example_settings", None)
+        if settings is None and example is not None:
+            self._folder = tempfile.TemporaryDirectory()
+            settings = example(N_ROWS, Path(self._folder.name))
+        return {"name": self.registry.name_of(self.registration), **(settings or {})}
+
+    def make(self) -> Any:
+        return build(self.registry, self.kind, self.spec)
+
+    def loop(self, component: Any, known: Sequence[int] = SOME, data: Any = POINTS, **options: Any) -> Loop:
+        """The component in the first preset that it accepts, simplest first."""
+        labels = [int(label) if row in known else None for row, label in enumerate(TRUTH)]
+        changes, refusals = options.pop("changes", {}), []
+        own = {"stop": [component]} if self.kind == "stopping" else {"stop": [], self.kind: component}
+        for preset in dict.fromkeys([getattr(component, "preset", None) or self._presets[0], *self._presets]):
+            config = {"preset": preset, "refit": 1, **own, **changes}
+            try:
+                with quiet():
+                    return Loop(data, labels=labels, config=config, label_cost=1, error_cost=5, **options)
+            except InputError as error:
+                refusals.append(error)
+        raise refusals[0]
+
+    def output(self, loop: Loop) -> Floats:
+        """What the component says in that loop, as numbers."""
+        state = loop._engine.state
+        with quiet():
+            if self.kind == "stopping":
+                verdict = loop._engine.judge([int(state.unlabelled[0])])
+                return np.array([verdict.stop, verdict.value or 0.0])
+            if self.kind == "utility":
+                return loop.scores()[state.unlabelled]
+            return np.array(state.probabilities() if self.kind == "estimator" else state.fit.scores)
+
+    def encode(self, component: Any) -> tuple[Any, Any, Any]:
+        """The data that was passed, a copy from before, and what came back: for a mixed table, or else numbers."""
+        table = pd.DataFrame(POINTS, columns=["a", "b", "c"]).assign(
+            colour=np.array(["red", "blue", None])[np.arange(N_ROWS) % 3],
+            note=[f"this is note number {row}" for row in range(N_ROWS)],
+        )
+        table.loc[5, "a"] = np.nan
+        before = table.copy()
+        try:
+            return table, before, component.encode(table)
+        except InputError:
+            points = POINTS.copy()
+            return points, POINTS, component.encode(points)
+
+    @functools.cached_property
+    def _presets(self) -> list[str]:
+        return sorted(preset_names(), key=lambda name: len(repr(resolve(name, self.registry).table["classifier"])))
+
+
+def subjects_named(name: str, settings: Mapping[str, Any] | None) -> list[Subject]:
+    registry = Registry()
+    names = {each: (each.name, f"{each.package}:{each.name}") for each in registry.components}
+    found = [each for each in names if name in names[each]] or [each for each in names if each.package == name]
+    if not found:
+        causes = "".join(f" The plugin {each.package} failed to load ({each.cause})." for each in registry.broken)
+        raise InputError(f"{unknown('component', name, [each.name for each in names])} Is it installed?{causes}")
+    return [Subject(registry, each, settings) for each in found]
+
+
+@contextlib.contextmanager
+def quiet() -> Iterator[None]:
+    logger = logging.getLogger("suffice")
+    before, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = before

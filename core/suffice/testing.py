@@ -1,0 +1,57 @@
+"""The contract for components, as checks that plugin authors run in their own tests."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+
+from suffice.conformance.checks import CHECKS
+from suffice.conformance.subject import Subject, subjects_named
+from suffice.engine.errors import SufficeError
+
+__all__ = ["Check", "checks"]
+
+
+@attrs.frozen
+class Check:
+    """One named check of one component. Calling it raises `AssertionError`, saying what to change.
+
+    Attributes:
+        name: Such as `"cold_start"`.
+        component: The kind and the name of the component.
+    """
+
+    name: str
+    component: str
+    _run: Callable[[], None] = attrs.field(repr=False)
+    _advice: str = attrs.field(repr=False)
+
+    def __call__(self) -> None:
+        try:
+            self._run()
+        except Exception as error:
+            plain = isinstance(error, AssertionError | SufficeError)
+            cause = str(error) if plain else f"{type(error).__name__}: {error}"
+            raise AssertionError(f"{cause.removesuffix(' Fix it, or choose another.')} {self._advice}") from error
+
+    def __str__(self) -> str:
+        return f"{self.component}: {self.name}"
+
+
+def checks(name: str, settings: Mapping[str, Any] | None = None) -> list[Check]:
+    """The checks that apply to an installed component, or to every component of a package.
+
+    Args:
+        name: The name of a component or of a package.
+        settings: Settings to check it with, in place of its defaults.
+    """
+    return [check for subject in subjects_named(name, settings) for check in _checks_of(subject)]
+
+
+def _checks_of(subject: Subject) -> list[Check]:
+    return [
+        Check(check.__name__, str(subject), functools.partial(check, subject), check.__doc__ or "")
+        for check, kinds in CHECKS
+        if subject.kind in kinds
+    ]

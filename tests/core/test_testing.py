@@ -1,0 +1,94 @@
+"""Every built-in passes the checks, and every check can fail."""
+
+import itertools
+import types
+
+import attrs
+import numpy as np
+import pytest
+
+import suffice
+from suffice.conformance.checks import CHECKS
+from suffice.conformance.subject import Subject
+from suffice.registry.discovery import Registration, Registry
+from suffice.testing import _checks_of, checks
+
+BUILT_IN = sorted({each.name for each in Registry().components if each.package == "suffice"})
+CALLS = itertools.count()
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_built_in_keeps_the_contract(name):
+    found = checks(name)
+    assert len(found) >= 5
+    for check in found:
+        check()
+
+
+def broken(kind, method, function, frozen=True, **fields):
+    cls = attrs.make_class("Broken", fields, frozen=frozen, class_body={method: lambda self, *given: function(*given)})
+    return kind, cls
+
+
+def utility(function, **options):
+    return broken("utility", "scores", function, **options)
+
+
+def vandal(state, rows):
+    state.fit.scores[:] += 1
+    return rows * 1.0
+
+
+def two_columns_at_most(state, rows):
+    return state.probabilities()[rows] @ [1.0, 2.0]
+
+
+def classifier(**members):
+    def fit(state):
+        scores = np.ones((state.n_rows, state.n_classes))
+        return types.SimpleNamespace(scores=scores, **members)
+
+    return broken("classifier", "fit", fit)
+
+
+BROKEN = {
+    "frozen_settings": utility(lambda state, rows: rows * 1.0, frozen=False),
+    "config_round_trip": utility(lambda state, rows: rows * 1.0, weigh=attrs.field(default=np.sqrt)),
+    "shapes": utility(lambda state, rows: np.ones(state.n_rows)),
+    "determinism": utility(lambda state, rows: np.random.default_rng().random(len(rows))),
+    "unchanged_inputs": utility(vandal),
+    "cold_start": utility(lambda state, rows: rows * 1.0 + state.answers.max()),
+    "one_class": utility(lambda state, rows: rows * 1.0 + np.unique(state.answers)[1]),
+    "late_class": utility(two_columns_at_most),
+    "sparse_features": utility(lambda state, rows: np.linalg.norm(state.features[rows], axis=1)),
+    "no_hidden_state": utility(lambda state, rows: rows * 1.0 + next(CALLS)),
+    "probabilities": broken("estimator", "probabilities", lambda view: view.scores + 1),
+    "candidate_subset": utility(lambda state, rows: rows / rows.sum()),
+    "fast_path": classifier(what_if=lambda rows: [suffice.Outputs(np.zeros((len(rows), 24, 2)))] * 2),
+    "new_rows": broken(
+        "features",
+        "encode",
+        lambda data: suffice.Encoding(np.ones((24, 1)), transform=lambda rows: np.zeros((len(rows), 1))),
+    ),
+}
+
+
+@pytest.mark.parametrize("check", [check for check, _ in CHECKS], ids=lambda check: check.__name__)
+def test_each_check_fails_its_broken_component_and_says_what_to_change(check):
+    kind, cls = BROKEN[check.__name__]
+    registry, registration = Registry(), Registration(kind, "broken", "mine", cls)
+    registry.components.append(registration)
+    [chosen] = [each for each in _checks_of(Subject(registry, registration)) if each.name == check.__name__]
+    with pytest.raises(AssertionError) as failure:
+        chosen()
+    assert str(failure.value).endswith(check.__doc__)
+
+
+def test_the_commands(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli("plugins", "check", "margin").out.endswith("12 of 12 checks passed.\n")
+    assert "Did you mean 'margin'" in cli("plugins", "check", "margn").err
+    assert cli("plugins", "new", "my_idea").code == 0
+    assert "class MyIdea" in (tmp_path / "suffice-my_idea/suffice_my_idea/__init__.py").read_text(encoding="utf-8")
+    for name, cause in (("my_idea", "exists already"), ("../up", "cannot name"), ("lc", "is taken")):
+        assert cause in cli("plugins", "new", name).err
