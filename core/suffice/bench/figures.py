@@ -11,8 +11,8 @@ from scipy import stats
 from suffice.bench.measures import MEASURES
 from suffice.bench.statistics import Analysis
 
-# Okabe and Ito's palette, without its pale yellow.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# Okabe and Ito's palette, without its pale yellow, and two dark ones from Paul Tol's.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933")
 _DASHES = ("-", "--", "-.", ":")
 MARKERS = "osD^vPX<>*"
 _STYLE: Any = {

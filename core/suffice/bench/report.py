@@ -19,7 +19,8 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1b1f23; background: white; 
   padding: 0 1rem }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccd } img { max-width: 100% } .wide { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 13px; border: 0 }
-th, td { padding: .25rem .55rem; text-align: right; border: 0; border-bottom: 1px solid #e3e5ea; white-space: nowrap }
+th, td { padding: .25rem .4rem; text-align: right; border: 0; border-bottom: 1px solid #e3e5ea; white-space: nowrap }
+th { white-space: normal; vertical-align: bottom }
 th:first-child, td:first-child { text-align: left } small { color: #555 } section { break-inside: avoid }
 """
 
