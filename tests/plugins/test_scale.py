@@ -5,9 +5,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from sklearn.neighbors import NearestNeighbors
 
+import suffice
 import suffice_plugins
+from helpers import blobs
 from suffice_plugins._numerics.kernel import Geometry, Kernel
 from suffice_plugins._numerics.neighbours import nearest
 
@@ -37,3 +40,16 @@ def test_compiled_code_is_cached_where_the_install_cannot_be_written(tmp_path):
     """
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path)}
     assert [int(subprocess.check_output([sys.executable, "-c", program], env=environment)) for _ in range(2)] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("config", "setting"),
+    [
+        ({"preset": "paper", "classifier": {"name": "parzen", "neighbours": 40_000}}, "neighbours = 7500"),
+        ({"preset": "emoc", "classifier": {"name": "gp", "rank": "full"}}, "rank = 512"),
+        ({"preset": "emoc", "utility": "xpal"}, "candidates = 50"),
+    ],
+)
+def test_what_cannot_finish_says_so_before_the_first_question(config, setting):
+    with pytest.raises(suffice.InputError, match=setting):
+        suffice.Loop(blobs(40_000)[0], classes=range(3), config=config).ask()

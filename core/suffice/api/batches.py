@@ -1,6 +1,5 @@
 """Questions go out as a sheet or as Label Studio tasks, and answers come back."""
 
-import contextlib
 import hashlib
 import json
 from pathlib import Path
@@ -9,13 +8,13 @@ import attrs
 import numpy as np
 
 from suffice.api.export import write_rows
-from suffice.api.file_job import FileJob
+from suffice.api.file_job import FileJob, read_batch
 from suffice.api.source import near_twins
 from suffice.engine.errors import InputError, unknown
 from suffice.engine.history import Entry
 from suffice.engine.values import Step
 from suffice.tables import label_studio
-from suffice.tables.sheets import LABEL, ROW, Filled, read_sheet
+from suffice.tables.sheets import LABEL, ROW, Filled
 
 _HOLD_SECONDS = 7 * 24 * 3600
 
@@ -31,7 +30,7 @@ class Taken:
 def write_batch(job: FileJob, n: int, path: Path) -> tuple[Step, Path | None]:
     """Returns the questions, and for Label Studio the path of its labelling config."""
     job.check_target(path)
-    _refuse_to_overwrite_answers(job, path)
+    _refuse_to_overwrite_other_files(path)
     holder = f"sheet {path.resolve()}"
     job.commit_plans()
     step = job.ask(n, holder)
@@ -50,7 +49,7 @@ def write_batch(job: FileJob, n: int, path: Path) -> tuple[Step, Path | None]:
 
 def take_batch(job: FileJob, path: Path, new_classes: bool = False) -> Taken:
     """Take every answer, or else none."""
-    filled = _read(path)
+    filled = read_batch(path)
     entries = _entries(job, filled, new_classes)
     pairs = sorted((job.identity.ids.of(entry.row), str(entry.label)) for entry in entries)
     source = f"sheet {hashlib.blake2b(json.dumps(pairs).encode(), digest_size=8).hexdigest()}"
@@ -66,10 +65,6 @@ def take_batch(job: FileJob, path: Path, new_classes: bool = False) -> Taken:
         job.engine.pool.note(note)
     answered = sum(entry.label is not None for entry in entries)
     return Taken(len(fresh) - skips - corrected, corrected, answered - len(fresh) + skips, len(filled) - answered)
-
-
-def _read(path: Path) -> list[Filled]:
-    return label_studio.read_tasks(path) if path.suffix.lower() == ".json" else read_sheet(path)
 
 
 def _entries(job: FileJob, filled: list[Filled], new_classes: bool) -> list[Entry]:
@@ -122,13 +117,8 @@ def _not_yet_taken(job: FileJob, entries: list[Entry], source: str) -> list[Entr
     return list(filter(is_new, entries))
 
 
-def _refuse_to_overwrite_answers(job: FileJob, path: Path) -> None:
-    filled: list[Filled] = []
-    with contextlib.suppress(InputError):  # whatever else is there holds no answers
-        filled = _read(path) if path.exists() else []
-    answered = {event.row_id for event in job.job.events() if event.kind == "answer"}
-    if waiting := sum(each.label is not None and each.row_id not in answered for each in filled):
-        raise InputError(
-            f"{path} holds {waiting:,} answer(s) that the job does not have. Take them first with `suffice answer`, "
-            "or choose another --out."
-        )
+def _refuse_to_overwrite_other_files(path: Path) -> None:
+    try:
+        _ = path.is_file() and path.stat().st_size and read_batch(path)
+    except InputError:
+        raise InputError(f"{path} exists and is no batch of questions. Remove it, or choose another --out.") from None

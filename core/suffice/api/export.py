@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pandas as pd
 
@@ -16,6 +17,9 @@ def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, in
     """Returns the result, and how many cells were guarded against running as a formula."""
     job.check_target(path)
     result = job.result()
+    if not result.known.any():  # a declared class on every row would look like a prediction
+        job.engine.pool.note("No row has been answered yet, so the labels are empty.")
+        result = attrs.evolve(result, labels=np.full(len(result.labels), None), confidence=0 * result.confidence)
     added = {
         "suffice_label": result.labels,
         "suffice_source": result.source,

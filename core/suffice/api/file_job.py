@@ -16,7 +16,11 @@ from suffice.api.source import Settings, Source, near_twins
 from suffice.engine.errors import InputError, listing
 from suffice.job.store import Job
 from suffice.registry.config import read_config
+from suffice.tables.label_studio import read_tasks
 from suffice.tables.numbers import GAPS
+from suffice.tables.sheets import Filled, read_sheet
+
+_LARGEST_BATCH = 20 * 1024**2
 
 
 class FileJob(Session):
@@ -50,10 +54,27 @@ class FileJob(Session):
         return FileJob(attrs.evolve(self.source, settings={**self.source.settings, **changes}), self.job)
 
     def check_target(self, path: Path) -> None:
-        """Refuse to write over the input or the job."""
+        """Refuse to write over the input, the job, or a sheet whose answers the job does not have."""
         for precious, what in ((self.source.path, "the input file"), (self.job.database.path, "the job")):
             if path.exists() and path.samefile(precious):
                 raise InputError(f"{path} is {what}, which is never overwritten. Choose another name.")
+        answered = {event.row_id for event in self.job.events() if event.kind == "answer"}
+        if waiting := sum(each.label is not None and each.row_id not in answered for each in _batch_if_any(path)):
+            raise InputError(
+                f"{path} holds {waiting:,} answer(s) that the job does not have. Take them first with "
+                "`suffice answer`, or choose another --out."
+            )
+
+
+def read_batch(path: Path) -> list[Filled]:
+    return read_tasks(path) if path.suffix.lower() == ".json" else read_sheet(path)
+
+
+def _batch_if_any(path: Path) -> list[Filled]:
+    try:
+        return read_batch(path) if path.is_file() and path.stat().st_size < _LARGEST_BATCH else []
+    except InputError:
+        return []
 
 
 def job_path_for(path: Path, given: Path | None) -> Path:
@@ -69,6 +90,8 @@ def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool)
         with contextlib.closing(Job(job_path)) as job:
             stored = job.settings()
     elif not create and path.exists():
+        if _batch_if_any(path):
+            raise InputError(f"{path} is a batch of questions. Name the data file first: suffice answer FILE {path}")
         raise InputError(f"There is no job {job_path} yet. Start one with: suffice label {path}")
     return FileJob(Source.read(path, merged(stored, changes)), job_path)
 

@@ -22,7 +22,9 @@ _ACCEPTED = "a DataFrame, a 2-D array, a sparse matrix or a list of texts"
 
 def checked_data(data: Any) -> Any:
     """A DataFrame, a 2-D array, a CSR matrix or a list of texts, with at least one row and column."""
-    if isinstance(data, str | bytes | os.PathLike | Mapping) or not isinstance(data, Iterable):
+    if isinstance(data, str | os.PathLike):
+        raise InputError(f"data must be {_ACCEPTED}. To use a file, read it first, as with pandas.read_csv.")
+    if isinstance(data, bytes | Mapping) or not isinstance(data, Iterable):
         raise InputError(f"data must be {_ACCEPTED}; got {type(data).__name__}.")
     if sparse.issparse(data):
         data = sparse.csr_matrix(data)

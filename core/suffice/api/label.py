@@ -86,7 +86,7 @@ def run(asker: Loop | Session, oracle: Callable[[int], Any], watch: Callable[[St
     except BaseException as error:
         earlier = {entry.row: entry.label for entry in loop._engine.history.entries if entry.label is not None}
         vars(error).update(answers=earlier | paid_for, loop=loop)
-        error.add_note(f"suffice: the {len(earlier | paid_for):,} answers so far are in this exception's .answers.")
+        error.add_note(f"suffice: this exception's .answers has what was answered ({len(earlier | paid_for):,}).")
         raise
 
 

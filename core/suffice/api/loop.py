@@ -29,7 +29,7 @@ class Loop:
         data: A DataFrame, a 2-D array, a sparse matrix or a list of texts.
         labels: Labels that you already have, one entry a row; None, NaN or `pd.NA` where unknown.
         classes: The class values, if you know them. A new one may still be told later.
-        config: A preset's name, a TOML path or a mapping.
+        config: A preset's name, a TOML path or a mapping. To choose a strategy: `{"utility": "margin"}`.
         seed: The same seed and the same answers give the same questions.
         label_cost: The price of an answer: a number, or one for each row.
         error_cost: The price of a wrong label: a number, or one for each row. Give both costs or neither.

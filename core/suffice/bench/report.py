@@ -1,6 +1,7 @@
 """One self-contained page, and its tables and figures as files."""
 
 import base64
+import json
 from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from suffice.bench import figures, tables
-from suffice.bench.experiment import Experiment
+from suffice.bench.experiment import Experiment, Strategy
 from suffice.bench.measures import MEASURES
 from suffice.bench.statistics import Analysis, Runs
 from suffice.tables.write import Style, atomically, write_table
@@ -45,12 +46,19 @@ def write_report(
     for analysis in analyses.values():
         parts.append(_section(folder, experiment, analysis, labels))
 
+    if not (stops := _stops(runs, experiment.cost_ratios, labels)).empty:
+        write_table(folder / "questions-at-stop.csv", stops, Style())
+        shown = stops.iloc[:, sorted({0, 1, 2, 2 + len(experiment.cost_ratios) // 2, stops.shape[1] - 1})]
+        parts.append(f"<details><summary>The mean number of questions at the stop</summary>{_html(shown)}</details>")
     timing = _timing(runs, labels)
     write_table(folder / "milliseconds.csv", timing, Style())
     parts.append("<h2>Time per question</h2><p>The median milliseconds to refit and select, on one thread.</p>")
     parts.append(_html(timing))
+    parts.append("<h2>The strategies</h2>" + "".join(map(_settings, experiment.strategies.values())))
     every_run = (run for by_strategy in runs.values() for by_trial in by_strategy.values() for run in by_trial.values())
     versions = sorted({f"{name} {number}" for run in every_run for name, number in run.get("versions", {}).items()})
+    plugins = (each.identity["versions"].items() for each in experiment.strategies.values())
+    versions = sorted({*versions, *(f"{name} {number}" for pairs in plugins for name, number in pairs)})
     parts.append(f"<p><small>Seed {experiment.seed}; {escape(', '.join(versions))}.</small></p>")
 
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><style>{_STYLE}</style>'
@@ -72,6 +80,8 @@ def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: M
     test += " with Holm's correction in each data set" if experiment.holm else ""
     baseline = escape(labels[comparison.baseline])
     caption = f"Bands are 95% intervals of the mean. {cells}. By {test}, {baseline} wins at ↑ and loses at ↓."
+    if not measure.rises and analysis.table["pairs"].min() < 6:
+        caption += " <b>With fewer than 6 repetitions this test can only find ties.</b>"
     if measure.by_ratio:
         caption += " Naive is the cheaper of labelling everything and giving every row the largest class."
     if any(experiment.strategies[name].oracle for name in comparison.strategies):
@@ -80,6 +90,22 @@ def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: M
     title = escape(comparison.title)
     picture = f'<img alt="{title}" src="{source}"><p><small>{caption}</small></p>'
     return f"<section><h2>{title}</h2>{picture}{_html(table)}</section>"
+
+
+def _settings(strategy: Strategy) -> str:
+    config = strategy.identity["config"]
+    rules = ", ".join(rule.get("name", "an object") for rule in config["stop"]) or "no rule"
+    summary = f"{strategy.label}: {strategy.oracle or config['utility'].get('name', 'an object')}, stopped by {rules}"
+    return f"<details><summary>{escape(summary)}</summary><pre>{escape(json.dumps(config, indent=1))}</pre></details>"
+
+
+def _stops(runs: Runs, ratios: Sequence[float], labels: Mapping[str, str]) -> pd.DataFrame:
+    rows = []
+    for data, by_strategy in runs.items():
+        for name, by_trial in by_strategy.items():
+            if asked := [run["questions_at_stop"] for run in by_trial.values() if "questions_at_stop" in run]:
+                rows.append([data, labels[name], *np.mean(asked, axis=0).round(1)])
+    return pd.DataFrame(rows, columns=["data", "strategy", *(f"ratio {ratio:.6g}" for ratio in ratios)])
 
 
 def _timing(runs: Runs, labels: Mapping[str, str]) -> pd.DataFrame:

@@ -113,7 +113,9 @@ def _complete(
                     work.append((data, (spec.protocol, seeds, strategy.config, strategy.oracle, plan.cost_ratios)))
                     slots.append((runs[data][name], trial, identity))
     finished = run_all(datasets, work, workers, scheduler)
-    for place, run in tqdm(finished, "Runs", len(work), leave=False, mininterval=0.2 if sys.stderr.isatty() else 10):
+    for place, run in tqdm(
+        finished, "Runs", len(work), leave=not sys.stderr.isatty(), mininterval=0.2 if sys.stderr.isatty() else 10
+    ):
         by_trial, trial, identity = slots[place]
         by_trial[trial] = run
         if "failed" not in run:

@@ -19,7 +19,9 @@ def replay(loop: Loop, truth: Sequence[Any]) -> dict[str, Any]:
             "Nothing says when to stop. Give --label-cost and --error-cost, --max-questions or --max-error-rate."
         )
     interval = 0.2 if sys.stderr.isatty() else 5.0
-    with tqdm(total=len(truth), desc="Rows asked about", unit="row", leave=False, mininterval=interval) as bar:
+    with tqdm(
+        total=len(truth), desc="Rows asked about", unit="row", leave=not sys.stderr.isatty(), mininterval=interval
+    ) as bar:
 
         def watch(step: Step) -> None:
             bar.update()

@@ -98,7 +98,9 @@ class Subject:
 def subjects_named(name: str, settings: Mapping[str, Any] | None) -> list[Subject]:
     registry = Registry()
     names = {each: (each.name, f"{each.package}:{each.name}") for each in registry.components}
-    found = [each for each in names if name in names[each]] or [each for each in names if each.package == name]
+    found = [each for each in names if name in names[each]] or [
+        each for each in names if each.package == name.replace("_", "-")
+    ]
     if not found:
         causes = "".join(f" The plugin {each.package} failed to load ({each.cause})." for each in registry.broken)
         raise InputError(f"{unknown('component', name, [each.name for each in names])} Is it installed?{causes}")

@@ -5,6 +5,7 @@ size at once, so an audit may be looked at, broken off or extended at any time.
 """
 
 import bisect
+import functools
 import math
 
 # A count is ruled out by betting that the truth is one of these fractions of it.
@@ -19,13 +20,7 @@ def upper_bound(population: int, sampled: int, wrong: int, risk: float) -> int:
     supermartingale. By Ville's inequality it ever reaches 1 / risk with a probability of at most `risk`.
     """
     counts = range(wrong, population - (sampled - wrong) + 1)
-
-    def ruled_out(count: int) -> bool:
-        under_count = _log_likelihood(population, sampled, wrong, count)
-        ratios = (_log_likelihood(population, sampled, wrong, int(share * count)) - under_count for share, _ in _BETS)
-        evidence = sum(weight * math.exp(min(ratio, 100)) for ratio, (_, weight) in zip(ratios, _BETS, strict=True))
-        return evidence >= 1 / risk
-
+    ruled_out = functools.partial(_ruled_out, population, sampled, wrong, risk)
     last = bisect.bisect_left(counts, True, lo=1, key=ruled_out) - 1
     # Rounding the bets to whole counts makes the evidence ripple, so look a little past the edge.
     return max(count for count in counts[last : last + _RIPPLE] if count == counts[last] or not ruled_out(count))
@@ -36,7 +31,8 @@ def sample_size(population: int, error_rate: float, allowed: float, risk: float)
 
     def suffices(size: int) -> bool:
         wrong = round(size * error_rate)
-        return upper_bound(population, size, wrong, risk) - wrong <= allowed
+        too_many = wrong + int(allowed) + 1
+        return too_many > population - (size - wrong) or _ruled_out(population, size, wrong, risk, too_many)
 
     return bisect.bisect_left(range(population), True, key=suffices)
 
@@ -45,6 +41,13 @@ def risk_of_audit(number: int, confidence_level: float) -> float:
     """The share of the allowed failure probability that the first, second, ... audit may use. They sum to it."""
     share = 0.6 if number == 1 else 0.4 / (number * (number - 1))
     return share * (1 - confidence_level)
+
+
+def _ruled_out(population: int, sampled: int, wrong: int, risk: float, count: int) -> bool:
+    under_count = _log_likelihood(population, sampled, wrong, count)
+    ratios = (_log_likelihood(population, sampled, wrong, int(share * count)) - under_count for share, _ in _BETS)
+    evidence = sum(weight * math.exp(min(ratio, 100)) for ratio, (_, weight) in zip(ratios, _BETS, strict=True))
+    return evidence >= 1 / risk
 
 
 def _log_likelihood(population: int, sampled: int, wrong: int, count: int) -> float:

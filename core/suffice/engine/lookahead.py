@@ -16,6 +16,7 @@ from suffice.engine.values import Outputs
 _BLOCK_SIZE = 2_000_000
 # Refits for one question; past this even the quickest classifier needs minutes for each.
 MAX_REFITS = 20_000
+_SLOW_REFITS = 1_000
 # Outputs computed for one question; past this even rank-one futures need minutes for each.
 MAX_OUTPUTS = 10_000_000_000
 
@@ -57,7 +58,10 @@ def look_ahead(
     for start in progress(range(0, len(candidates), step), "Looking ahead"):
         rows = candidates[start : start + step]
         for future in _futures(state, rows, chances[rows].max(axis=0) > 0):
-            expected[start : start + step] += chances[rows, future.label] * measure(future)
+            values = measure(future)
+            if np.shape(values) != rows.shape:
+                raise ValueError(f"a measure must give one number a future, shape {rows.shape}, not {np.shape(values)}")
+            expected[start : start + step] += chances[rows, future.label] * values
     return expected
 
 
@@ -84,6 +88,10 @@ def _refuse_if_endless(state: State, n_candidates: int) -> None:
     work = "compute every row's outputs"
     if not hasattr(state.fit, "what_if"):
         allowed, work = min(allowed, MAX_REFITS // state.n_classes), "refit the classifier"
+        if n_candidates * state.n_classes > _SLOW_REFITS and n_candidates <= allowed:
+            state.note(
+                "This look-ahead refits the classifier for every candidate. If that is slow, set candidates = 50."
+            )
     if n_candidates > max(1, allowed):
         raise InputError(
             f"This look-ahead would {work} {n_candidates * state.n_classes:,} times for each question, which "

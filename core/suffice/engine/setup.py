@@ -1,5 +1,6 @@
 """The components and settings that one loop runs with."""
 
+import traceback
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
@@ -47,7 +48,7 @@ class Setup:
         except (SufficeError, MemoryError):
             raise
         except (Exception, SystemExit) as error:
-            raise self.fault(component, f"raised {type(error).__name__}: {error}") from error
+            raise self.fault(component, f"raised {type(error).__name__}{_place(component, error)}: {error}") from error
 
     def checked(self, component: object, returned: object, shape: tuple[int, ...]) -> Floats:
         """What a component returned, as finite numbers of the right shape."""
@@ -63,3 +64,12 @@ class Setup:
 
     def fault(self, component: object, what: str) -> PluginError:
         return PluginError(f"The {self.name(component)} {what.rstrip('.')}. Fix it, or choose another.")
+
+
+def _place(component: object, error: BaseException) -> str:
+    """The last line of the component's own package on the way to the error."""
+    package, place = type(component).__module__.partition(".")[0], ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__", "").partition(".")[0] == package:
+            place = f" at {frame.f_code.co_filename}:{line}"
+    return place

@@ -176,6 +176,8 @@ class State:
 
     def earlier(self, n_labels: int) -> State:
         """The state after the first `n_labels` labels, with a model fitted to exactly those."""
+        if not 0 <= n_labels <= len(self.labelled):
+            raise ValueError(f"earlier() takes a number of labels from 0 to {len(self.labelled)}, not {n_labels}")
         if n_labels == len(self.labelled) == self.rounds[-1]:
             return self
         answers = self._answers.first(n_labels)
@@ -203,8 +205,9 @@ class State:
     ) -> list[Floats]:
         """What `predict(before, rows, answers)` gives for each round, from the state before its answers came.
 
-        These are honest tests of the model. They come in the order of the rounds, cover
-        every bought answer, or at least the `last` ones, and are kept under `key` as by `kept`.
+        These are honest tests of the model. The list has one array a round, oldest first, and is empty before
+        the first answer. With `last` it holds only the rounds with the last so many answers. Each array is kept
+        under `key`, as by `kept`.
         """
         state = self._real or self
         count, blocks = len(state.labelled), []

@@ -1,6 +1,7 @@
 """From a name and settings to a component, and back."""
 
 import inspect
+import numbers
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,12 @@ from suffice.registry.hooks import KIND_KEY, KINDS, Kind
 
 # Stands in a stored config for a Python object, which is never pickled.
 OBJECT_KEY = "python_object"
+_PLAIN_TYPES: dict[str, tuple[type, str]] = {
+    "float": (numbers.Real, "a number"),
+    "int": (numbers.Integral, "a whole number"),
+    "str": (str, "a text"),
+    "bool": (bool, "true or false"),
+}
 
 
 def build(registry: Registry, kind: Kind, spec: object) -> Any:
@@ -43,7 +50,9 @@ def build(registry: Registry, kind: Kind, spec: object) -> Any:
         else:
             settings[key] = _frozen(value)
     try:
-        return registration.factory(**settings)
+        made = registration.factory(**settings)
+        _check_plain_types(registration.factory, settings)
+        return made
     except (TypeError, ValueError) as error:
         cause = str(error.args[0] if error.args else error).rstrip(".")
         raise InputError(f"Bad setting for the {kind} {name!r}: {cause}.") from error
@@ -80,6 +89,15 @@ def defaults(factory: Callable[..., Any]) -> dict[str, Any]:
 
 def _fields(factory: Callable[..., Any]) -> Any:
     return attrs.fields(factory) if isinstance(factory, type) and attrs.has(factory) else ()
+
+
+def _check_plain_types(factory: Callable[..., Any], settings: Mapping[str, object]) -> None:
+    """So that a plugin needs no validator for a setting that is annotated as a plain number, text or flag."""
+    for field in (field for field in _fields(factory) if field.alias in settings and field.converter is None):
+        name, value = getattr(field.type, "__name__", field.type), settings[field.alias]
+        kind, words = _PLAIN_TYPES.get(name if isinstance(name, str) else "", (object, ""))
+        if not isinstance(value, kind):
+            raise TypeError(f"{field.alias} must be {words}; got {value!r}")
 
 
 def _nested_kinds(factory: Callable[..., Any]) -> dict[str, Kind]:

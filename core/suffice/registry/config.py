@@ -13,7 +13,7 @@ from suffice.engine.errors import InputError, unknown
 from suffice.engine.setup import Schedule, Setup
 from suffice.registry.components import build, describe
 from suffice.registry.discovery import Registry
-from suffice.registry.hooks import Kind
+from suffice.registry.hooks import Kind, noun
 
 Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 
@@ -78,7 +78,7 @@ def resolve(config: Config, registry: Registry) -> Resolved:
         raise InputError(f"The config key 'candidates' must be \"all\" or a whole number above 0; got {candidates!r}.")
 
     names = {
-        each.factory: f"{each.kind} {each.name!r} of the plugin {each.package}"
+        each.factory: f"{noun(each.kind)} {each.name!r} of the plugin {each.package}"
         for each in registry.components
         if isinstance(each.factory, type)
     }

@@ -15,7 +15,7 @@ import pluggy
 
 from suffice.engine.errors import InputError, listing, unknown
 from suffice.registry import hooks
-from suffice.registry.hooks import API_VERSION, KINDS, Kind, Plugin
+from suffice.registry.hooks import API_VERSION, KINDS, Kind, Plugin, noun
 
 BUILT_IN = "suffice"
 
@@ -74,7 +74,11 @@ class Registry:
             choices = " or ".join(repr(f"{each.package}:{bare}") for each in matches)
             raise InputError(f"Several packages provide the {kind} {bare!r}. Write {choices}.")
         if not matches:
-            error = unknown(kind, name, [self.name_of(each) for each in self.components if each.kind == kind])
+            for other in (each for each in self.components if each.name == bare and each.kind != kind):
+                key = {"stopping": f'stop = ["{name}"]', "loss": f'utility = {{ name = "...", loss = "{name}" }}'}
+                usage = key.get(other.kind, f'{other.kind} = "{name}"')
+                raise InputError(f"{name!r} is no {noun(kind)} but a {noun(other.kind)}. In a config, write {usage}.")
+            error = unknown(noun(kind), name, [self.name_of(each) for each in self.components if each.kind == kind])
             causes = "".join(f" The plugin {each.package} failed to load ({each.cause})." for each in self.broken)
             raise InputError(f"{error}{causes}")
         return matches[0]

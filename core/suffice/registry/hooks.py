@@ -32,6 +32,12 @@ class Plugin:
 
     Attributes:
         api: The version of the plugin API that the package was written for: 1.
+        utilities: Classes that follow `Utility`.
+        classifiers: Classes that follow `Classifier`.
+        estimators: Classes that follow `ProbabilityEstimator`.
+        stopping: Classes that follow `StoppingCriterion`.
+        losses: Classes that follow `Loss`.
+        features: Classes that follow `Features`.
     """
 
     api: int
@@ -59,3 +65,9 @@ def component(kind: Kind, default: Any = None) -> Any:
         default: A component object, a tuple of them, or None.
     """
     return attrs.field(default=default, metadata={KIND_KEY: kind})
+
+
+def noun(kind: Kind) -> str:
+    return {"stopping": "stopping rule", "features": "kind of features", "estimator": "probability estimator"}.get(
+        kind, kind
+    )

@@ -36,7 +36,7 @@ def open_image(path: str | os.PathLike[str], longest_side: int) -> "Image":
     try:
         if not Path(path).is_file():
             raise FileNotFoundError("there is no such file")
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as file:
+        with Image.open(path, formats=_FORMATS) as file:
             if file.width * file.height > MAX_PIXELS:
                 raise ValueError(f"it has more than {MAX_PIXELS:,} pixels")
             file.draft("RGB", (longest_side, longest_side))
@@ -64,7 +64,7 @@ def problems_with(paths: Sequence[Path]) -> list[str | None]:
             return str(error)
         return None
 
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(os.cpu_count()) as threads:
         return [found for _, found in zip(progress(paths, "Checking images"), threads.map(problem, paths), strict=True)]
 
 

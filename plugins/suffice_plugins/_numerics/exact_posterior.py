@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
-from suffice import Floats, Ints, Matrix, State
+from suffice import Floats, InputError, Ints, Matrix, State
 from suffice_plugins._numerics.covariance import RunningCovariance
 from suffice_plugins._numerics.kernel import Kernel, blocks
+
+_MOST_ROWS_FOR_REACH = 30_000
 
 
 class ExactPosterior:
@@ -47,6 +49,11 @@ class ExactPosterior:
         if RunningCovariance.fits(self.kernel.n_rows):
             running = state.shared((self.kernel, self.noise), lambda: RunningCovariance(self.kernel))
             return running.reach(self.labelled, self.explained)
+        if self.kernel.n_rows > _MOST_ROWS_FOR_REACH:
+            raise InputError(
+                f"The exact covariance of {self.kernel.n_rows:,} rows would take minutes for each question. "
+                "Set gp's rank = 512, or leave it out."
+            )
         rows = np.arange(self.kernel.n_rows)
         parts = [np.abs(self.covariance(rows[block])).mean(axis=1) for block in blocks(len(rows), len(rows))]
         return np.concatenate(parts)

@@ -7,13 +7,14 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
+from suffice import Floats, InputError, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
 from suffice_plugins._numerics.kernel import EXACT_ROWS, Kernel, density
 from suffice_plugins._numerics.neighbours import Neighbours, nearest
 from suffice_plugins._settings import count, number
 from suffice_plugins.estimators.dirichlet import Dirichlet
 
 _NEIGHBOURS = 256
+_MOST_PAIRS = 300_000_000  # 3.6 GB
 
 
 @attrs.frozen
@@ -72,6 +73,11 @@ class ParzenFit:
         if isinstance(wanted, str):
             wanted = state.n_rows if state.n_rows <= EXACT_ROWS else _NEIGHBOURS
         k = min(wanted, state.n_rows)
+        if k * state.n_rows > _MOST_PAIRS:
+            raise InputError(
+                f"{k:,} neighbours for each of {state.n_rows:,} rows would not fit in memory. Set parzen's "
+                f"neighbours = {_MOST_PAIRS // state.n_rows}, or use the preset 'auto'."
+            )
         if k < state.n_rows:
             state.note(f"Approximate: the look-ahead keeps {k} neighbours a row (parzen's setting 'neighbours').")
         return state.shared((self.kernel, k), lambda: nearest(self.kernel, k))

@@ -129,3 +129,15 @@ def test_label_studio(cli, blank_file, tmp_path):
     assert "1 new answers" in cli("answer", blank_file, batch).out
     batch.write_text('[{"data": {}}]', encoding="utf-8")
     assert "task 1" in cli("answer", blank_file, batch).err
+
+
+def test_nothing_of_value_is_overwritten(cli, blank_file, labelled_file, tmp_path):
+    batch, before = tmp_path / "batch.csv", labelled_file.read_bytes()
+    assert "no batch of questions" in cli("next", blank_file, "--out", labelled_file, *CLASSES).err
+    assert labelled_file.read_bytes() == before
+    assert cli("next", blank_file, "--out", batch).code == cli("next", blank_file, "--out", batch).code == 0
+    write_csv(batch, filled(pd.read_csv(batch)))
+    assert "Take them first" in cli("export", blank_file, "--out", batch).err
+    assert "Name the data file first" in cli("answer", batch, blank_file).err
+    assert "No row has been answered" in cli("export", blank_file, "--out", tmp_path / "out.csv").err
+    assert pd.read_csv(tmp_path / "out.csv")["suffice_label"].isna().all()

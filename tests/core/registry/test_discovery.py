@@ -108,3 +108,14 @@ def test_a_component_cannot_change_the_state():
 
     with pytest.raises(suffice.PluginError, match="read-only"):
         first_row(Vandal())
+
+
+def test_a_plugin_authors_slips_are_named(install):
+    install("mine", source(scores="suffice.look_ahead(state, candidates, lambda future: future.view.scores.sum())"))
+    install("typed", source(name="typed").replace("    def scores", "    far: float = 1.0\n    def scores"))
+    with pytest.raises(suffice.PluginError, match=r"ValueError at .*mine_\d+\.py:8: a measure must give one number"):
+        first_row("last")
+    with pytest.raises(suffice.InputError, match="far must be a number; got 'big'"):
+        first_row({"name": "typed", "far": "big"})
+    with pytest.raises(suffice.InputError, match=r'but a stopping rule.*stop = \["budget"\]'):
+        first_row("budget")

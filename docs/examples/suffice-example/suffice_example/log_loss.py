@@ -10,6 +10,8 @@ import suffice
 class LogLossReduction:
     """The expected fall in entropy, summed over the unlabelled rows (Roy and McCallum, 2001)."""
 
+    preset = "paper"  # its classifier has a quick look-ahead
+
     def scores(self, state: suffice.State, candidates: suffice.Ints) -> suffice.Floats:
         def total_entropy(view: suffice.View) -> suffice.Floats:
             return entropy(state.estimator.probabilities(view))[..., state.unlabelled].sum(axis=-1)

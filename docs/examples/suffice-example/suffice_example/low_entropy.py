@@ -8,11 +8,11 @@ from suffice_example.log_loss import entropy
 
 @attrs.frozen
 class LowEntropy:
-    """Stop when no unlabelled row is uncertain any more."""
+    """Stop when the unlabelled rows have little entropy left, on average."""
 
-    bits: float = 0.8
+    bits: float = 0.5
 
     def check(self, state: suffice.State, chosen: suffice.Ints) -> suffice.Verdict:
-        highest = entropy(state.probabilities()[state.unlabelled]).max()
-        message = f"The most uncertain row has {highest:.2f} bits, and the goal is {self.bits:g}."
-        return suffice.Verdict(highest < self.bits, "low_entropy", message, highest, self.bits)
+        mean = entropy(state.probabilities()[state.unlabelled]).mean()
+        message = f"The unlabelled rows have {mean:.2f} bits, and the goal is {self.bits:g}."
+        return suffice.Verdict(mean < self.bits, "low_entropy", message, mean, self.bits)
