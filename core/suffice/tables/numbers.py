@@ -15,7 +15,8 @@ _GROUPING = "[ '’\u00a0\u202f]"
 
 def _pattern(decimal: str, thousands: str) -> str:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{thousands}\d{{2,3}})*{thousands}\d{{3}})"
-    return rf"[+-]?(?:{whole}(?:{decimal}\d*)?|{decimal}\d+)(?:[eE][+-]?\d+)?|[+-]?(?:inf|Inf|INF|[iI]nfinity)"
+    # pandas 2 anchors a pattern without grouping it, so no "|" may stand at the top level of one.
+    return rf"[+-]?(?:(?:{whole}(?:{decimal}\d*)?|{decimal}\d+)(?:[eE][+-]?\d+)?|inf|Inf|INF|[iI]nfinity)"
 
 
 _PATTERNS = {".": _pattern(r"\.", ","), ",": _pattern(",", r"\.")}

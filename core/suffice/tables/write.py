@@ -21,7 +21,7 @@ from suffice.tables.table import cell_text, column_texts
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CHARACTERS = 32_767
-_FORMULA = r"\s*[=+\-@]|[\t\r]"
+_FORMULA = r"(?:\s*[=+\-@]|[\t\r])"
 
 
 @attrs.frozen(kw_only=True)
@@ -87,7 +87,7 @@ def _write_delimited(file: IO[bytes], frame: pd.DataFrame, style: Style) -> int:
         texts = pd.concat([pd.Series([heading], dtype=texts.dtype), texts], ignore_index=True)
         if not style.verbatim:
             suspects = texts[texts.str.match(_FORMULA).astype(bool)]
-            suspects = suspects[~suspects.str.fullmatch(r"[+-]\d+([.,]\d+)?|[+-]").astype(bool)]
+            suspects = suspects[~suspects.str.fullmatch(r"[+-](?:\d+(?:[.,]\d+)?)?").astype(bool)]
             risky: list[Any] = [
                 row for row, text in suspects.items() if text.lstrip()[:1] in "=@" or not looks_like_number(text)
             ]
