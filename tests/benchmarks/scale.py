@@ -22,7 +22,7 @@ from suffice.api.file_job import open_job
 from suffice.engine.history import Entry
 
 sys.path.append(str(Path(__file__).parents[1]))
-from helpers import SUFFICE, Server
+from helpers import SUFFICE, Server, wait_for
 
 COSTS = ["--label-cost", "1", "--error-cost", "20"]
 
@@ -58,11 +58,13 @@ def reopening(path, truth, flags, options):
         while (asked := job.engine.history.questions) < 5000:
             rows = job.ask(min(job.engine.state.round_size, 5000 - asked)).rows
             job.record([Entry(row, truth[row]) for row in rows])
-        job.ask()
+        job.save_queue(job.ask(60).rows)  # as the page leaves it
     start = time.perf_counter()
     server = Server(path)
     server.view_with_row()
-    print(f"reopened with 5,000 answers after {time.perf_counter() - start:.1f} s")
+    shown = time.perf_counter() - start
+    wait_for(lambda: time.sleep(0.2) or not server.post("view")["updating"])
+    print(f"with 5,000 answers, a row after {shown:.1f} s and the advice after {time.perf_counter() - start:.1f} s")
     server.kill()
 
 

@@ -23,6 +23,8 @@ from suffice.job.log import Log
 from suffice.job.row_ids import Hashes, RowIds
 from suffice.job.store import Event, Job
 
+_QUEUE = "queue"
+
 
 @attrs.frozen(eq=False)
 class Identity:
@@ -91,6 +93,14 @@ class Session:
         if prelude := self.engine.prelude():
             self.store(prelude)
             self.sync()
+
+    def save_queue(self, rows: Sequence[int]) -> None:
+        self._cache.replace(_QUEUE, np.array([self._synced, *rows], dtype=float))
+
+    def saved_queue(self) -> list[int]:
+        """The next rows as they were when the job was last open, if nothing has happened since."""
+        event_id, *rows = (int(number) for number in self._kept.get(_QUEUE, [-1]))
+        return rows if event_id == self._synced else []
 
     def save_cache(self) -> None:
         self._cache.save(self._kept)

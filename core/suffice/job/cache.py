@@ -35,3 +35,8 @@ class Cache:
             connection.execute("DELETE FROM cache WHERE scope != ?", (self._scope,))
             connection.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", rows)
             self._stored |= new.keys()
+
+    def replace(self, key: str, array: Floats) -> None:
+        row = key, self._scope, json.dumps(array.shape), array.astype("<f8").tobytes()
+        with contextlib.suppress(StorageError), self._database.writing() as connection:
+            connection.execute("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", row)

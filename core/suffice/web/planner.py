@@ -24,7 +24,7 @@ class Plan:
 
     event_id: int
     rows: list[int] = attrs.field(factory=list)
-    verdict: Verdict = Verdict(False, "starting", "Reading the rows…")
+    verdict: Verdict = Verdict(False, "starting", "Fitting the model…")
     figures: dict[str, Any] = attrs.field(factory=dict)
     error: str | None = None
 
@@ -34,7 +34,7 @@ class Planner:
 
     def __init__(self, job: FileJob) -> None:
         self.job = job
-        self.plan = Plan(-1)
+        self.plan = Plan(-1, job.saved_queue())  # so that a large job reopens before its model is back
         self._loop_lock = threading.Lock()
         self._changed = threading.Condition()
         self._wanted = threading.Event()
@@ -77,6 +77,7 @@ class Planner:
             step = job.loop.ask(_QUEUE)
             self._publish(Plan(job.log.last_id, step.rows, step.verdict, self.plan.figures))
             plan = attrs.evolve(self.plan, figures=_figures(job, step.verdict))
+            job.save_queue(step.rows)
             job.save_cache()
         except Exception as error:
             if not isinstance(error, SufficeError) and not self._closed:

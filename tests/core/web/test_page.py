@@ -61,7 +61,7 @@ def test_a_whole_job_by_keyboard_from_a_german_spreadsheet(serve, open_page, tmp
     page.get_by_role("button", name="Export").last.press("Enter")
     with page.expect_download() as download:
         page.keyboard.press("Enter")
-    out = pd.read_excel(download.value.path())
+    out = pd.read_excel(download.value.path(), engine="openpyxl")
     assert download.value.suggested_filename == "Blüten-labelled.xlsx"
     assert out["Größe"].tolist() == table["Größe"].tolist()
     assert (out["suffice_source"] == "given").sum() == asked + 200

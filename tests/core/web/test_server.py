@@ -69,3 +69,16 @@ def test_answers_do_not_wait_for_a_refit(tmp_path):
         wait_for(lambda: not desk.view("a")["updating"])
         desk.planner.close()
         time.sleep(0.1)
+
+
+def test_a_reopened_job_has_its_next_rows_before_its_model(blank_file):
+    with open_job(blank_file, None, {"config": "paper"}, create=True) as job:
+        job.tell(0, "a")
+        desk = Desk(job)
+        wait_for(lambda: "progress" in desk.view("a"))
+        desk.planner.close()
+    with open_job(blank_file, None, {}, create=False) as job:
+        assert job.saved_queue() == job.loop.ask(60).rows
+        job.tell(1, "b")
+        job.sync()
+        assert job.saved_queue() == []
