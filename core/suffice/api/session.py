@@ -56,13 +56,13 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.job.close()
 
-    def ask(self, n: int = 1, holder: str | None = None, exclude: Iterable[int] = ()) -> Step:
+    def ask(self, n: int = 1, holder: str | None = None) -> Step:
         """Like `Loop.ask`, but rows that others hold come only when no other row is left."""
         self.sync()
         held = [row for row in self.identity.ids.find(self.job.held(except_by=holder)) if row is not None]
-        step = self.loop.ask(n, [*exclude, *held])
+        step = self.loop.ask(n, held)
         if held and not step.rows:
-            step = self.loop.ask(n, exclude)
+            step = self.loop.ask(n)
         self.save_cache()
         return step
 

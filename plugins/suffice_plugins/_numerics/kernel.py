@@ -26,7 +26,7 @@ class Geometry:
         # Far from the origin, the dot-product form of a distance would lose all its digits.
         self._centre = features.mean(axis=0) if isinstance(features, np.ndarray) else None
         self.points = self._centred(features)
-        self._norms = _squared_norms(self.points)
+        self._norms = squared_norms(self.points)
 
     @staticmethod
     def of(state: State) -> Geometry:
@@ -43,7 +43,7 @@ class Geometry:
 
     def from_outside(self, features: Matrix, columns: Ints) -> Floats:
         points = self._centred(features)
-        return self._distances(points, _squared_norms(points), columns)
+        return self._distances(points, squared_norms(points), columns)
 
     def _centred(self, features: Matrix) -> Matrix:
         return features if self._centre is None else np.asarray(features - self._centre)
@@ -133,7 +133,7 @@ def blocks(n_rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
-def _squared_norms(points: Matrix) -> Floats:
+def squared_norms(points: Matrix) -> Floats:
     if isinstance(points, np.ndarray):
         return np.asarray(np.einsum("ij,ij->i", points, points))
     return np.asarray(points.multiply(points).sum(axis=1)).ravel()

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suffice import Ints, Matrix, State
+from suffice_plugins._numerics.kernel import squared_norms
 
 Singles: TypeAlias = NDArray[np.float32]
 SPACES = ("plain", "tamed")
@@ -53,16 +54,10 @@ def squared_distances(left: Matrix, right: Matrix) -> Singles:
     if not isinstance(products, np.ndarray):
         products = products.toarray()
     products *= -2
-    products += _norms(left)[:, None]
-    products += _norms(right)
+    products += squared_norms(left)[:, None]
+    products += squared_norms(right)
     distances: Singles = np.maximum(products, 0, out=products)
     return distances
-
-
-def _norms(points: Matrix) -> Singles:
-    if isinstance(points, np.ndarray):
-        return np.asarray(np.einsum("ij,ij->i", points, points))
-    return np.asarray(points.multiply(points).sum(axis=1)).ravel()
 
 
 def _dense(features: Matrix) -> Matrix:

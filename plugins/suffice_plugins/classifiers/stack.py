@@ -29,6 +29,7 @@ from suffice_plugins.classifiers.logistic import Logistic
 from suffice_plugins.classifiers.ridge import Ridge
 from suffice_plugins.classifiers.spreading import Spreading
 from suffice_plugins.estimators.softmax import Softmax, softmax
+from suffice_plugins.utilities._common import validate_parts
 
 _MEMBERS = (
     Forest(),
@@ -63,9 +64,7 @@ class Stack:
     def validate(self, state: State) -> None:
         if not isinstance(self.members, tuple) or not self.members:
             raise InputError('The classifier \'stack\' needs a list of members, as in members = ["forest", "gp"].')
-        for member in self.members:
-            if hasattr(member, "validate"):
-                member.validate(state)
+        validate_parts(state, *self.members)
 
     def fit(self, state: State) -> StackFit:
         leeway = np.array([2.0 if _form(member) == "scores" else 1.0 for member in self.members])

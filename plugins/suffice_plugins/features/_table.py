@@ -43,13 +43,12 @@ def kinds_of(data: Any) -> dict[Hashable, str]:
     return kinds
 
 
-def encode_table(data: Any, learners: Learners) -> Encoding:
+def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -> Encoding:
     if hasattr(data, "tocsr"):
         if not np.isfinite(data.data).all():
             raise InputError("The sparse matrix has NaN or infinite values. Replace them with numbers.")
         return Encoding(data, transform=lambda rows: rows)
     frame = _as_frame(data)
-    kinds = kinds_of(data)
     columns = {name: frame[name] for name, kind in kinds.items() if kind in learners}
     encoders = {name: learners[kinds[name]](column) for name, column in columns.items()}
     notes = [

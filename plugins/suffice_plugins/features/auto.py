@@ -24,13 +24,14 @@ class Auto:
     """
 
     def encode(self, data: Any) -> Encoding:
-        kinds, learners = set(kinds_of(data).values()), dict(PLAIN)
+        by_column = kinds_of(data)
+        kinds, learners = set(by_column.values()), dict(PLAIN)
         tips = [_TEXT_TIP] if "text" in kinds else []
         if "image" in kinds and _pictures.can_embed():
             learners["image"] = _columns.images(_pictures.PictureModel(_pictures.DEFAULT_MODEL, 224))
         elif "image" in kinds:
             tips.append(_IMAGE_TIP)
-        encoding = encode_table(data, learners)
+        encoding = encode_table(data, by_column, learners)
         return attrs.evolve(encoding, notes=(*encoding.notes, *tips))
 
 
@@ -39,4 +40,4 @@ class Pixels:
     """As `auto`, with images always as 16 × 16 pixels. Needs no download."""
 
     def encode(self, data: Any) -> Encoding:
-        return encode_table(data, PLAIN)
+        return encode_table(data, kinds_of(data), PLAIN)

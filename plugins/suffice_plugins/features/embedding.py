@@ -29,7 +29,8 @@ class Embedding:
     image_size: int = attrs.field(default=224, validator=count(16))
 
     def encode(self, data: Any) -> Encoding:
-        kinds, learners = set(kinds_of(data).values()), dict(PLAIN)
+        by_column = kinds_of(data)
+        kinds, learners = set(by_column.values()), dict(PLAIN)
         if not kinds & {"text", "image"}:
             raise InputError("There is no column of texts or images to embed. Mark one with --kind COLUMN=text.")
         if "text" in kinds:
@@ -37,4 +38,4 @@ class Embedding:
         if "image" in kinds:
             name = self.image_model or (None if "text" in kinds else self.model) or _pictures.DEFAULT_MODEL
             learners["image"] = _columns.images(_pictures.PictureModel(name, self.image_size))
-        return encode_table(data, learners)
+        return encode_table(data, by_column, learners)

@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 
 from suffice import InputError, Ints, State, StoppingCriterion, Verdict, component
+from suffice_plugins.utilities._common import validate_parts
 
 
 @attrs.frozen
@@ -39,9 +40,7 @@ class All:
         return verdicts[0]
 
     def validate(self, state: State) -> None:
-        for rule in self._rules:
-            if hasattr(rule, "validate"):
-                rule.validate(state)
+        validate_parts(state, *self._rules)
 
     @property
     def _rules(self) -> tuple[StoppingCriterion, ...]:

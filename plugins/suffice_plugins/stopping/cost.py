@@ -7,6 +7,7 @@ import numpy as np
 
 from suffice import InputError, Ints, State, Unit, Utility, Verdict, component
 from suffice_plugins._settings import count, one_of
+from suffice_plugins.utilities._common import validate_parts
 from suffice_plugins.utilities.xpal_tr import XpalTr
 
 _DEFAULT_GAIN = XpalTr()
@@ -66,8 +67,7 @@ class Cost:
                 f"The cost rule needs a gain in errors, and {type(self.gain).__name__} only ranks rows. "
                 "Leave 'gain' out, or choose one such as 'xpal_tr'."
             )
-        if hasattr(gain := self._gain(state), "validate"):
-            gain.validate(state)
+        validate_parts(state, self._gain(state))
 
     def _gain(self, state: State) -> Utility:
         if self.gain is not None:
