@@ -19,10 +19,9 @@ if TYPE_CHECKING:
     from suffice.engine.errors import InputError as InputError
     from suffice.engine.errors import PluginError as PluginError
     from suffice.engine.errors import SufficeError as SufficeError
-    from suffice.engine.errors import require as require
     from suffice.engine.lookahead import Future as Future
     from suffice.engine.lookahead import look_ahead as look_ahead
-    from suffice.engine.progress import progress as progress
+    from suffice.engine.parts import component as component
     from suffice.engine.protocols import Classifier as Classifier
     from suffice.engine.protocols import Features as Features
     from suffice.engine.protocols import Fit as Fit
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
     from suffice.engine.protocols import Utility as Utility
     from suffice.engine.protocols import View as View
     from suffice.engine.state import State as State
+    from suffice.engine.telling import progress as progress
     from suffice.engine.values import Encoding as Encoding
     from suffice.engine.values import Outputs as Outputs
     from suffice.engine.values import RankOne as RankOne
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
     from suffice.engine.values import Unit as Unit
     from suffice.engine.values import Verdict as Verdict
     from suffice.registry.hooks import Plugin as Plugin
-    from suffice.registry.hooks import component as component
     from suffice.registry.hooks import hookimpl as hookimpl
     from suffice.tables.images import open_image as open_image
 else:
@@ -50,13 +49,14 @@ else:
         "engine.arrays": "Floats Ints Matrix normalised",
         "engine.columns": "column_kinds",
         "engine.costs": "Costs",
-        "engine.errors": "InputError PluginError SufficeError require",
+        "engine.errors": "InputError PluginError SufficeError",
         "engine.lookahead": "Future look_ahead",
-        "engine.progress": "progress",
+        "engine.telling": "progress",
+        "engine.parts": "component",
         "engine.protocols": "Classifier Features Fit Loss ProbabilityEstimator StoppingCriterion Utility View",
         "engine.state": "State",
         "engine.values": "Encoding Outputs RankOne Step Unit Verdict",
-        "registry.hooks": "Plugin component hookimpl",
+        "registry.hooks": "Plugin hookimpl",
         "tables.images": "open_image",
     }
     _HOME = {name: module for module, names in _MODULES.items() for name in names.split()}

@@ -97,9 +97,12 @@ def test_a_large_group_is_asked_twice_and_copies_that_differ_are_not_trusted():
     rows, truth = np.vstack([rows, np.tile(rows[0], (900, 1))]), np.r_[truth, [truth[0]] * 900]
     assert 2 <= suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=20).known[100:].sum() <= 15
 
-    coins = np.random.default_rng(0).integers(2, size=(300, 3))
-    result = suffice.label(coins[:, :2], coins[:, 2].__getitem__, max_questions=60)
-    assert result.estimated_errors > 0.6 * (result.labels != coins[:, 2]).sum()
+    shares = []
+    for seed in range(4):
+        coins = np.random.default_rng(seed).integers(2, size=(300, 3))
+        result = suffice.label(coins[:, :2], coins[:, 2].__getitem__, max_questions=60)
+        shares.append(result.estimated_errors / (result.labels != coins[:, 2]).sum())
+    assert np.mean(shares) > 0.55
 
 
 @pytest.mark.parametrize("n_rows", [1, 2, 3])

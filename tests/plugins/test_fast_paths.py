@@ -78,9 +78,28 @@ def test_updating_a_fit_equals_fitting_afresh(classifier, batch):
     config = {"preset": "emoc", "classifier": classifier}
     loop = suffice.Loop(rows, classes=range(3), config=config)
     asked = answer(loop, truth, 21, batch)
-    afresh = suffice.Loop(rows, labels=partly(truth, asked), classes=range(3), config=config)
+    afresh = suffice.Loop(rows, classes=range(3), config=config)
+    for row in asked:  # more answers at once than a fit takes as updates
+        afresh.tell(row, truth[row])
     np.testing.assert_allclose(loop.scores(), afresh.scores(), atol=1e-8)
     np.testing.assert_allclose(loop.result().confidence, afresh.result().confidence, atol=1e-8)
+
+
+def test_two_answers_to_one_question_do_not_share_a_posterior():
+    rows, truth = blobs(40)
+    options = {"classes": range(3), "config": {"preset": "emoc", "features": "none"}}
+    loop = suffice.Loop(rows, **options)
+    answer(loop, truth, 5)
+    loop.ask()
+    first, second = loop._engine.state.unlabelled[:2]
+    for row in (first, second, first):
+        loop.tell(row, truth[row])
+        scores = loop.scores()
+        afresh = suffice.Loop(rows, labels=partly(truth, loop._engine.state.labelled), **options)
+        np.testing.assert_allclose(scores, afresh.scores(), atol=1e-8)
+        further = loop._engine.state.fit.posterior.covariance(np.arange(3))
+        np.testing.assert_allclose(further, afresh._engine.state.fit.posterior.covariance(np.arange(3)), atol=1e-8)
+        loop.undo()
 
 
 def test_emoc_reads_the_factors_of_any_rank_one_future():
@@ -102,7 +121,8 @@ def test_an_approximation_is_close_and_is_noted():
     options = {"labels": partly(truth, range(30)), "classes": range(3)}
     for exact, rough, utility in [
         (Parzen(), Parzen(neighbours=60), "xpal_tr"),
-        (GaussianProcess(), GaussianProcess(rank=60), "emoc"),
+        (GaussianProcess(), GaussianProcess(rank=25), "emoc"),
+        (GaussianProcess(), GaussianProcess(probes=150), "emoc"),
     ]:
         loops = [
             suffice.Loop(rows, config={"classifier": each, "utility": utility}, **options) for each in (exact, rough)

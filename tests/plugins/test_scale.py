@@ -46,7 +46,7 @@ def test_compiled_code_is_cached_where_the_install_cannot_be_written(tmp_path):
     ("config", "setting"),
     [
         ({"preset": "paper", "classifier": {"name": "parzen", "neighbours": 40_000}}, "neighbours = 7500"),
-        ({"preset": "emoc", "classifier": {"name": "gp", "rank": "full"}}, "rank = 512"),
+        ({"preset": "emoc", "classifier": {"name": "gp", "probes": "all"}}, "probes = 500"),
         ({"preset": "emoc", "utility": "xpal"}, "candidates = 50"),
     ],
 )

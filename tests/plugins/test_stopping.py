@@ -110,3 +110,22 @@ def test_the_cost_rule_takes_the_selectors_own_gain(gain):
     rows, truth = blobs()
     loop = suffice.Loop(rows, labels=partly(truth, range(6)), config={"utility": gain}, label_cost=1, error_cost=4)
     assert loop.ask().verdict.value == pytest.approx(4 * np.nanmax(loop.scores()))
+
+
+def test_a_window_keeps_one_useless_row_from_ending_the_run():
+    rows, truth = blobs(150, spread=1.5)
+    options = {"classes": range(3), "label_cost": 1, "error_cost": 1}
+    plain, steady = (
+        suffice.Loop(rows, config={"preset": "emoc", "stop": [{"name": "cost", "window": window}]}, **options)
+        for window in (0, 5)
+    )
+    gains, raised = [], 0
+    for _ in range(30):
+        step = plain.ask()
+        expected = max(step.verdict.value, np.mean(gains[-5:]) if gains else -np.inf)
+        assert steady.ask().verdict.value == pytest.approx(expected)
+        raised += expected > step.verdict.value
+        gains.append(step.verdict.value)
+        for loop in (plain, steady):
+            loop.tell(step.rows[0], truth[step.rows[0]])
+    assert raised > 5

@@ -58,6 +58,17 @@ def test_a_table_of_paths_keeps_every_row(cli, folder, tmp_path, without_model):
     assert (out["photo"].tolist(), "".join(out["suffice_label"][:24])) == (table["photo"].tolist(), "a" * 12 + "d" * 12)
 
 
+def test_in_python_an_unreadable_image_is_reported_and_left_out(folder, tmp_path):
+    (tmp_path / "torn.png").write_bytes(b"no image")
+    paths = [path for path in sorted(folder.rglob("*.png")) if path.stat().st_size > 50][:6]
+    config = {"features": "pixels"}
+    result = suffice.label([*paths, tmp_path / "torn.png"], lambda row: row % 2, config=config, max_questions=3)
+    assert len(result.labels) == 7
+    assert any("left out" in note and "torn.png" in note for note in result.notes)
+    with pytest.raises(suffice.InputError, match=r"torn\.png"):
+        result.predict([paths[0], tmp_path / "torn.png"])
+
+
 def test_the_page_serves_the_jobs_images_and_nothing_else(folder):
     server = Server(folder, "--features", "pixels")
     try:

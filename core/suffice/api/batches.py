@@ -7,13 +7,14 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from suffice.api.export import write_rows
-from suffice.api.file_job import FileJob, read_batch
-from suffice.api.source import near_twins
+from suffice.api.export import refuse_to_overwrite, write_rows
+from suffice.api.file_job import FileJob
 from suffice.engine.errors import InputError, unknown
 from suffice.engine.history import Entry
+from suffice.engine.labels import near_twins
 from suffice.engine.values import Step
 from suffice.tables import label_studio
+from suffice.tables.batches import is_for_label_studio, read_batch
 from suffice.tables.sheets import LABEL, ROW, Filled
 
 _HOLD_SECONDS = 7 * 24 * 3600
@@ -29,8 +30,7 @@ class Taken:
 
 def write_batch(job: FileJob, n: int, path: Path) -> tuple[Step, Path | None]:
     """Returns the questions, and for Label Studio the path of its labelling config."""
-    job.check_target(path)
-    _refuse_to_overwrite_other_files(path)
+    refuse_to_overwrite(job, path, only_a_batch=True)
     holder = f"sheet {path.resolve()}"
     job.commit_plans()
     step = job.ask(n, holder)
@@ -38,7 +38,7 @@ def write_batch(job: FileJob, n: int, path: Path) -> tuple[Step, Path | None]:
         return step, None
     ids, classes = [job.identity.ids.of(row) for row in step.rows], [str(name) for name in job.loop.classes]
     config = None
-    if path.suffix.lower() == ".json":
+    if is_for_label_studio(path):
         config = label_studio.write_tasks(path, dict(zip(ids, map(job.source.cells, step.rows), strict=True)), classes)
     else:
         added = {ROW: np.array(ids, dtype=object), LABEL: np.full(len(ids), "", dtype=object)}
@@ -53,13 +53,13 @@ def take_batch(job: FileJob, path: Path, new_classes: bool = False) -> Taken:
     entries = _entries(job, filled, new_classes)
     pairs = sorted((job.identity.ids.of(entry.row), str(entry.label)) for entry in entries)
     source = f"sheet {hashlib.blake2b(json.dumps(pairs).encode(), digest_size=8).hexdigest()}"
-    with job.job.database.writing():
+    with job.store.database.writing():
         fresh = _not_yet_taken(job, entries, source)
         known = job.engine.history.labels
         corrected, skips = sum(entry.row in known for entry in fresh), sum(entry.label is None for entry in fresh)
         if fresh:
             job.record(fresh, source)
-        job.job.release(each.row_id for each in filled)
+        job.store.release(each.row_id for each in filled)
     job.sync()
     for note in near_twins(job.loop.classes):
         job.engine.pool.note(note)
@@ -104,7 +104,7 @@ def _class_meant(text: str, classes: list[str]) -> str | None:
 def _not_yet_taken(job: FileJob, entries: list[Entry], source: str) -> list[Entry]:
     """An old sheet must not bring back an answer that has been corrected or undone since."""
     job.sync()
-    from_sheets = [event for event in job.job.events() if (event.source or "").startswith("sheet")]
+    from_sheets = [event for event in job.store.events() if (event.source or "").startswith("sheet")]
     if any(event.source == source for event in from_sheets):
         return []
     taken, history = {event.row_id: event.value for event in from_sheets}, job.engine.history
@@ -115,10 +115,3 @@ def _not_yet_taken(job: FileJob, entries: list[Entry], source: str) -> list[Entr
         return entry.label not in (history.labels.get(entry.row), taken.get(job.identity.ids.of(entry.row)))
 
     return list(filter(is_new, entries))
-
-
-def _refuse_to_overwrite_other_files(path: Path) -> None:
-    try:
-        _ = path.is_file() and path.stat().st_size and read_batch(path)
-    except InputError:
-        raise InputError(f"{path} exists and is no batch of questions. Remove it, or choose another --out.") from None

@@ -9,13 +9,15 @@ import pandas as pd
 from suffice.api.file_job import FileJob
 from suffice.api.result import Result
 from suffice.api.source import Source
+from suffice.engine.errors import InputError
+from suffice.tables.batches import batch_if_any
 from suffice.tables.table import column_texts
 from suffice.tables.write import Style, write_table
 
 
 def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, int]:
     """Returns the result, and how many cells were guarded against running as a formula."""
-    job.check_target(path)
+    refuse_to_overwrite(job, path)
     result = job.result()
     if not result.known.any():  # a declared class on every row would look like a prediction
         job.engine.pool.note("No row has been answered yet, so the labels are empty.")
@@ -26,6 +28,22 @@ def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, in
         "suffice_confidence": result.confidence.round(4),
     }
     return result, write_rows(job.source, np.arange(len(result.labels)), added, path, verbatim)
+
+
+def refuse_to_overwrite(job: FileJob, path: Path, only_a_batch: bool = False) -> None:
+    """Never the input, the job, or a batch whose answers the job does not have."""
+    for precious, what in ((job.source.path, "the input file"), (job.store.database.path, "the job")):
+        if path.exists() and path.samefile(precious):
+            raise InputError(f"{path} is {what}, which is never overwritten. Choose another name.")
+    batch = batch_if_any(path)
+    if batch is None and only_a_batch and path.is_file() and path.stat().st_size:
+        raise InputError(f"{path} exists and is no batch of questions. Remove it, or choose another --out.")
+    answered = {event.row_id for event in job.store.events() if event.kind == "answer"}
+    if waiting := sum(each.label is not None and each.row_id not in answered for each in batch or ()):
+        raise InputError(
+            f"{path} holds {waiting:,} answer(s) that the job does not have. Take them first with "
+            "`suffice answer`, or choose another --out."
+        )
 
 
 def write_rows(

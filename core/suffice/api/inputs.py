@@ -13,7 +13,7 @@ from scipy import sparse
 
 from suffice.engine.arrays import Matrix, read_only
 from suffice.engine.errors import InputError, listing
-from suffice.engine.labels import Label, as_label, check_target
+from suffice.engine.labels import Label, as_label, check_labels
 from suffice.engine.setup import Setup
 from suffice.engine.values import Encoding
 
@@ -112,7 +112,7 @@ def given_labels(labels: Any, data: Any, classes: tuple[Label, ...]) -> dict[int
         raise InputError("The index of labels differs from the data's. Use labels.reindex(data.index).")
     given = {row: label for row, value in enumerate(values) if (label := as_label(value)) is not None}
     undeclared = [label for label in given.values() if label not in classes]
-    check_target(undeclared, n_rows)
+    check_labels(undeclared, n_rows)
     if -1 in undeclared:
         message = "The label -1 is taken as a class. Use None for an unknown label, or put -1 in classes."
         warnings.warn(message, UserWarning, stacklevel=3)

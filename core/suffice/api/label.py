@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from suffice.api import inputs
+from suffice.api.job import Identity, Job, storable
 from suffice.api.loop import Loop
 from suffice.api.result import Result
-from suffice.api.session import Identity, Session, storable
 from suffice.engine.errors import InputError
 from suffice.engine.labels import as_label
-from suffice.engine.values import Step
 from suffice.job.row_ids import RowIds, content_hashes
-from suffice.job.store import Job
+from suffice.job.store import Store
 from suffice.registry.config import Config
 
 
@@ -63,11 +62,11 @@ def label(
     }
     if job is None:
         return run(_stoppable(Loop(data, **options)), oracle)
-    with _session(Path(job), data, options) as session:
-        return run(session, oracle)
+    with _job(Path(job), data, options) as opened:
+        return run(opened, oracle)
 
 
-def run(asker: Loop | Session, oracle: Callable[[int], Any], watch: Callable[[Step], None] | None = None) -> Result:
+def run(asker: Loop | Job, oracle: Callable[[int], Any], after_each: Callable[[], object] = lambda: None) -> Result:
     """Ask and tell until the advice is to stop."""
     loop = asker if isinstance(asker, Loop) else asker.loop
     paid_for: dict[int, Any] = {}
@@ -80,8 +79,7 @@ def run(asker: Loop | Session, oracle: Callable[[int], Any], watch: Callable[[St
                 asker.skip(row)
             else:
                 asker.tell(row, paid_for[row])
-            if watch is not None:
-                watch(step)
+            after_each()
         return asker.result()
     except BaseException as error:
         earlier = {entry.row: entry.label for entry in loop._engine.history.entries if entry.label is not None}
@@ -97,16 +95,16 @@ def _stoppable(loop: Loop) -> Loop:
 
 
 @contextlib.contextmanager
-def _session(path: Path, data: Any, options: dict[str, Any]) -> Iterator[Session]:
+def _job(path: Path, data: Any, options: dict[str, Any]) -> Iterator[Job]:
     if path.exists() and options["config"] is None:
-        with contextlib.closing(Job(path)) as job:
-            options = options | {"config": job.settings().get("config")}
+        with contextlib.closing(Store(path)) as store:
+            options = options | {"config": store.settings().get("config")}
     loop = _stoppable(Loop(data, **options))
     history, rows = loop._engine.history, loop._engine.pool.data
     contents = content_hashes(rows)
     labelled = np.isin(np.arange(inputs.n_rows_of(rows)), list(history.given))
     numbers = {key: value for key, value in options.items() if isinstance(value, int | float)}
-    with contextlib.closing(Job(path)) as job:
+    with contextlib.closing(Store(path)) as store:
         classes = [storable(each) for each in history.declared] or None
-        job.save_settings({**numbers, "config": loop._config.table, "classes": classes})
-        yield Session(job, loop, Identity(RowIds(contents, labelled), contents))
+        store.save_settings({**numbers, "config": loop._config.table, "classes": classes})
+        yield Job(store, loop, Identity(RowIds(contents, labelled), contents))

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from suffice.api import inputs, prices
+from suffice.api import inputs
+from suffice.api.costs import checked_cost_matrix, checked_costs
 from suffice.api.predictor import Predictor
 from suffice.api.result import Result, decoded
 from suffice.engine.arrays import Floats
-from suffice.engine.auditor import DEFAULT_SAMPLE, Target
+from suffice.engine.auditor import DEFAULT_SAMPLE, Goal
 from suffice.engine.errors import InputError
 from suffice.engine.history import Entry, History
 from suffice.engine.labels import Label, as_label
@@ -58,16 +59,16 @@ class Loop:
         self._index = data.index if isinstance(data, pd.DataFrame | pd.Series) else None
         declared = inputs.declared_classes(classes)
         given = inputs.given_labels(labels, data, declared)
-        costs = prices.checked_costs(label_cost, error_cost, rows, inputs.n_rows_of(rows))
+        costs = checked_costs(label_cost, error_cost, rows, inputs.n_rows_of(rows))
         cost_table = None
         if cost_matrix is not None:
-            cost_table, declared = prices.checked_matrix(cost_matrix, declared, set(given.values()))
+            cost_table, declared = checked_cost_matrix(cost_matrix, declared, set(given.values()))
         seed = inputs.whole_number("seed", seed, 0)
         if max_questions is not None:
             max_questions = inputs.whole_number("max_questions", max_questions, 0)
 
         rate = None if max_error_rate is None else inputs.share("max_error_rate", max_error_rate)
-        target = Target(rate, inputs.share("confidence_level", confidence_level))
+        goal = Goal(rate, inputs.share("confidence_level", confidence_level))
 
         self._config = resolve(config, Registry())
         setup = self._config.setup
@@ -75,7 +76,7 @@ class Loop:
         pool = Pool(self._encoding.matrix, rows, setup, seed, costs, cost_table)
         for note in self._encoding.notes:
             pool.note(note)
-        self._engine = Engine(pool, History(declared, given, setup.refit), max_questions, target)
+        self._engine = Engine(pool, History(declared, given, setup.refit), max_questions, goal)
 
     @property
     def classes(self) -> list[Any]:
@@ -122,7 +123,7 @@ class Loop:
         engine = self._engine
         engine.add(*engine.auditor.requested(None if n is None else inputs.whole_number("n", n, 0)))
         found = engine.auditor.found
-        if found is not None and engine.auditor.is_running():
+        if found is not None and engine.auditor.is_running:
             return engine.auditor.step(found.audit.size or DEFAULT_SAMPLE, ())
         bound = engine.outcome().error_bound or 0
         return Step([], Verdict(True, "audit", f"The audit is complete: {engine.auditor.in_words(bound)}.", bound))

@@ -1,7 +1,6 @@
 """A user's file, split into the data that the model sees, the labels and the costs."""
 
-import collections
-import logging
+import inspect
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,28 +9,19 @@ import attrs
 import numpy as np
 import pandas as pd
 
+from suffice.api.job import Identity
 from suffice.api.loop import Loop
-from suffice.api.session import Identity
-from suffice.engine.columns import KINDS_KEY, column_kinds
+from suffice.api.settings import Settings
+from suffice.engine.columns import KINDS_KEY
 from suffice.engine.errors import InputError, listing
+from suffice.engine.telling import remark
 from suffice.job.row_ids import RowIds, content_hashes
-from suffice.tables.images import FOLDER_COLUMN, IMAGE_COLUMN, problems_with
+from suffice.tables.images import FOLDER_COLUMN, IMAGE_COLUMN, image_columns
 from suffice.tables.numbers import GAPS
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading, Table, cell_text
 from suffice.tables.values import Values, typed_values
 
-Settings = Mapping[str, Any]
-
-_LOOP_SETTINGS = (
-    "classes",
-    "config",
-    "seed",
-    "cost_matrix",
-    "max_questions",
-    "max_error_rate",
-    "confidence_level",
-)
 _COSTS = ("label_cost", "error_cost")
 _PREVIEW_LENGTH = 160
 
@@ -60,9 +50,8 @@ class Source:
             columns["label_column"] = found
             notes.append(f"Took the column {found!r} for the labels. To choose another, set --label-column.")
         values = typed_values(table, reading, leave_out=[columns.get("label_column", "")])
-        images = _image_paths(path, values.frame, notes)
-        for note in (*notes, *values.notes):
-            logging.getLogger("suffice").warning(note)
+        images = image_columns(path, values.frame, notes)
+        remark(*notes, *values.notes)
         return Source(path, table, values, {**settings, **columns}, (*notes, *values.notes), images)
 
     @property
@@ -100,7 +89,9 @@ class Source:
         data.attrs[KINDS_KEY] = {**frame.attrs[KINDS_KEY], **dict.fromkeys(located, "image")}
         if data.shape[1] == 0:
             raise InputError(f"{self.path} has no column to learn from. If it has more columns, set --delimiter.")
-        options = {key: self.settings[key] for key in _LOOP_SETTINGS if self.settings.get(key) is not None}
+        options = {
+            key: self.settings[key] for key in inspect.signature(Loop).parameters if self.settings.get(key) is not None
+        }
         options |= {key: self._prices(cost) if isinstance(cost, str) else cost for key, cost in costs.items()}
         return Loop(data, labels=labels, **(options | overrides))
 
@@ -134,32 +125,6 @@ class Source:
     def _preview(self, row: int) -> str:
         cells = (cell_text(self.table.cells.iat[row, place]) for place in range(min(20, len(self.table.names))))
         return ", ".join(cells)[:_PREVIEW_LENGTH].encode("utf-8", "replace").decode()
-
-
-def near_twins(labels: Sequence[object]) -> list[str]:
-    """Notes on classes that differ only in case or spaces."""
-    spellings = collections.defaultdict(list)
-    for label in dict.fromkeys(labels):
-        if label is not None:
-            spellings[" ".join(str(label).split()).casefold()].append(repr(label))
-    return [
-        f"The labels {' and '.join(twins)} count as different classes. If they are one, spell them alike."
-        for twins in spellings.values()
-        if len(twins) > 1
-    ]
-
-
-def _image_paths(path: Path, frame: pd.DataFrame, notes: list[str]) -> dict[str, list[Path | None]]:
-    """Paths count from the table's own folder."""
-    base, images = (path if path.is_dir() else path.parent).resolve(), {}
-    texts = frame[[name for name, column in frame.items() if not pd.api.types.is_numeric_dtype(column)]]
-    for name in (str(name) for name, kind in column_kinds(texts).items() if kind == "image"):
-        paths = {cell: base / cell.replace("\\", "/") for cell in frame[name].dropna().unique()}
-        problems = {} if path.is_dir() else dict(zip(paths, problems_with(list(paths.values())), strict=True))
-        if unusable := list(filter(None, problems.values())):
-            notes.append(f"In the column {name!r}, {len(unusable):,} image(s) are left out: {listing(unusable, 5)}.")
-        images[name] = [None if pd.isna(cell) or problems.get(cell) else paths[cell] for cell in frame[name]]
-    return images
 
 
 def _partly_filled_labels(table: Table) -> str | None:

@@ -14,7 +14,7 @@ from suffice.bench.keys import checked
 from suffice.bench.protocols import Protocol
 from suffice.engine.arrays import Ints
 from suffice.engine.errors import InputError
-from suffice.engine.labels import check_target
+from suffice.engine.labels import check_labels
 from suffice.job.row_ids import content_hashes
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading
@@ -62,7 +62,7 @@ class DataSpec:
         if self.protocol.prepare == "standardise":
             complete = complete & rows.notna().all(axis=1).to_numpy()
         rows, texts = rows[complete], labels[complete].astype(str).to_numpy()
-        check_target(texts, len(texts))
+        check_labels(texts, len(texts))
         if len(set(texts)) < 2:
             raise InputError(f"The data set {self.name!r} has fewer than two classes. Check its 'target'.")
         codes = np.unique(texts, return_inverse=True)[1]

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from suffice.api.loop import Loop
+from suffice.bench.extra import require
 from suffice.bench.figures import COLOURS, MARKERS
 from suffice.engine.arrays import Floats
-from suffice.engine.errors import InputError, require
+from suffice.engine.errors import InputError
 from suffice.engine.pool import Pool
 from suffice.engine.state import State
 from suffice.registry.config import Config
@@ -29,7 +30,7 @@ def utility_map(
         classes: The class values, as for `Loop`.
         resolution: The number of places along each axis. The model is fitted anew for each place.
     """
-    require("bench", "matplotlib")
+    require("matplotlib")
     from matplotlib.figure import Figure
 
     plane = np.asarray(points, dtype=float)

@@ -1,6 +1,6 @@
 """One run: one strategy on one trial, with the true labels playing the person."""
 
-import logging
+import functools
 import time
 import traceback
 from collections.abc import Mapping, Sequence
@@ -19,8 +19,11 @@ from suffice.engine.costs import Costs
 from suffice.engine.errors import InputError
 from suffice.engine.history import Entry
 from suffice.engine.loop import Engine
+from suffice.engine.telling import quiet
 
 Run = dict[str, Any]
+
+_BY_RATIO = ("minimum_cost", "cost_at_stop", "questions_at_stop")
 
 
 class _Prices:
@@ -51,15 +54,12 @@ def run_trial(
     ratios: Sequence[float],
 ) -> Run:
     """The run's curves, or else `inapplicable` or `failed` with the cause. It never raises."""
-    logger = logging.getLogger("suffice")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
     try:
         trial = protocol.trial(dataset.labels, *seeds)
         if oracle is not None:
             config = {**config, "utility": Oracle(trial.truth, ORACLES[oracle])}
         # One thread, so that the sums, and with them the results, do not depend on the worker.
-        with _process_facts()[0].limit(limits=1):
+        with quiet(), _threads().limit(limits=1):
             try:
                 replay = _Replay(dataset, trial, config, ratios)
             except InputError as error:
@@ -68,25 +68,21 @@ def run_trial(
             if replay.selects_by_price and len(ratios) > 1:
                 others = [_Replay(dataset, trial, config, [ratio]).run(protocol.questions) for ratio in ratios]
                 run |= {key: [each[key][0] for each in others] for key in _BY_RATIO if key in run}
-        return run | {"versions": _process_facts()[1]}
+        return run | {"versions": _versions()}
     except (Exception, SystemExit) as error:
         return {"failed": f"{type(error).__name__}: {error}", "traceback": traceback.format_exc()}
-    finally:
-        logger.setLevel(level)
 
 
-_BY_RATIO = ("minimum_cost", "cost_at_stop", "questions_at_stop")
-_FACTS: list[tuple[Any, dict[str, str]]] = []
+@functools.cache
+def _threads() -> Any:
+    import sklearn.tree  # noqa: F401  (so that its libraries are loaded, and can be limited)
+
+    return ThreadpoolController()
 
 
-def _process_facts() -> tuple[Any, dict[str, str]]:
-    """Both are slow to look up, and stay the same in a process."""
-    if not _FACTS:
-        import sklearn.tree  # noqa: F401  (so that its libraries are loaded, and can be limited)
-
-        libraries = ("suffice", "numpy", "scipy", "scikit-learn")
-        _FACTS.append((ThreadpoolController(), {name: version(name) for name in libraries}))
-    return _FACTS[0]
+@functools.cache
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in ("suffice", "numpy", "scipy", "scikit-learn")}
 
 
 class _Replay:

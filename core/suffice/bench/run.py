@@ -3,24 +3,24 @@
 import collections
 import contextlib
 import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 import pandas as pd
-from tqdm import tqdm
 
 from suffice.api.inputs import whole_number
 from suffice.bench.cluster import run_all
 from suffice.bench.datasets import Dataset
 from suffice.bench.experiment import Experiment, read_experiment
+from suffice.bench.extra import require
 from suffice.bench.replay import Run
 from suffice.bench.report import write_report
 from suffice.bench.statistics import Runs, analyse, holds
 from suffice.bench.store import RunStore, run_key
-from suffice.engine.errors import InputError, require
+from suffice.engine.errors import InputError
+from suffice.engine.telling import counter
 from suffice.tables.write import Style, write_table
 
 
@@ -64,7 +64,7 @@ def run_experiment(
         scheduler: The address of a dask scheduler, in place of local processes.
         holm: Correct the p-values by Holm's method.
     """
-    require("bench", "matplotlib", *(["distributed"] if workers != 0 or scheduler else []))
+    require("matplotlib", *(["distributed"] if workers != 0 or scheduler else []))
     workers = None if workers is None else whole_number("workers", workers, 0)
     plan = read_experiment(experiment)
     plan = attrs.evolve(plan, holm=plan.holm or holm)
@@ -112,14 +112,13 @@ def _complete(
                 else:
                     work.append((data, (spec.protocol, seeds, strategy.config, strategy.oracle, plan.cost_ratios)))
                     slots.append((runs[data][name], trial, identity))
-    finished = run_all(datasets, work, workers, scheduler)
-    for place, run in tqdm(
-        finished, "Runs", len(work), leave=not sys.stderr.isatty(), mininterval=0.2 if sys.stderr.isatty() else 10
-    ):
-        by_trial, trial, identity = slots[place]
-        by_trial[trial] = run
-        if "failed" not in run:
-            store.put(identity, run)
+    with counter("Runs", len(work), "run") as bar:
+        for place, run in run_all(datasets, work, workers, scheduler):
+            by_trial, trial, identity = slots[place]
+            by_trial[trial] = run
+            if "failed" not in run:
+                store.put(identity, run)
+            bar.update()
     return runs, len(work)
 
 

@@ -20,8 +20,8 @@ def run(options: argparse.Namespace) -> None:
 
     with open_job(options.file, options.job, shared.settings(options), create=False) as job:
         job.audit(options.n)
-        if job.engine.auditor.is_running():
+        if job.engine.auditor.is_running:
             Interview(job).run(audit_only=True)
         elif options.n is None and len(job.engine.state.unlabelled):
             print("The sample is complete. To tighten the bound, check more rows: -n 200")
-        print(errors_left(job.result(), job.engine.target.confidence_level))
+        print(errors_left(job.result(), job.engine.goal.confidence_level))

@@ -13,8 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from sklearn.datasets import load_digits
 
-    from suffice.api.file_job import merged
     from suffice.api.loop import Loop
+    from suffice.api.settings import merged
     from suffice.cli.replay import in_words, replay
 
     settings = merged({"label_cost": 1.0, "error_cost": 20.0}, shared.settings(options))

@@ -24,6 +24,6 @@ def run(options: argparse.Namespace) -> None:
     known = int(result.known.sum())
     n_rows = len(result.labels)
     print(f"Wrote {n_rows:,} rows to {options.out}: {known:,} given, {n_rows - known:,} predicted.")
-    print(errors_left(result, job.engine.target.confidence_level))
+    print(errors_left(result, job.engine.goal.confidence_level))
     if guarded:
         print(f"Put ' before {guarded:,} cell(s) that a spreadsheet would run as a formula. --verbatim turns that off.")

@@ -20,20 +20,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    import logging
 
     import pandas as pd
 
-    from suffice.api.source import Source, near_twins
+    from suffice.api.source import Source
     from suffice.engine.columns import column_kinds
+    from suffice.engine.labels import near_twins
+    from suffice.engine.telling import remark
 
     source = Source.read(options.file, {**shared.settings(options), "columns": None})
     table, columns = source.table, dict(source.values.frame.items())
     kinds: dict[Any, str] = dict(column_kinds(source.values.frame))
     if name := source.settings.get("label_column"):
         columns[name], kinds[name] = pd.Series(source.label_texts(), dtype=object), "label"
-        for note in near_twins(source.label_texts()):
-            logging.getLogger("suffice").warning(note)
+        remark(*near_twins(source.label_texts()))
     described = [_described(name, kinds[name], columns[name]) for name in table.names]
     if options.json:
         print(json.dumps({"rows": len(table.cells), "columns": described}))

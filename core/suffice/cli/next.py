@@ -16,9 +16,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from suffice.api.batches import write_batch
     from suffice.api.file_job import open_job
+    from suffice.tables.batches import is_for_label_studio
     from suffice.tables.write import format_of
 
-    if options.out.suffix.lower() != ".json":
+    if not is_for_label_studio(options.out):
         format_of(options.out)
     with open_job(options.file, options.job, shared.settings(options), create=True) as job:
         step, config = write_batch(job, options.n, options.out)

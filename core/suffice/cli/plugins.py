@@ -70,12 +70,8 @@ def _list(options: argparse.Namespace) -> int:
         print(kind)
         for each in (each for each in components if each["kind"] == kind):
             print(one_line(f"  {each['name']:{width}}  {each['summary']} [{each['package']}]"))
-            if each["settings"]:
-                print(
-                    one_line(
-                        f"  {'':{width}}    {', '.join(f'{key}={value}' for key, value in each['settings'].items())}"
-                    )
-                )
+            if settings := ", ".join(f"{key}={value}" for key, value in each["settings"].items()):
+                print(one_line(f"  {'':{width}}    {settings}"))
     for failure in registry.broken:
         print(one_line(f"broken: {failure.package} did not load: {failure.cause}"))
     return 0

@@ -1,16 +1,14 @@
 """Replays known labels as if a person gave them, and reports the bill."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from suffice.api.label import run
 from suffice.api.loop import Loop
 from suffice.engine.errors import InputError
-from suffice.engine.values import Step
+from suffice.engine.telling import counter
 
 
 def replay(loop: Loop, truth: Sequence[Any]) -> dict[str, Any]:
@@ -18,15 +16,8 @@ def replay(loop: Loop, truth: Sequence[Any]) -> dict[str, Any]:
         raise InputError(
             "Nothing says when to stop. Give --label-cost and --error-cost, --max-questions or --max-error-rate."
         )
-    interval = 0.2 if sys.stderr.isatty() else 5.0
-    with tqdm(
-        total=len(truth), desc="Rows asked about", unit="row", leave=not sys.stderr.isatty(), mininterval=interval
-    ) as bar:
-
-        def watch(step: Step) -> None:
-            bar.update()
-
-        result = run(loop, truth.__getitem__, watch)
+    with counter("Rows asked about", len(truth), "row") as bar:
+        result = run(loop, truth.__getitem__, bar.update)
 
     engine, n_rows = loop._engine, len(truth)
     costs, table = engine.pool.costs, engine.pool.cost_table

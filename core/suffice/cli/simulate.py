@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import logging
 
 from suffice.cli import options as shared
 from suffice.cli.output import harmless
@@ -21,10 +20,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.api.file_job import merged
-    from suffice.api.source import Source, near_twins
+    from suffice.api.settings import merged
+    from suffice.api.source import Source
     from suffice.cli.replay import in_words, replay
-    from suffice.engine.labels import check_target
+    from suffice.engine.labels import check_labels, near_twins
+    from suffice.engine.telling import remark
     from suffice.tables.images import FOLDER_COLUMN
 
     if options.file.is_dir():
@@ -39,9 +39,8 @@ def run(options: argparse.Namespace) -> None:
             f"{source.table.cells.index[truth.index(None)]}. A replay needs them all: fill or remove those rows."
         )
     declared = options.classes or []
-    check_target([label for label in truth if label not in declared], len(truth))
-    for note in near_twins(truth):
-        logging.getLogger("suffice").warning(note)
+    check_labels([label for label in truth if label not in declared], len(truth))
+    remark(*near_twins(truth))
     classes = list(dict.fromkeys([*declared, *sorted(set(truth), key=str)]))
     bill = replay(source.loop(None, classes=classes), truth)
     print(json.dumps(bill) if options.json else harmless(in_words(bill)))

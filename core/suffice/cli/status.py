@@ -38,5 +38,5 @@ def run(options: argparse.Namespace) -> None:
     print(f"Classes:          {one_line(', '.join(map(str, job.loop.classes))) or 'none yet'}")
     if pending:
         print(f"Skipped, pending: {len(pending):,}, in row {', '.join(map(str, pending[:20]))}")
-    print(f"Errors left:      {errors_left(result, job.engine.target.confidence_level)}")
+    print(f"Errors left:      {errors_left(result, job.engine.goal.confidence_level)}")
     print(f"Advice:           {one_line(verdict.message)}")

@@ -21,7 +21,7 @@ class Interview:
 
     def run(self, audit_only: bool = False) -> None:
         self._job.sync()
-        print(f"Answers are saved in {self._job.job.database.path} as you give them.")
+        print(f"Answers are saved in {self._job.store.database.path} as you give them.")
         print("Type a class's key, or its name and Enter (Tab completes; +name adds a class).")
         print("s skips, u undoes, q quits, each with Enter. If a class has that name, write /s, /u or /q.")
         revisit: int | None = None

@@ -1,10 +1,8 @@
 """The component under test, and small loops to try it in."""
 
-import contextlib
 import functools
-import logging
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +13,11 @@ import pandas as pd
 from suffice.api.loop import Loop
 from suffice.engine.arrays import Floats
 from suffice.engine.errors import InputError, unknown
+from suffice.engine.parts import Kind
+from suffice.engine.telling import quiet
 from suffice.registry.components import build
 from suffice.registry.config import preset_names, resolve
 from suffice.registry.discovery import Registration, Registry
-from suffice.registry.hooks import Kind
 
 N_ROWS = 24
 TRUTH = np.arange(N_ROWS) % 2
@@ -105,13 +104,3 @@ def subjects_named(name: str, settings: Mapping[str, Any] | None) -> list[Subjec
         causes = "".join(f" The plugin {each.package} failed to load ({each.cause})." for each in registry.broken)
         raise InputError(f"{unknown('component', name, [each.name for each in names])} Is it installed?{causes}")
     return [Subject(registry, each, settings) for each in found]
-
-
-@contextlib.contextmanager
-def quiet() -> Iterator[None]:
-    logger = logging.getLogger("suffice")
-    before, logger.disabled = logger.disabled, True
-    try:
-        yield
-    finally:
-        logger.disabled = before

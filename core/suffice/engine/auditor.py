@@ -1,5 +1,6 @@
 """Runs the audits of one loop: those that the person asks for, and those that an error rate calls for."""
 
+import functools
 from collections.abc import Collection
 
 import attrs
@@ -17,7 +18,7 @@ DEFAULT_SAMPLE = 200
 
 
 @attrs.frozen
-class Target:
+class Goal:
     max_error_rate: float | None = None
     confidence_level: float = 0.95
 
@@ -25,32 +26,39 @@ class Target:
 class Auditor:
     """A view of one moment of the history."""
 
-    def __init__(self, state: State, history: History, target: Target) -> None:
-        self._state, self._last, self._level = state, history.audit, target.confidence_level
-        rate, last = target.max_error_rate, history.audit
+    def __init__(self, state: State, history: History, goal: Goal) -> None:
+        self._state, self._last, self._level = state, history.audit, goal.confidence_level
+        rate, last = goal.max_error_rate, history.audit
         self.allowed = None if rate is None else guarantee.allowed_errors(rate, state.n_rows)
-        rows = None if last is None else last.freeze.rows
-        self.found = None if last is None or rows is None else Findings(last, rows, state, self._level)
+        self.found: Findings | None = None
+        if last is not None and last.freeze.rows is not None:
+            self.found = Findings(last, last.freeze.rows, state, self._level)
 
     @property
     def met(self) -> bool:
         """Whether the error rate that the user allows is shown to hold."""
         return self.allowed is not None and self._frozen_bound <= self.allowed
 
+    @functools.cached_property
     def is_running(self) -> bool:
         found = self.found
         if found is None or not len(found.open_rows()):
             return False
-        return found.audit.size is not None or (self.allowed is not None and not self.met and not self._hopeless())
+        return found.audit.size is not None or (self.allowed is not None and not self.met and not self._is_hopeless)
+
+    @property
+    def was_requested(self) -> bool:
+        """Whether an audit is running that the person asked for."""
+        return self.is_running and self._last is not None and self._last.size is not None
 
     def is_due(self) -> bool:
-        if self.allowed is None or self.met or self.is_running() or self._hopeless():
+        if self.allowed is None or self.met or self.is_running or self._is_hopeless:
             return False
         return guarantee.time_to_audit(self._state, self._last, self.found, self.allowed, self._level)
 
     def closing(self) -> list[Freeze | SampleSize]:
         """What the history must record if a hopeless audit ends here."""
-        return [SampleSize(self.found.sampled)] if self.found and self._hopeless() else []
+        return [SampleSize(self.found.sampled)] if self.found and self._is_hopeless else []
 
     def new_freeze(self) -> Freeze:
         final, number = self._state.earlier(len(self._state.labelled)), self._last.number + 1 if self._last else 1
@@ -59,9 +67,9 @@ class Auditor:
     def requested(self, size: int | None) -> list[Freeze | SampleSize]:
         """What the history must record to start an audit, or to make the present one larger."""
         found = self.found
-        if found is not None and (not found.went_on or self.is_running()):
+        if found is not None and (not found.went_on or self.is_running):
             if size is None:
-                return [] if found.audit.size or self.is_running() else [SampleSize(max(found.sampled, DEFAULT_SAMPLE))]
+                return [] if found.audit.size or self.is_running else [SampleSize(max(found.sampled, DEFAULT_SAMPLE))]
             return [SampleSize(found.sampled + size)]
         if size == 0:
             return []
@@ -73,7 +81,7 @@ class Auditor:
 
     def step(self, n: int, exclude: Collection[int]) -> Step:
         """The next rows of the audit that is running, or of the one that is due."""
-        running = self.found if self.is_running() else None
+        running = self.found if self.is_running else None
         order = running.open_rows() if running else self.new_freeze().rows
         assert order is not None
         rows = [int(row) for row in order[: n + len(exclude)] if row not in exclude][:n]
@@ -99,7 +107,7 @@ class Auditor:
             return predicted, None if self.allowed is None else len(self._state.unlabelled)
         adjusted = found.bound(predicted)
         breaks_promise = self.met and self.allowed is not None and adjusted > self.allowed
-        if found.went_on and not breaks_promise and not self.is_running():
+        if found.went_on and not breaks_promise and not self.is_running:
             return predicted, adjusted
         return found.frozen_labels(predicted), found.bound()
 
@@ -110,9 +118,9 @@ class Auditor:
     def _frozen_bound(self) -> int:
         return len(self._state.unlabelled) if self.found is None else self.found.bound()
 
-    def _hopeless(self) -> bool:
+    @functools.cached_property
+    def _is_hopeless(self) -> bool:
         found = self.found
         if found is None or found.audit.size is not None or self.allowed is None or self.met:
             return False
-        key = ("hopeless", found.audit.number, found.sampled, found.wrong)
-        return self._state.cached(key, lambda: guarantee.hopeless(found, self._state, self.allowed or 0, self._level))
+        return guarantee.hopeless(found, self._state, self.allowed, self._level)

@@ -1,7 +1,6 @@
 """The errors that suffice raises on purpose."""
 
 import difflib
-import importlib.util
 from collections.abc import Iterable
 
 
@@ -31,9 +30,3 @@ def listing(names: Iterable[object], limit: int = 8) -> str:
     texts = [str(name) for name in names]
     more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
     return ", ".join(texts[:limit]) + more
-
-
-def require(extra: str, *modules: str) -> None:
-    """Raise `InputError` with the command that installs suffice's `extra`, unless the modules are there."""
-    if missing := [name for name in modules if importlib.util.find_spec(name) is None]:
-        raise InputError(f'This needs {listing(missing)}. In a clone of suffice, run: pip install ".[{extra}]"')

@@ -1,7 +1,8 @@
 """What a label is: one hashable value that names a class."""
 
+import collections
 import re
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -41,7 +42,7 @@ def check_new_class(label: Label) -> None:
         raise InputError(f"The label {label!r} looks like a continuous value: {_CONTINUOUS}.")
 
 
-def check_target(labels: Iterable[Label], n_rows: int) -> None:
+def check_labels(labels: Iterable[Label], n_rows: int) -> None:
     """Refuse undeclared labels that are measurements, identifiers or lists of tags."""
     known = list(labels)
     distinct = list(dict.fromkeys(known))
@@ -60,6 +61,19 @@ def check_target(labels: Iterable[Label], n_rows: int) -> None:
             f"Labels such as {example!r} look like lists of tags: multi-label targets are not supported. "
             "Run one job for each tag, or declare the classes if each combination is one class."
         )
+
+
+def near_twins(labels: Sequence[object]) -> list[str]:
+    """Notes on classes that differ only in case or spaces."""
+    spellings = collections.defaultdict(list)
+    for label in dict.fromkeys(labels):
+        if label is not None:
+            spellings[" ".join(str(label).split()).casefold()].append(repr(label))
+    return [
+        f"The labels {' and '.join(twins)} count as different classes. If they are one, spell them alike."
+        for twins in spellings.values()
+        if len(twins) > 1
+    ]
 
 
 def _numbers(labels: list[Label]) -> list[float]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from suffice.engine.arrays import Bools, Floats, Ints
 from suffice.engine.errors import InputError
-from suffice.engine.progress import progress
 from suffice.engine.protocols import View
 from suffice.engine.state import State
+from suffice.engine.telling import progress
 from suffice.engine.values import Outputs
 
 # Numbers in one expanded block of futures: 16 MB, so that a few temporaries still fit in little memory.

@@ -7,12 +7,13 @@ import numpy as np
 
 from suffice.engine import advice
 from suffice.engine.arrays import UNKNOWN, Floats, Ints
-from suffice.engine.auditor import Auditor, Target
+from suffice.engine.auditor import Auditor, Goal
 from suffice.engine.costs import Costs
 from suffice.engine.errors import InputError
 from suffice.engine.history import Entry, History, Record
 from suffice.engine.labels import check_new_class
 from suffice.engine.outcome import Outcome, outcome
+from suffice.engine.parts import with_parts
 from suffice.engine.pool import Pool
 from suffice.engine.selection import candidates, select
 from suffice.engine.state import State
@@ -22,17 +23,18 @@ from suffice.engine.values import Step, Verdict
 class Engine:
     """Everything it says is a function of the pool and the history, so a replay continues exactly."""
 
-    def __init__(self, pool: Pool, history: History, max_questions: int | None, target: Target) -> None:
+    def __init__(self, pool: Pool, history: History, max_questions: int | None, goal: Goal) -> None:
         self.pool = pool
         self.history = history
         self.max_questions = max_questions
-        self.target = target
+        self.goal = goal
         self._state: State | None = None
         self._auditor: Auditor | None = None
         setup, state = pool.setup, self.state
         for component in (setup.classifier, state.estimator, setup.utility, *advice.active_rules(setup, state)):
-            if hasattr(component, "validate"):
-                setup.call(component, component.validate, state)
+            for part in with_parts(component):
+                if hasattr(part, "validate"):
+                    setup.call(part, part.validate, state)
 
     @property
     def state(self) -> State:
@@ -47,12 +49,12 @@ class Engine:
     @property
     def auditor(self) -> Auditor:
         if self._auditor is None:
-            self._auditor = Auditor(self.state, self.history, self.target)
+            self._auditor = Auditor(self.state, self.history, self.goal)
         return self._auditor
 
     @property
     def can_stop(self) -> bool:
-        limited = self.max_questions is not None or self.target.max_error_rate is not None
+        limited = self.max_questions is not None or self.goal.max_error_rate is not None
         return limited or bool(advice.active_rules(self.pool.setup, self.state))
 
     def ask(self, n: int = 1, exclude: Collection[int] = ()) -> Step:
@@ -61,11 +63,12 @@ class Engine:
             return Step([], advice.EMPTY)
         n = min(n, advice.questions_left(setup, state, self.max_questions) or n)
         spent = advice.budget_verdict(setup, state, self.max_questions)
-        if self.auditor.is_running() or self._audit_is_due():
+        if self.auditor.is_running or self._audit_is_due():
             step = self.auditor.step(n, exclude)
+            if not step.rows:
+                return Step([], advice.EXCLUDED)
             # A budget does not hold back an audit that the person asked for.
-            asked_for = self.auditor.is_running() and self.history.audit and self.history.audit.size is not None
-            return Step(step.rows, (None if asked_for else spent) or step.verdict if step.rows else advice.EXCLUDED)
+            return step if spent is None or self.auditor.was_requested else Step(step.rows, spent)
         open_rows = self._open_rows(exclude)
         if not len(open_rows):
             skipped = [row for row in self.history.skipped if row not in exclude][:n]
@@ -105,7 +108,7 @@ class Engine:
 
     def prelude(self) -> list[Record]:
         """What the history must record before the next entry: an audit that ends or starts here."""
-        if self.target.max_error_rate is None:
+        if self.goal.max_error_rate is None:
             return []
         return [*self.auditor.closing(), *([self.auditor.new_freeze()] if self._audit_is_due() else [])]
 

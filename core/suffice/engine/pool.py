@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import logging
 from collections.abc import Hashable, MutableMapping
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from suffice.engine.arrays import Floats, Ints, Matrix, read_only
 from suffice.engine.copies import copy_groups
 from suffice.engine.costs import Costs, CostTable
 from suffice.engine.setup import Setup
+from suffice.engine.telling import remark
 
 if TYPE_CHECKING:
     from suffice.engine.state import State
@@ -54,7 +54,7 @@ class Pool:
     def note(self, message: str) -> None:
         if message not in self.notes:
             self.notes.append(message)
-            logging.getLogger("suffice").warning(message)
+            remark(message)
 
     def remember(self, digest: bytes, state: State) -> None:
         """Keep the last few fitted states, which the next fit and its stopping rules often read."""

@@ -1,6 +1,5 @@
 """Arrays that make a job reopen quickly. The log can rebuild every one of them."""
 
-import contextlib
 import json
 
 import numpy as np
@@ -26,17 +25,22 @@ class Cache:
         return {key: np.frombuffer(numbers, dtype="<f8").reshape(json.loads(shape)) for key, shape, numbers in rows}
 
     def save(self, arrays: dict[str, Floats]) -> None:
-        if len(arrays) == len(self._stored):
-            return
-        new = {key: array for key, array in list(arrays.items()) if key not in self._stored}
-        rows = [(key, self._scope, json.dumps(each.shape), each.astype("<f8").tobytes()) for key, each in new.items()]
-        # A cache that cannot be written costs time later, and nothing else.
-        with contextlib.suppress(StorageError), self._database.writing() as connection:
-            connection.execute("DELETE FROM cache WHERE scope != ?", (self._scope,))
-            connection.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", rows)
-            self._stored |= new.keys()
+        """Store those of the arrays that are not stored yet."""
+        if len(arrays) != len(self._stored):
+            new = {key: array for key, array in list(arrays.items()) if key not in self._stored}
+            self._stored |= new.keys() if self._written(new) else set()
 
     def replace(self, key: str, array: Floats) -> None:
-        row = key, self._scope, json.dumps(array.shape), array.astype("<f8").tobytes()
-        with contextlib.suppress(StorageError), self._database.writing() as connection:
-            connection.execute("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", row)
+        self._written({key: array})
+
+    def _written(self, arrays: dict[str, Floats]) -> bool:
+        rows = [
+            (key, self._scope, json.dumps(each.shape), each.astype("<f8").tobytes()) for key, each in arrays.items()
+        ]
+        try:
+            with self._database.writing() as connection:
+                connection.execute("DELETE FROM cache WHERE scope != ?", (self._scope,))
+                connection.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", rows)
+        except StorageError:  # that costs time later, and nothing else
+            return False
+        return True

@@ -26,7 +26,7 @@ class Event:
     time: str = ""
 
 
-class Job:
+class Store:
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
 
@@ -58,19 +58,10 @@ class Job:
         now, last = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds"), 0
         with self.database.writing() as connection:
             for event in events:
-                values = (
-                    now,
-                    event.kind,
-                    event.row_id,
-                    json.dumps(event.value),
-                    event.content,
-                    event.preview,
-                )
+                about = event.content, event.preview, event.source
+                values = now, event.kind, event.row_id, json.dumps(event.value), *about
                 last = (
-                    connection.execute(
-                        "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*values, event.source)
-                    ).lastrowid
-                    or 0
+                    connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
                 )
                 connection.execute("DELETE FROM holds WHERE row_id = ?", (event.row_id,))
         return last

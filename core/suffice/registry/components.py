@@ -10,8 +10,9 @@ import attrs
 import numpy as np
 
 from suffice.engine.errors import InputError, PluginError, unknown
+from suffice.engine.parts import Kind, kind_held
 from suffice.registry.discovery import Registry
-from suffice.registry.hooks import KIND_KEY, KINDS, Kind
+from suffice.registry.hooks import KINDS
 
 # Stands in a stored config for a Python object, which is never pickled.
 OBJECT_KEY = "python_object"
@@ -72,7 +73,7 @@ def describe(registry: Registry, kind: Kind, built: object, spec: object = None)
     for field in _fields(registration.factory):
         if not field.init:
             continue
-        value, nested = getattr(built, field.name), field.metadata.get(KIND_KEY)
+        value, nested = getattr(built, field.name), kind_held(field)
         if nested and isinstance(value, tuple):
             table[field.alias] = [describe(registry, nested, each) for each in value]
         elif nested and value is not None:
@@ -101,7 +102,7 @@ def _check_plain_types(factory: Callable[..., Any], settings: Mapping[str, objec
 
 
 def _nested_kinds(factory: Callable[..., Any]) -> dict[str, Kind]:
-    return {field.alias: field.metadata[KIND_KEY] for field in _fields(factory) if KIND_KEY in field.metadata}
+    return {field.alias: kind for field in _fields(factory) if (kind := kind_held(field))}
 
 
 def _adapted(registry: Registry, kind: Kind, given: object) -> Any:

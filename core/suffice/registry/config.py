@@ -3,17 +3,18 @@
 import importlib.resources
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import attrs
 
 from suffice.engine.errors import InputError, unknown
+from suffice.engine.parts import Kind
 from suffice.engine.setup import Schedule, Setup
 from suffice.registry.components import build, describe
 from suffice.registry.discovery import Registry
-from suffice.registry.hooks import Kind, noun
+from suffice.registry.hooks import noun
 
 Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 
@@ -92,9 +93,17 @@ def resolve(config: Config, registry: Registry) -> Resolved:
         "refit": attrs.asdict(schedule),
         "candidates": candidates,
     }
-    named = repr(table)
-    packages = {each.package for each in registry.components if f"'name': {registry.name_of(each)!r}" in named}
+    named = set(_names_in(table))
+    packages = {each.package for each in registry.components if registry.name_of(each) in named}
     return Resolved(setup, table, {package: registry.versions.get(package, "") for package in sorted(packages)})
+
+
+def _names_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict) and isinstance(value.get("name"), str):
+        yield value["name"]
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _names_in(each)
 
 
 def _preset(name: object) -> dict[str, Any]:

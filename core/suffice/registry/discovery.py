@@ -14,8 +14,9 @@ import attrs
 import pluggy
 
 from suffice.engine.errors import InputError, listing, unknown
+from suffice.engine.parts import Kind
 from suffice.registry import hooks
-from suffice.registry.hooks import API_VERSION, KINDS, Kind, Plugin, noun
+from suffice.registry.hooks import API_VERSION, KINDS, Plugin, noun
 
 BUILT_IN = "suffice"
 

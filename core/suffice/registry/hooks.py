@@ -1,14 +1,15 @@
 """The one hook, and what a plugin hands over through it."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import attrs
 import pluggy
 
+from suffice.engine.parts import Kind
+
 API_VERSION = 1
 
-Kind: TypeAlias = Literal["utility", "classifier", "estimator", "stopping", "loss", "features"]
 Factories: TypeAlias = Mapping[str, Callable[..., Any]]
 
 # For each kind, its field of `Plugin` and the method that its protocol needs.
@@ -20,7 +21,6 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "loss": ("losses", "__call__"),
     "features": ("features", "encode"),
 }
-KIND_KEY = "suffice_kind"
 
 hookimpl = pluggy.HookimplMarker("suffice")
 """Marks a plugin's `suffice_plugin` function."""
@@ -55,19 +55,6 @@ def suffice_plugin() -> Plugin:
     raise NotImplementedError
 
 
-def component(kind: Kind, default: Any = None) -> Any:
-    """An attrs field that holds another component, or a tuple of them.
-
-    A config may then give names and tables for it, and the registry builds the components.
-
-    Args:
-        kind: `"utility"`, `"classifier"`, `"estimator"`, `"stopping"`, `"loss"` or `"features"`.
-        default: A component object, a tuple of them, or None.
-    """
-    return attrs.field(default=default, metadata={KIND_KEY: kind})
-
-
 def noun(kind: Kind) -> str:
-    return {"stopping": "stopping rule", "features": "kind of features", "estimator": "probability estimator"}.get(
-        kind, kind
-    )
+    nouns = {"stopping": "stopping rule", "features": "kind of features", "estimator": "probability estimator"}
+    return nouns.get(kind, kind)

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from suffice.engine.errors import InputError
+from suffice.engine.parts import Kind
 from suffice.registry.discovery import Registry
-from suffice.registry.hooks import Kind
 
 _PYPROJECT = """\
 [build-system]

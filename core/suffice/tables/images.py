@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from suffice.engine.columns import IMAGE_SUFFIXES
+from suffice.engine.columns import IMAGE_SUFFIXES, column_kinds
 from suffice.engine.errors import InputError, listing
-from suffice.engine.progress import progress
+from suffice.engine.telling import progress
 from suffice.tables.table import Table, check_size
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def open_image(path: str | os.PathLike[str], longest_side: int) -> "Image":
     return image
 
 
-def problems_with(paths: Sequence[Path]) -> list[str | None]:
+def _problems_with(paths: Sequence[Path]) -> list[str | None]:
     """For each file, why it cannot be used, or None."""
 
     def problem(path: Path) -> str | None:
@@ -68,12 +68,25 @@ def problems_with(paths: Sequence[Path]) -> list[str | None]:
         return [found for _, found in zip(progress(paths, "Checking images"), threads.map(problem, paths), strict=True)]
 
 
+def image_columns(path: Path, frame: pd.DataFrame, notes: list[str]) -> dict[str, list[Path | None]]:
+    """The files that each column of images names, None where unusable. Paths count from the table's own folder."""
+    base, images = (path if path.is_dir() else path.parent).resolve(), {}
+    texts = frame[[name for name, column in frame.items() if not pd.api.types.is_numeric_dtype(column)]]
+    for name in (str(name) for name, kind in column_kinds(texts).items() if kind == "image"):
+        paths = {cell: base / cell.replace("\\", "/") for cell in frame[name].dropna().unique()}
+        problems = {} if path.is_dir() else dict(zip(paths, _problems_with(list(paths.values())), strict=True))
+        if unusable := list(filter(None, problems.values())):
+            notes.append(f"In the column {name!r}, {len(unusable):,} image(s) are left out: {listing(unusable, 5)}.")
+        images[name] = [None if pd.isna(cell) or problems.get(cell) else paths[cell] for cell in frame[name]]
+    return images
+
+
 def read_folder(folder: Path) -> Table:
     """One row for each image at any depth, with the subfolder at the top that holds it."""
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
     visible = sorted(path for path in found if not any(part.startswith(".") for part in path.parts))
     check_size(len(visible), 1)
-    problems = problems_with([folder / path for path in visible])
+    problems = _problems_with([folder / path for path in visible])
     usable = [path for path, problem in zip(visible, problems, strict=True) if problem is None]
     if not usable:
         raise InputError(

@@ -2,13 +2,13 @@
 
 import collections
 import json
-import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from suffice.engine.errors import InputError, listing
+from suffice.engine.telling import remark
 from suffice.tables.read import decode, read_bytes
 from suffice.tables.sheets import LABEL, ROW, Filled
 from suffice.tables.write import atomically
@@ -77,6 +77,6 @@ def _settled(where: str, row_id: str, votes: list[dict[str, Any]]) -> Filled:
     counts = collections.Counter(vote["label"] for vote in [vote for vote in given if vote["decisive"]] or given)
     leaders = counts.most_common(2)
     if len(leaders) == 2 and leaders[0][1] == leaders[1][1]:
-        logging.getLogger("suffice").warning(f"{where} is left open: its annotations disagree ({listing(counts)}).")
+        remark(f"{where} is left open: its annotations disagree ({listing(counts)}).")
         return Filled(where, row_id, None)
     return Filled(where, row_id, leaders[0][0] if leaders else None, any("cancelled" in vote for vote in votes))

@@ -1,6 +1,5 @@
 """What the page can see and do. Nothing here waits for a model, except where the person asks for that."""
 
-import io
 import itertools
 import tempfile
 import threading
@@ -15,15 +14,12 @@ from suffice.api.file_job import FileJob
 from suffice.engine.errors import InputError
 from suffice.engine.history import Entry
 from suffice.job.log import Log
-from suffice.tables.images import open_image
+from suffice.web import rows
 from suffice.web.planner import Plan, Planner
 
 _HOLD_SECONDS = 900
 # Long enough for a quick model to use the last answer, and too short to be noticed.
 _PATIENCE_SECONDS = 0.04
-_LONGEST_CELL = 20_000
-_LONGEST_SIDE = 1_400
-_HISTORY_PAGE = 100
 _SETTINGS = ("classes", "label_cost", "error_cost", "max_error_rate")
 
 
@@ -31,7 +27,7 @@ class Desk:
     def __init__(self, job: FileJob) -> None:
         self.planner = Planner(job)
         self._lock = threading.RLock()
-        self._log = Log(job.job, job.identity.ids)
+        self._log = Log(job.store, job.identity.ids)
         self._showing: dict[str, int] = {}
 
     @property
@@ -43,10 +39,7 @@ class Desk:
         with self._lock:
             self._log.update()
             plan, history, settings = self.planner.plan, self.job.engine.history, self.job.source.settings
-            labels = dict(history.given)
-            for event, row in self._log.in_force.values():
-                if event.kind == "answer" and row is not None:
-                    labels[row] = event.value
+            labels = history.given | self._log.labels()
             row, classes = self._row_for(tab, plan), list(dict.fromkeys([*history.declared, *labels.values()]))
             has_goal = any(settings.get(key) is not None for key in ("label_cost", "max_error_rate", "max_questions"))
             return {
@@ -58,7 +51,7 @@ class Desk:
                 "settings": {key: settings.get(key) for key in _SETTINGS},
                 "prices": [self.job.engine.pool.costs.label, self.job.engine.pool.costs.error],
                 "needs_setup": not (classes and has_goal),
-                "row": None if row is None else self.row(row),
+                "row": None if row is None else rows.shown(self.job, row),
                 "verdict": attrs.asdict(plan.verdict),
                 "updating": plan.event_id != self._log.last_id,
                 "error": plan.error,
@@ -67,11 +60,11 @@ class Desk:
 
     def answer(self, tab: str, row_id: str, label: str | None) -> dict[str, Any]:
         """A label, or None for a skip. The reply is sent only once it is on the disk."""
-        job, row = self.job, self.position(row_id)
+        job, row = self.job, rows.position(self.job, row_id)
         meant = {str(name): name for name in job.engine.history.declared}.get(label or "", label)
         entry = Entry(row, None) if label is None else job.loop._answer(row, meant)
         with self._lock:
-            event_id = job.store([entry], "page")
+            event_id = job.append([entry], "page")
             self._showing = {other: shown for other, shown in self._showing.items() if shown != row}
         self._catch_up(event_id)
         return self.view(tab) | {"event": event_id}
@@ -94,44 +87,19 @@ class Desk:
 
     def configure(self, tab: str, given: Mapping[str, Any]) -> dict[str, Any]:
         changes = {key: given.get(key) for key in _SETTINGS}
-        classes = changes["classes"]
-        if (
-            not isinstance(classes, list)
-            or len(classes) < 2
-            or not all(isinstance(name, str) and name for name in classes)
-        ):
+        classes: Any = changes["classes"]
+        are_names = isinstance(classes, list) and all(isinstance(name, str) and name for name in classes)
+        if not are_names or len(classes) < 2:
             raise InputError("Name at least two classes, one on each line.")
         with self.planner.borrowed() as old:
             self.planner.job = old.reconfigured(changes)
         return self.view(tab)
 
     def history(self, before: int | None) -> dict[str, Any]:
-        """The newest entries first, with those that were corrected or undone marked as such."""
         with self._lock:
             self._log.update()
-            in_force = dict(self._log.in_force)
-        latest = {event.row_id: number for number, (event, _) in in_force.items()}
-        events = (event for event in reversed(self.job.job.events()) if event.kind in ("answer", "skip"))
-        page = list(
-            itertools.islice((each for each in events if before is None or each.id < before), _HISTORY_PAGE + 1)
-        )
-        entries = [
-            {
-                "event": event.id,
-                "time": event.time,
-                "label": event.value,
-                "state": "undone"
-                if event.id not in in_force
-                else "current"
-                if latest[event.row_id] == event.id
-                else "changed",
-                "id": None if row is None else event.row_id,
-                "number": None if row is None else int(self.job.source.table.cells.index[row]),
-                "preview": event.preview if row is None else self.job.identity.preview(row),
-            }
-            for event, row in zip(page, self.job.identity.ids.find(event.row_id or "" for event in page), strict=True)
-        ]
-        return {"entries": entries[:_HISTORY_PAGE], "more": len(entries) > _HISTORY_PAGE}
+            in_force = {number: event for number, (event, _) in self._log.in_force.items()}
+        return rows.history_page(self.job, in_force, before)
 
     def exported(self, suffix: str) -> tuple[str, bytes, int]:
         """A name for the download, its content, and how many cells were guarded."""
@@ -139,33 +107,6 @@ class Desk:
             path = Path(folder, f"labelled.{suffix}")
             guarded = export(job, path)[1]
             return f"{job.source.path.name.partition('.')[0]}-{path.name}", path.read_bytes(), guarded
-
-    def position(self, row_id: str) -> int:
-        [row] = self.job.identity.ids.find([row_id])
-        if row is None:
-            raise InputError("This row is not in the file. Reload the page.")
-        return row
-
-    def row(self, row: int) -> dict[str, Any]:
-        source = self.job.source
-        cells = [
-            {"name": name, "text": text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]} [cut short]"}
-            for name, text in source.cells(row).items()
-        ]
-        for cell in cells:
-            if source.images.get(cell["name"], {row: None})[row]:
-                cell["image"] = f"/image/{self.job.identity.ids.of(row)}/{list(source.images).index(cell['name'])}"
-        return {"id": self.job.identity.ids.of(row), "number": int(source.table.cells.index[row]), "cells": cells}
-
-    def image(self, row_id: str, column: int) -> bytes:
-        """A request names a row, never a file, and gets pixels, never the file's own bytes."""
-        columns = list(self.job.source.images.values())
-        path = columns[column][self.position(row_id)] if column < len(columns) else None
-        if path is None:
-            raise InputError("This row has no such image.")
-        picture = io.BytesIO()
-        open_image(path, _LONGEST_SIDE).save(picture, "JPEG", quality=90)
-        return picture.getvalue()
 
     def _catch_up(self, event_id: int) -> None:
         self.planner.wake()
@@ -183,7 +124,7 @@ class Desk:
         recent = itertools.takewhile(lambda pair: pair[0].id > plan.event_id, reversed(self._log.in_force.values()))
         dealt_with = [row for _, row in recent if row is not None]
         groups = self.job.engine.pool.groups
-        held = set(self.job.identity.ids.find(self.job.job.held(except_by=f"tab {tab}")))
+        held = set(self.job.identity.ids.find(self.job.store.held(except_by=f"tab {tab}")))
         free = [row for row in plan.rows if row not in dealt_with]
         # An audit takes its rows as they come, copies or not.
         fresh = [row for row in free if plan.verdict.reason == "audit" or groups[row] not in groups[dealt_with]]

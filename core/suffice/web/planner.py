@@ -66,7 +66,7 @@ class Planner:
             self._wanted.wait(_LOOK_EVERY_SECONDS)
             self._wanted.clear()
             with self._loop_lock, contextlib.suppress(SufficeError):
-                if not self._closed and self.job.job.last_event_id() != self.plan.event_id:
+                if not self._closed and self.job.store.last_event_id() != self.plan.event_id:
                     self._replan()
             time.sleep(0.01)
 
@@ -99,10 +99,10 @@ def _figures(job: FileJob, verdict: Verdict) -> dict[str, Any]:
     if outcome is not None and not auditing:
         weights, bought = state.costs.label_weights, state.labelled[len(state.labelled) - state.questions :]
         effort = float(len(bought) if weights is None else weights[bought].sum())
-        job.job.mark_progress(state.questions, effort, outcome.estimated_errors, outcome.error_cost, verdict.stop)
+        job.store.mark_progress(state.questions, effort, outcome.estimated_errors, outcome.error_cost, verdict.stop)
     return {
         "estimated_errors": None if outcome is None else outcome.estimated_errors,
         "bound": None if bound is None else engine.auditor.in_words(bound),
-        "progress": job.job.progress(state.questions),
+        "progress": job.store.progress(state.questions),
         "notes": list(job.source.notes) + list(engine.pool.notes),
     }

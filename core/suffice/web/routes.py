@@ -13,6 +13,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from suffice.engine.errors import InputError, SufficeError
+from suffice.web import rows
 from suffice.web.desk import Desk
 
 _STATIC = Path(__file__).with_name("static")
@@ -32,7 +33,7 @@ def application(desk: Desk, token: str) -> Starlette:
     def image(request: Request) -> Response:
         try:
             return Response(
-                desk.image(request.path_params["row"], request.path_params["column"]), media_type="image/jpeg"
+                rows.image(desk.job, request.path_params["row"], request.path_params["column"]), media_type="image/jpeg"
             )
         except InputError as error:
             return JSONResponse({"error": str(error)}, 404)
@@ -45,7 +46,7 @@ def application(desk: Desk, token: str) -> Starlette:
         "audit": lambda body: desk.audit(_text(body, "tab"), _count(body, "size")),
         "settings": lambda body: desk.configure(_text(body, "tab"), body),
         "history": lambda body: desk.history(_count(body, "before")),
-        "row": lambda body: desk.row(desk.position(_text(body, "row"))),
+        "row": lambda body: rows.shown(desk.job, rows.position(desk.job, _text(body, "row"))),
         "export": download,
     }
     files = {"/" if path.suffix == ".html" else f"/{path.name}": path for path in _STATIC.iterdir()}

@@ -24,12 +24,11 @@ def downdate(covariance: Floats, line: Floats) -> Floats:
 
 @compiled
 def downdate_probes(covariance: Floats, line: Floats, probe_line: Floats) -> Floats:
-    """Take line·probe_lineᵀ from the matrix in place, and return the absolute mean of each row."""
-    means = np.empty(len(line))
-    for i in range(len(line)):
-        row, factor, total = covariance[i], line[i], 0.0
-        for j in range(len(probe_line)):
-            row[j] -= factor * probe_line[j]
-            total += abs(row[j])
-        means[i] = total / len(probe_line)
-    return means
+    """Take probe_line·lineᵀ from the matrix in place, and return the absolute sum of each column."""
+    sums = np.zeros(len(line))
+    for i in range(len(probe_line)):
+        row, factor = covariance[i], probe_line[i]
+        for j in range(len(line)):
+            row[j] -= factor * line[j]
+            sums[j] += abs(row[j])
+    return sums

@@ -4,35 +4,28 @@ from __future__ import annotations
 
 from functools import cached_property
 
+import attrs
 import numpy as np
 from scipy import linalg
 
-from suffice import Floats, InputError, Ints, Matrix, State
-from suffice_plugins._numerics.covariance import RunningCovariance
-from suffice_plugins._numerics.kernel import Kernel, blocks
+from suffice import Floats, Ints, Matrix
+from suffice_plugins._numerics.kernel import Kernel
 
-_MOST_ROWS_FOR_REACH = 30_000
+_SPARE_LINES = 128
 
 
 class ExactPosterior:
     """The covariance is K − VᵀV, where V has one line for each labelled row."""
 
-    def __init__(self, kernel: Kernel, noise: float, labelled: Ints, explained: Floats | None = None) -> None:
+    def __init__(self, kernel: Kernel, noise: float, labelled: Ints) -> None:
         self.kernel = kernel
         self.noise = noise
         self.labelled = labelled
-        self._explained = explained
+        self.last_line: Floats | None = None
 
     @cached_property
     def variance(self) -> Floats:
-        return np.asarray(np.maximum(1 - np.einsum("ij,ij->j", self.explained, self.explained), 0))
-
-    @property
-    def explained(self) -> Floats:
-        """V."""
-        if self._explained is None:
-            self._explained = self._whitened(self.kernel.rows(self.labelled))
-        return self._explained
+        return np.asarray(np.maximum(1 - np.einsum("ij,ij->j", self._explained, self._explained), 0))
 
     def mean(self, targets: Floats) -> Floats:
         return self.kernel.weighted_sum(self.labelled, self._solved(targets))
@@ -43,33 +36,26 @@ class ExactPosterior:
         return similarity @ self._solved(targets), np.maximum(variance, 0)
 
     def covariance(self, rows: Ints) -> Floats:
-        return self.kernel.rows(rows) - self.explained[:, rows].T @ self.explained
-
-    def reach(self, state: State) -> Floats:
-        if RunningCovariance.fits(self.kernel.n_rows):
-            running = state.shared((self.kernel, self.noise), lambda: RunningCovariance(self.kernel))
-            return running.reach(self.labelled, self.explained)
-        if self.kernel.n_rows > _MOST_ROWS_FOR_REACH:
-            raise InputError(
-                f"The exact covariance of {self.kernel.n_rows:,} rows would take minutes for each question. "
-                "Set gp's rank = 512, or leave it out."
-            )
-        rows = np.arange(self.kernel.n_rows)
-        parts = [np.abs(self.covariance(rows[block])).mean(axis=1) for block in blocks(len(rows), len(rows))]
-        return np.concatenate(parts)
+        return self.kernel.rows(rows) - self._explained[:, rows].T @ self._explained
 
     def weights(self, rows: Ints) -> Floats:
         return self._solved(self.kernel.rows(self.labelled, rows)).T
 
-    def given(self, labelled: Ints) -> ExactPosterior:
-        return ExactPosterior(self.kernel, self.noise, labelled)
-
     def after(self, row: Ints, covariance: Floats) -> ExactPosterior:
-        line = covariance / np.sqrt(self.variance[row] + self.noise)
-        labelled = np.append(self.labelled, row)
-        posterior = ExactPosterior(self.kernel, self.noise, labelled, np.vstack([self.explained, line]))
+        posterior = ExactPosterior(self.kernel, self.noise, np.append(self.labelled, row))
+        posterior.last_line = line = covariance / np.sqrt(self.variance[row] + self.noise)
+        posterior._lines = self._lines.appended(len(self.labelled), line)
         posterior.variance = np.maximum(self.variance - line**2, 0)
         return posterior
+
+    @property
+    def _explained(self) -> Floats:
+        """V."""
+        return self._lines.room[: len(self.labelled)]
+
+    @cached_property
+    def _lines(self) -> _Lines:
+        return _Lines(self._whitened(self.kernel.rows(self.labelled)), len(self.labelled))
 
     @cached_property
     def _factor(self) -> Floats:
@@ -86,3 +72,19 @@ class ExactPosterior:
         if not len(self.labelled):
             return columns
         return np.asarray(linalg.cho_solve((self._factor, True), columns, check_finite=False))
+
+
+@attrs.define(eq=False)
+class _Lines:
+    """V with room to grow, which successive posteriors share so that an answer copies nothing."""
+
+    room: Floats
+    used: int
+
+    def appended(self, count: int, line: Floats) -> _Lines:
+        lines = self
+        if count != self.used or count == len(self.room):  # another posterior took that place, or there is none
+            lines = _Lines(np.empty((count + _SPARE_LINES, len(line))), count)
+            lines.room[:count] = self.room[:count]
+        lines.room[count], lines.used = line, count + 1
+        return lines

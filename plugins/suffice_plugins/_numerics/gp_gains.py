@@ -1,29 +1,58 @@
 """Chooses the compiled form of a look-ahead on a Gaussian process, where there is one."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from suffice import Floats, Ints, ProbabilityEstimator, State
-from suffice_plugins._numerics.kernel import blocks
+from suffice import Floats, Ints, Loss, ProbabilityEstimator, State, progress
+from suffice_plugins._numerics.rows import blocks
 from suffice_plugins.estimators.probit import Probit
 
 # Past this many pairs of rows the general look-ahead takes over, and says that it cannot finish.
-_MOST_PAIRS = 2_500_000_000
+_MOST_PAIRS = 1_000_000_000
+
+
+def flip_gain(
+    state: State,
+    candidates: Ints,
+    estimator: ProbabilityEstimator,
+    loss: Loss,
+    weights: Floats,
+    chances: Floats,
+    own: bool,
+) -> Floats | None:
+    """xpal's gain under zero-one loss. Only a decision that flips counts, so the other rows are left out."""
+    if not _applies(state, candidates, estimator) or not hasattr(loss, "decided_by") or not loss.decided_by(None):
+        return None
+    from suffice_plugins._numerics import gp_loops
+
+    fit: Any = state.fit
+    now = fit.scores, state.decisions(fit), fit.variance, fit.noise
+    return _by_block(
+        state, candidates, lambda rows, links: gp_loops.flip_gain(rows, links, *now, weights, chances, own)
+    )
 
 
 def risk_after(
     state: State, candidates: Ints, estimator: ProbabilityEstimator, weights: Floats, chances: Floats
 ) -> Floats | None:
-    fit: Any = state.fit
-    applies = hasattr(fit, "posterior") and state.n_classes == 2 and estimator == Probit()
-    if not applies or state.costs.matrix is not None or len(candidates) * state.n_rows > _MOST_PAIRS:
+    if not _applies(state, candidates, estimator) or state.n_classes != 2:
         return None
     from suffice_plugins._numerics import gp_loops
 
-    outputs = np.ascontiguousarray(fit.scores[:, 1])
-    parts = [
-        gp_loops.risk_after(rows, fit.posterior.covariance(rows), outputs, fit.variance, fit.noise, weights, chances)
-        for rows in (candidates[block] for block in blocks(len(candidates), state.n_rows))
-    ]
-    return np.concatenate(parts)
+    fit: Any = state.fit
+    now = np.ascontiguousarray(fit.scores[:, 1]), fit.variance, fit.noise
+    return _by_block(state, candidates, lambda rows, links: gp_loops.risk_after(rows, links, *now, weights, chances))
+
+
+def _applies(state: State, candidates: Ints, estimator: ProbabilityEstimator) -> bool:
+    is_gp = hasattr(state.fit, "posterior") and hasattr(state.fit, "what_if") and estimator == Probit()
+    return is_gp and state.costs.matrix is None and len(candidates) * state.n_rows <= _MOST_PAIRS
+
+
+def _by_block(state: State, candidates: Ints, gain: Callable[[Ints, Floats], Floats]) -> Floats:
+    """`gain` takes some of the candidates, and their covariance with every row."""
+    fit: Any = state.fit
+    parts = [candidates[block] for block in blocks(len(candidates), state.n_rows)]
+    return np.concatenate([gain(rows, fit.covariance(rows)) for rows in progress(parts, "Looking ahead")])

@@ -1,4 +1,7 @@
-"""mc on a Gaussian process with two classes, as a compiled loop."""
+"""The look-aheads on a Gaussian process, as compiled loops.
+
+Each takes some candidates and their covariance with every row, and returns an expectation for each candidate.
+"""
 
 import math
 
@@ -9,10 +12,51 @@ from suffice_plugins._numerics.compiling import compiled
 
 
 @compiled
+def flip_gain(
+    rows: Ints,
+    covariance: Floats,
+    outputs: Floats,
+    decisions: Ints,
+    variance: Floats,
+    noise: float,
+    weights: Floats,
+    chances: Floats,
+    own: bool,
+) -> Floats:
+    """The sum of p⁺(new decision) − p⁺(old decision)."""
+    n_rows, n_classes = outputs.shape
+    margins = np.full(n_rows, np.inf)
+    for e in range(n_rows):
+        for k in range(n_classes):
+            if k != decisions[e]:
+                margins[e] = min(margins[e], outputs[e, decisions[e]] - outputs[e, k])
+    gains, new = np.zeros(len(rows)), np.empty(n_classes)
+    for b, c in enumerate(rows):
+        total = variance[c] + noise
+        # No answer moves two outputs further apart than this, for each unit of covariance.
+        widest = (2 + outputs[c].max() - outputs[c].min()) / total
+        for e in range(n_rows):
+            link, old = covariance[b, e], decisions[e]
+            if abs(link) * widest < margins[e] or weights[e] == 0 or (e == c and not own):
+                continue
+            scale = 1 / math.sqrt(2 * max(variance[e] - link * link / total, 1e-12))
+            for y in range(n_classes):
+                for k in range(n_classes):
+                    new[k] = outputs[e, k] - link * (1 + outputs[c, k]) / total
+                new[y] += 2 * link / total
+                best = new.argmax()
+                if new[best] > new[old] and chances[c, y] > 0:
+                    for k in range(n_classes):
+                        new[k] = math.erfc(-new[k] * scale)
+                    gains[b] += weights[e] * chances[c, y] * (new[best] - new[old]) / max(new.sum(), 1e-300)
+    return gains
+
+
+@compiled
 def risk_after(
     rows: Ints, covariance: Floats, outputs: Floats, variance: Floats, noise: float, weights: Floats, chances: Floats
 ) -> Floats:
-    """For each of `rows`, the expected sum of min(p, 1 − p) after its answer. Class 1 has the label +1."""
+    """The sum of min(p, 1 − p) after the answer, with two classes. Class 1 has the label +1."""
     risks = np.zeros(len(rows))
     for b, c in enumerate(rows):
         total = variance[c] + noise

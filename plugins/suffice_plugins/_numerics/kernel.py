@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
 from suffice import Floats, Ints, Matrix, State
+from suffice_plugins._numerics.distances import squared_distances, squared_norms
+from suffice_plugins._numerics.rows import blocks, evenly
 
 # The whole matrix is kept only while it fits in 128 MB.
-MAX_ROWS_FOR_MATRIX = 4_000
+_MOST_ROWS_FOR_MATRIX = 4_000
 # Nothing is approximated by default in pools of up to this size.
 EXACT_ROWS = 5_000
 _SAMPLE = 2_000
-_BLOCK_SIZE = 2_000_000
 
 
 class Geometry:
@@ -51,11 +51,7 @@ class Geometry:
     def _distances(self, points: Matrix, norms: Floats, columns: Ints | slice) -> Floats:
         everything = isinstance(columns, slice) and columns == slice(None)
         others = self.points if everything else self.points[columns]
-        products = points @ others.T if self._centre is not None else (others @ points.T).T.toarray(order="C")
-        products *= -2
-        products += norms[:, None]
-        products += self._norms[columns]
-        distances: Floats = np.maximum(products, 0, out=products)
+        distances: Floats = squared_distances(points, others, (norms, self._norms[columns]))
         return distances
 
 
@@ -75,7 +71,7 @@ class Kernel:
         return state.shared((Kernel, width), lambda: Kernel(geometry, width))
 
     def rows(self, rows: Ints, columns: Ints | slice = slice(None)) -> Floats:
-        if self.n_rows > MAX_ROWS_FOR_MATRIX:
+        if self.n_rows > _MOST_ROWS_FOR_MATRIX:
             return self.of_distances(self.geometry.between(rows, columns))
         if self._matrix is None:
             self._matrix = self.of_distances(self.geometry.between(slice(None)))
@@ -87,7 +83,7 @@ class Kernel:
 
     def weighted_sum(self, rows: Ints, weights: Floats) -> Floats:
         """`K[:, rows] @ weights`, in blocks."""
-        if self.n_rows <= MAX_ROWS_FOR_MATRIX:
+        if self.n_rows <= _MOST_ROWS_FOR_MATRIX:
             return self.rows(rows).T @ weights
         total = np.empty((self.n_rows, weights.shape[1]))
         for block in blocks(self.n_rows, len(rows)):
@@ -109,7 +105,7 @@ def density(state: State, kernel: Kernel) -> Floats:
         rows = columns = np.arange(kernel.n_rows)
         if len(rows) > EXACT_ROWS:
             state.note(f"Approximate: in pools of over {EXACT_ROWS:,} rows, densities come from {_SAMPLE:,} of them.")
-            columns = np.random.default_rng(0).permutation(rows)[:_SAMPLE]
+            columns = evenly(len(rows), _SAMPLE)
         return np.concatenate(
             [kernel.rows(rows[block], columns).mean(axis=1) for block in blocks(len(rows), len(columns))]
         )
@@ -125,15 +121,3 @@ def bandwidth(geometry: Geometry, gamma: float | str) -> float:
         return 1 / geometry.total_variance
     n = max(2, geometry.n_rows)
     return (n - 1) * math.log((n - 1) / 2e-12) / (4 * n * geometry.total_variance)
-
-
-def blocks(n_rows: int, width: int) -> Iterator[slice]:
-    """Slices of rows, so that a block of that width stays small."""
-    step = max(1, _BLOCK_SIZE // max(1, width))
-    return (slice(start, start + step) for start in range(0, n_rows, step))
-
-
-def squared_norms(points: Matrix) -> Floats:
-    if isinstance(points, np.ndarray):
-        return np.asarray(np.einsum("ij,ij->i", points, points))
-    return np.asarray(points.multiply(points).sum(axis=1)).ravel()

@@ -1,4 +1,8 @@
-"""Each row's neighbours, sorted by falling kernel value."""
+"""Each row's neighbours, sorted by falling kernel value.
+
+scikit-learn finds them, in a large pool among the nearest k-means cells. faiss is no quicker at this, and would
+add 70 MB to the install.
+"""
 
 import warnings
 from collections.abc import Iterator
@@ -7,10 +11,12 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from suffice import Floats, Ints
-from suffice_plugins._numerics.kernel import Kernel, blocks
+from suffice import Floats, Ints, progress
+from suffice_plugins._numerics.distances import nearest_rows, squared_distances
+from suffice_plugins._numerics.kernel import Kernel
 from suffice_plugins._numerics.parallel import on_all_cores
-from suffice_plugins._numerics.spaces import Space, evenly, squared_distances
+from suffice_plugins._numerics.rows import blocks, evenly
+from suffice_plugins._numerics.spaces import Space
 
 _CELL_ROWS = 400
 # In a large pool a row's k neighbours are sought among so many times k rows from the nearest cells.
@@ -28,21 +34,19 @@ def nearest(kernel: Kernel, k: int) -> Neighbours:
     n = kernel.n_rows
     rows, similarity = np.empty((n, k), dtype=np.int32), np.empty((n, k))
 
-    def search(part: tuple[Ints, Ints]) -> None:
-        queries, searched = part
-        distances = kernel.geometry.between(queries, searched)
-        if k < len(searched):
-            found = np.argpartition(distances, k - 1, axis=1)[:, :k]
-            found = np.take_along_axis(found, np.take_along_axis(distances, found, 1).argsort(axis=1), 1)
-        else:
-            found = distances.argsort(axis=1)
-        rows[queries] = searched[found]
-        similarity[queries] = kernel.of_distances(np.take_along_axis(distances, found, 1))
+    def sort(block: slice) -> None:
+        distances = kernel.geometry.between(block)
+        rows[block] = order = distances.argsort(axis=1)
+        similarity[block] = kernel.of_distances(np.take_along_axis(distances, order, 1))
 
-    enough = max(_SEARCHED * k, 10 * _CELL_ROWS)
-    regions = [(np.arange(n), np.arange(n))] if n <= 2 * enough else _regions(kernel, enough)
-    parts = [(queries[block], near) for queries, near in regions for block in blocks(len(queries), len(near))]
-    on_all_cores(search, parts, "Finding neighbours")
+    if k == n:
+        on_all_cores(sort, list(blocks(n, n)), "Sorting neighbours")
+        return Neighbours(rows, similarity)
+    enough, points = max(_SEARCHED * k, 10 * _CELL_ROWS), kernel.geometry.points
+    regions = [(np.arange(n), np.arange(n))] if n <= 2 * enough else list(_regions(kernel, enough))
+    for queries, searched in progress(regions, "Finding neighbours"):
+        found, distances = nearest_rows(points[queries], points[searched], k)
+        rows[queries], similarity[queries] = searched[found], kernel.of_distances(distances)
     return Neighbours(rows, similarity)
 
 
@@ -64,7 +68,5 @@ def _regions(kernel: Kernel, enough: int) -> Iterator[tuple[Ints, Ints]]:
         parts = np.minimum(sizes[order], 2 * _CELL_ROWS)
         around = [members[other][: 2 * _CELL_ROWS] for other in order[: np.searchsorted(parts.cumsum(), enough) + 1]]
         for own in np.array_split(members[number], -(-sizes[number] // enough)):
-            yield (
-                own,
-                np.concatenate([own, *around, np.setdiff1d(members[number][:enough], own)])[: len(own) + 2 * enough],
-            )
+            searched = np.concatenate([own, *around, np.setdiff1d(members[number][:enough], own)])
+            yield own, searched[: len(own) + 2 * enough]

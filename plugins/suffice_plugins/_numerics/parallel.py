@@ -16,14 +16,14 @@ _Value = TypeVar("_Value")
 _BLOCK_ROWS = 4_096
 
 
-def in_blocks(work: Callable[[Ints], Floats], n_rows: int) -> Floats:
-    """`work` on every row. The blocks are fixed, so the result does not depend on the number of cores."""
-    parts = [np.arange(start, min(start + _BLOCK_ROWS, n_rows)) for start in range(0, n_rows, _BLOCK_ROWS)]
+def in_blocks(work: Callable[[Ints], Floats], rows: Ints) -> Floats:
+    """`work` on all of `rows`. The blocks are fixed, so the result does not depend on the number of cores."""
+    parts = np.array_split(rows, -(-len(rows) // _BLOCK_ROWS))
     return np.concatenate(on_all_cores(work, parts, "Predicting"))
 
 
 def on_all_cores(work: Callable[[_Part], _Value], parts: Sequence[_Part], description: str) -> list[_Value]:
-    if len(parts) <= 2:
+    if len(parts) <= 1:
         return [work(part) for part in parts]
     cores = min((library["num_threads"] for library in _blas().info()), default=1)
     with one_thread():

@@ -21,6 +21,10 @@ class Posterior(Protocol):
     @property
     def variance(self) -> Floats: ...
 
+    @property
+    def last_line(self) -> Floats | None:
+        """If `after` made this posterior: the vector whose outer product the covariance lost."""
+
     def mean(self, targets: Floats) -> Floats:
         """The output on every row of the pool."""
 
@@ -30,25 +34,19 @@ class Posterior(Protocol):
     def covariance(self, rows: Ints) -> Floats:
         """The covariance of `rows` with every row."""
 
-    def reach(self, state: State) -> Floats:
-        """For every row, the mean of its absolute covariances."""
-
     def weights(self, rows: Ints) -> Floats:
         """(K + noise·I)⁻¹ k for each of `rows`: shape `(rows, labelled)`."""
-
-    def given(self, labelled: Ints) -> Posterior:
-        """The posterior for other labelled rows."""
 
     def after(self, row: Ints, covariance: Floats) -> Posterior:
         """The posterior with one more labelled row, whose covariance with every row is given."""
 
 
 def posterior_for(state: State, kernel: Kernel, noise: float, rank: int) -> Posterior:
+    """Exact for up to `rank` labels."""
     # scipy's linear algebra is slow to import, and discovery imports every plugin.
     from suffice_plugins._numerics.exact_posterior import ExactPosterior
     from suffice_plugins._numerics.low_rank_posterior import Landmarks, LowRankPosterior
 
-    if rank >= state.n_rows:
+    if len(state.labelled) <= rank:
         return ExactPosterior(kernel, noise, state.labelled)
-    landmarks = state.shared((kernel, Landmarks, rank), lambda: Landmarks(kernel, rank))
-    return LowRankPosterior(landmarks, noise, state.labelled)
+    return LowRankPosterior(Landmarks.of(state, kernel, rank), noise, state.labelled)

@@ -8,8 +8,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from suffice import Ints, Matrix, State
-from suffice_plugins._numerics.kernel import squared_norms
+from suffice import Matrix, State
+from suffice_plugins._numerics.rows import evenly
 
 Singles: TypeAlias = NDArray[np.float32]
 SPACES = ("plain", "tamed")
@@ -40,24 +40,6 @@ class Space:
     def of(state: State, name: str) -> Space:
         name = "plain" if state.features.shape[1] > _MOST_COLUMNS else name
         return state.shared((Space, name), lambda: Space(state.features, name))
-
-
-def evenly(n_rows: int, most: int) -> Ints:
-    """All rows, or a sample that is the same every time, in rising order."""
-    if n_rows <= most:
-        return np.arange(n_rows)
-    return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
-
-
-def squared_distances(left: Matrix, right: Matrix) -> Singles:
-    products = left @ right.T
-    if not isinstance(products, np.ndarray):
-        products = products.toarray()
-    products *= -2
-    products += squared_norms(left)[:, None]
-    products += squared_norms(right)
-    distances: Singles = np.maximum(products, 0, out=products)
-    return distances
 
 
 def _dense(features: Matrix) -> Matrix:

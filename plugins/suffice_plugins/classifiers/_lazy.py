@@ -21,7 +21,7 @@ class LazyFit:
 
     @functools.cached_property
     def scores(self) -> Floats:
-        return in_blocks(self.at, self.points.shape[0])
+        return in_blocks(self.at, np.arange(self.points.shape[0]))
 
     def at(self, rows: Ints) -> Floats:
         return np.asarray(self.score(self.points[rows]), dtype=np.float64)

@@ -10,10 +10,15 @@ import numpy as np
 from suffice import Floats, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
 from suffice_plugins._numerics.kernel import EXACT_ROWS, Kernel
 from suffice_plugins._numerics.posterior import Posterior, posterior_for
+from suffice_plugins._numerics.reach import reach
 from suffice_plugins._settings import count, number
 from suffice_plugins.estimators.probit import Probit
 
-_RANK = 512
+_MOST_RANK = 2_000
+_MOST_PROBES = 1_000
+_MOST_UPDATES = 20  # for more new answers, fitting afresh is quicker
+# The numbers that either approximation keeps, at most: 400 MB.
+_MOST_NUMBERS = 50_000_000
 
 
 @attrs.frozen
@@ -24,33 +29,35 @@ class GaussianProcess:
         gamma: The RBF kernel's inverse width: a number, `"variance"` (1 / Σ column variances) or `"mean"`.
         noise: The variance of the noise on the labels.
         scale: Multiplies `gamma`, to narrow or widen a kernel that a rule has chosen.
-        rank: The number of landmark rows for a low-rank kernel. `"auto"` is exact in pools of up to
-            5,000 rows, and takes 512 in larger ones. `"full"` is always exact.
+        rank: With more labels than this, the kernel is cut down to this rank. `"full"` never cuts it. `"auto"` is
+            that in pools of up to 5,000 rows; in larger ones it is 2,000, or as much as fits in 400 MB.
+        probes: How many rows stand for the pool in `emoc`'s mean. `"auto"` is `"all"` in pools of up to 5,000 rows;
+            in larger ones it is 1,000, or as many as fit in 400 MB.
     """
 
     gamma: float | str = attrs.field(default="variance", validator=number(above=True, words=("variance", "mean")))
     noise: float = attrs.field(default=0.1, validator=number(above=True))
     scale: float = attrs.field(default=1.0, validator=number(above=True))
     rank: int | str = attrs.field(default="auto", validator=count(words=("auto", "full")))
+    probes: int | str = attrs.field(default="auto", validator=count(words=("auto", "all")))
     outputs: ClassVar[str] = "scores"
     estimator: ClassVar[ProbabilityEstimator] = Probit()
 
     def fit(self, state: State) -> GaussianProcessFit:
-        rank = self.rank
-        if isinstance(rank, str):
-            rank = _RANK if rank == "auto" and state.n_rows > EXACT_ROWS else state.n_rows
-        if rank < state.n_rows:
-            state.note(f"Approximate: the Gaussian process uses a kernel of rank {rank} (gp's setting 'rank').")
+        rank, targets = _size(self.rank, _MOST_RANK, state), _targets(state)
+        if rank < len(state.labelled):
+            state.note(f"Approximate: past {rank:,} labels the kernel keeps that rank (gp's setting 'rank').")
         posterior = posterior_for(state, Kernel.of(state, self.gamma, self.scale), self.noise, rank)
-        targets = _targets(state)
-        return GaussianProcessFit(posterior, targets, posterior.mean(targets))
+        return GaussianProcessFit(self, posterior, targets, posterior.mean(targets))
 
 
 @attrs.frozen(eq=False)
 class GaussianProcessFit:
+    settings: GaussianProcess
     posterior: Posterior
     targets: Floats
     scores: Floats
+    _last_covariance: dict[bytes, Floats] = attrs.field(factory=dict, init=False)
 
     @property
     def variance(self) -> Floats:
@@ -65,32 +72,62 @@ class GaussianProcessFit:
     def noise(self) -> float:
         return self.posterior.noise
 
+    def covariance(self, rows: Ints) -> Floats:
+        """The row that the cost rule looks ahead from is mostly the next to be answered, so one row's is kept."""
+        if len(rows) > 1:
+            return self.posterior.covariance(rows)
+        if rows.tobytes() not in self._last_covariance:
+            self._last_covariance.clear()
+            self._last_covariance[rows.tobytes()] = self.posterior.covariance(rows)
+        return self._last_covariance[rows.tobytes()]
+
     def extended(self, state: State) -> GaussianProcessFit:
-        if len(state.labelled) > len(self.targets) + 1:
-            posterior, targets = self.posterior.given(state.labelled), _targets(state)
-            return GaussianProcessFit(posterior, targets, posterior.mean(targets))
-        row, targets = state.labelled[-1:], _targets(state)
-        covariance = self.posterior.covariance(row)[0]
-        scores = self.scores + np.outer(covariance, self.directions(row)[state.answers[-1], 0])
-        return GaussianProcessFit(self.posterior.after(row, covariance), targets, scores)
+        start, end = len(self.targets), len(state.labelled)
+        if end - start > _MOST_UPDATES or start <= _size(self.settings.rank, _MOST_RANK, state) < end:
+            return self.settings.fit(state)
+        fit, targets = self, _targets(state)
+        for place in range(start, end):
+            row = state.labelled[place : place + 1]
+            covariance = fit.covariance(row)[0]
+            scores = fit.scores + np.outer(covariance, fit._direction(row, state.answers[place]))
+            fit = GaussianProcessFit(self.settings, fit.posterior.after(row, covariance), targets[: place + 1], scores)
+        return fit
 
     def what_if(self, rows: Ints) -> list[RankOne]:
-        covariance = self.posterior.covariance(rows)
+        covariance, classes = self.covariance(rows), range(self.scores.shape[1])
         variance = np.maximum(self.variance - covariance**2 / (self.variance[rows, None] + self.noise), 0)
-        return [RankOne(self.scores, covariance, direction, variance) for direction in self.directions(rows)]
+        return [RankOne(self.scores, covariance, self._direction(rows, label), variance) for label in classes]
 
-    def directions(self, rows: Ints) -> Floats:
-        """(y − f(c)) / (var(c) + noise), by imagined class: shape `(classes, rows, classes)`."""
-        imagined = 2 * np.eye(self.scores.shape[1])[:, None, :] - 1
-        return (imagined - self.scores[rows]) / (self.variance[rows, None] + self.noise)
+    def step_sizes(self, rows: Ints) -> Floats:
+        """For each of `rows` and each imagined class, the mean size of the `direction` of that future."""
+        outputs = self.scores[rows]
+        if_negative = np.abs(1 + outputs)
+        sizes = if_negative.sum(axis=1, keepdims=True) - if_negative + np.abs(1 - outputs)
+        return np.asarray(sizes / (outputs.shape[1] * (self.variance[rows, None] + self.noise)))
 
     def reach(self, state: State) -> Floats:
         """For every row, its mean absolute covariance with the pool."""
-        return self.posterior.reach(state)
+        probes = _size(self.settings.probes, _MOST_PROBES, state)
+        if probes < state.n_rows:
+            state.note(f"Approximate: {probes:,} rows stand for the pool in emoc's mean (gp's setting 'probes').")
+        return reach(state, self.posterior, probes)
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return Outputs(*self.posterior.outside(features, self.targets))
 
+    def _direction(self, rows: Ints, label: int) -> Floats:
+        """(y − f(c)) / (var(c) + noise)."""
+        imagined = 2 * np.eye(self.scores.shape[1])[label] - 1
+        return np.asarray((imagined - self.scores[rows]) / (self.variance[rows, None] + self.noise))
+
 
 def _targets(state: State) -> Floats:
     return 2 * np.eye(state.n_classes)[state.answers] - 1
+
+
+def _size(setting: int | str, most: int, state: State) -> int:
+    if not isinstance(setting, str):
+        return setting
+    if setting == "auto" and state.n_rows > EXACT_ROWS:
+        return max(50, min(most, _MOST_NUMBERS // state.n_rows))
+    return state.n_rows

@@ -53,12 +53,13 @@ class ParzenFit:
 
     def what_if(self, rows: Ints) -> list[RankOne]:
         weight = self.kernel.rows(rows)
-        return [RankOne(self.scores, weight, direction) for direction in self.directions(rows)]
-
-    def directions(self, rows: Ints) -> Floats:
-        """The `direction` of the futures, by imagined class: shape `(classes, rows, classes)`."""
         n_classes = self.scores.shape[1]
-        return np.broadcast_to(np.eye(n_classes)[:, None, :], (n_classes, len(rows), n_classes))
+        return [RankOne(self.scores, weight, np.tile(vote, (len(rows), 1))) for vote in np.eye(n_classes)]
+
+    def step_sizes(self, rows: Ints) -> Floats:
+        """For each of `rows` and each imagined class, the mean size of the `direction` of that future."""
+        n_classes = self.scores.shape[1]
+        return np.full((len(rows), n_classes), 1 / n_classes)
 
     def reach(self, state: State) -> Floats:
         """For every row, the mean size of the `weight` of its futures."""

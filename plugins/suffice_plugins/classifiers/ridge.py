@@ -7,8 +7,10 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, Matrix, ProbabilityEstimator, State
-from suffice_plugins._numerics.kernel import Geometry, blocks
-from suffice_plugins._numerics.spaces import Singles, Space, evenly, squared_distances
+from suffice_plugins._numerics.distances import squared_distances
+from suffice_plugins._numerics.kernel import Geometry
+from suffice_plugins._numerics.rows import blocks, evenly
+from suffice_plugins._numerics.spaces import Singles, Space
 from suffice_plugins._settings import count, number, one_of
 from suffice_plugins.classifiers._lazy import LazyFit, constant
 from suffice_plugins.estimators.softmax import Softmax
@@ -99,5 +101,5 @@ def _whitening(space: Space, labelled: Ints, answers: Ints, n_classes: int) -> F
 
 
 def _kernel(left: Matrix, right: Matrix) -> Singles:
-    exponent = np.minimum(squared_distances(left, right), 40)  # no subnormal results, which are slow
+    exponent: Singles = np.minimum(squared_distances(left, right), 40)  # no subnormal results, which are slow
     return np.exp(np.negative(exponent, out=exponent), out=exponent)

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from suffice import Fit, Floats, Matrix, Outputs, ProbabilityEstimator, State, normalised
-from suffice_plugins._numerics.graph import nearest_rows
+from suffice_plugins._numerics.distances import nearest_rows
 from suffice_plugins._numerics.spaces import Space
 from suffice_plugins._settings import count
 from suffice_plugins.classifiers._lazy import LazyFit, constant

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import attrs
@@ -12,7 +13,6 @@ from suffice import (
     Classifier,
     Fit,
     Floats,
-    InputError,
     Ints,
     Matrix,
     Outputs,
@@ -23,13 +23,14 @@ from suffice import (
 )
 from suffice_plugins._numerics.parallel import in_blocks, one_thread
 from suffice_plugins._numerics.pooling import pooling_weights
+from suffice_plugins._numerics.rescoring import FullRound, last_full_round
 from suffice_plugins._numerics.tail import Tail
+from suffice_plugins._settings import count
 from suffice_plugins.classifiers.forest import Forest
 from suffice_plugins.classifiers.logistic import Logistic
 from suffice_plugins.classifiers.ridge import Ridge
 from suffice_plugins.classifiers.spreading import Spreading
 from suffice_plugins.estimators.softmax import Softmax, softmax
-from suffice_plugins.utilities._common import validate_parts
 
 _MEMBERS = (
     Forest(),
@@ -44,6 +45,8 @@ _TOTAL_START_WEIGHT = 2.4
 _FOLDS = 4
 _MANY_LABELS = 2_000
 _ABSENT = -50.0
+_LARGE_POOL = 20_000
+_BLOCK = 2_000
 
 
 @attrs.frozen
@@ -55,24 +58,24 @@ class Stack:
 
     Args:
         members: Any classifiers.
+        rescore: A refit scores the most doubtful rows anew, in blocks of at least so many, until one hardly
+            changes. It scores every row when a class is new or the labels have grown by half. `"auto"` is `"all"`
+            in pools of up to 20,000 rows, and 2,000 in larger ones.
     """
 
     members: tuple[Classifier, ...] = component("classifier", _MEMBERS)
+    rescore: int | str = attrs.field(default="auto", validator=count(words=("auto", "all")))
     outputs: ClassVar[str] = "scores"
     estimator: ClassVar[ProbabilityEstimator] = Softmax()
 
-    def validate(self, state: State) -> None:
+    def __attrs_post_init__(self) -> None:
         if not isinstance(self.members, tuple) or not self.members:
-            raise InputError('The classifier \'stack\' needs a list of members, as in members = ["forest", "gp"].')
-        validate_parts(state, *self.members)
+            raise ValueError('it needs a list of members, as in members = ["forest", "gp"]')
 
-    def fit(self, state: State) -> StackFit:
-        leeway = np.array([2.0 if _form(member) == "scores" else 1.0 for member in self.members])
-        with one_thread() if len(state.labelled) < _MANY_LABELS else contextlib.nullcontext():
-            tests, answers = self._tests(state)
-            panel = self._panel(state)
-            weights = pooling_weights(tests, answers, leeway * _TOTAL_START_WEIGHT / len(leeway), leeway)
-        pooled = in_blocks(lambda rows: panel.at(rows) @ weights, state.n_rows)
+    def fit(self, state: State, full: FullRound | None = None) -> StackFit:
+        """`full` is from an earlier fit to the first of these answers, and saves work if it is still the latest."""
+        panel, weights, tests, answers = self._trained(state)
+        pooled, full = self._pooled(state, lambda rows: panel.pooled(rows, weights), full)
         probabilities, recent = softmax(pooled), slice(-(len(state.labelled) + 1) // 2, None)
         tested = softmax(tests[recent] @ weights)
         tail = Tail.fitted(
@@ -81,7 +84,33 @@ class Stack:
             test_errors=int((tested.argmax(axis=1) != answers[recent]).sum()),
             answers=state.answers,
         )
-        return StackFit(panel, weights, tail, tail.applied(probabilities), Outputs(pooled))
+        return StackFit(self, panel, weights, tail, full, tail.applied(probabilities), Outputs(pooled))
+
+    def _trained(self, state: State) -> tuple[_Panel, Floats, Floats, Ints]:
+        """The members, their weights, and the tests and answers that the weights were fitted to."""
+        leeway = np.array([2.0 if _form(member) == "scores" else 1.0 for member in self.members])
+        with one_thread() if len(state.labelled) < _MANY_LABELS else contextlib.nullcontext():
+            tests, answers = self._tests(state)
+            weights = pooling_weights(tests, answers, leeway * _TOTAL_START_WEIGHT / len(leeway), leeway)
+            return self._panel(state), weights, tests, answers
+
+    def _pooled(
+        self, state: State, score: Callable[[Ints], Floats], full: FullRound | None
+    ) -> tuple[Floats, FullRound | None]:
+        everyone, block = np.arange(state.n_rows), self.rescore
+        if isinstance(block, str):
+            block = _BLOCK if block == "auto" and state.n_rows > _LARGE_POOL else state.n_rows
+        if block >= state.n_rows:
+            return score(everyone), None
+        n_labels = last_full_round(state)
+        if n_labels == len(state.labelled):
+            pooled = score(everyone)
+            return pooled, FullRound.of(n_labels, pooled)
+        if full is None or full.n_labels != n_labels:
+            panel, weights, *_ = self._trained(state.earlier(n_labels))
+            full = FullRound.of(n_labels, panel.pooled(everyone, weights))
+        state.note("Approximate: most refits leave the rows beyond doubt as they were (stack's setting 'rescore').")
+        return full.rescored(state, score, block), full
 
     def _panel(self, state: State) -> _Panel:
         return state.cached(id(self), lambda: _Panel(self.members, tuple(each.fit(state) for each in self.members)))
@@ -127,6 +156,9 @@ class _Panel:
         """Log-scores, of shape (rows, classes, members)."""
         return self._stacked([fit.at(rows) if hasattr(fit, "at") else fit.scores[rows] for fit in self.fits])
 
+    def pooled(self, rows: Ints, weights: Floats) -> Floats:
+        return in_blocks(lambda block: self.at(block) @ weights, rows)
+
     def outside(self, features: Matrix, data: Any) -> Floats:
         fits: tuple[Any, ...] = self.fits
         return self._stacked([fit.predict(features, data).scores for fit in fits])
@@ -138,11 +170,16 @@ class _Panel:
 
 @attrs.frozen(eq=False)
 class StackFit:
+    settings: Stack
     panel: _Panel
     weights: Floats
     tail: Tail
+    full: FullRound | None
     scores: Floats
     for_questions: Outputs  # the scores as they were calibrated: on rows that get asked
+
+    def extended(self, state: State) -> StackFit:
+        return self.settings.fit(state, self.full)
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return Outputs(self.tail.applied(softmax(self.panel.outside(features, data) @ self.weights)))

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from suffice import Floats, InputError, Matrix
+from suffice import Encoding, Floats, InputError, Matrix, open_image
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Encoder = Callable[["pd.Series"], Matrix]
+Encoder = Callable[["pd.Series"], Matrix | Encoding]
 Learner = Callable[["pd.Series"], Encoder]
 
 _MOST_CATEGORIES = 200
@@ -81,21 +81,37 @@ def sentences(embed: Callable[[Sequence[str]], Floats]) -> Learner:
 
 
 def images(embed: Callable[[Sequence[Path]], Floats]) -> Learner:
-    """A row without an image gets the mean of the others."""
+    """A row without a usable image gets the mean of the others."""
 
-    def encode(column: pd.Series) -> Floats:
+    def filled(column: pd.Series) -> Floats:
         present = column.notna().to_numpy()
         if not present.any():
             raise InputError(f"The column {column.name!r} has no usable image. Check its paths, or leave it out.")
-        try:
-            vectors = embed([Path(cell) for cell in column[present]])
-        except (InputError, OSError) as error:
-            raise InputError(f"The column {column.name!r} names an unusable image: {error}. Make it None.") from error
+        vectors = embed([Path(cell) for cell in column[present]])
         matrix = np.tile(vectors.mean(axis=0), (len(column), 1))
         matrix[present] = vectors
         return matrix
 
+    def encode(column: pd.Series) -> Encoding:
+        try:
+            return Encoding(filled(column))
+        except (InputError, OSError):  # only now is it worth opening every image once more
+            problems = {cell: problem for cell in column.dropna() if (problem := _problem_with(cell))}
+            if not problems:
+                raise
+        examples = ", ".join(list(problems.values())[:5])
+        note = f"In the column {column.name!r}, {len(problems):,} image(s) are left out: {examples}."
+        return Encoding(filled(column.mask(column.isin(problems))), (note,))
+
     return lambda _: encode
+
+
+def _problem_with(path: str) -> str | None:
+    try:
+        open_image(path, 32)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def _category_names(column: pd.Series) -> pd.Series:

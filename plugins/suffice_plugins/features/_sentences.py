@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from suffice import Floats, InputError, require
+from suffice import Floats, InputError
+from suffice_plugins._extras import require
 from suffice_plugins.features._cache import cached_vectors
 from suffice_plugins.features._models import fingerprint, model_file
 

@@ -11,7 +11,7 @@ import suffice
 from suffice import Encoding, InputError, Matrix
 from suffice_plugins._numerics.kernel import Geometry
 from suffice_plugins.features import _columns, _pictures
-from suffice_plugins.features._columns import Learner
+from suffice_plugins.features._columns import Encoder, Learner
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +59,7 @@ def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -
     if not encoders:
         notes.append("No column tells the rows apart, so every row gets the same prediction.")
 
-    blocks = [encode(columns[name]) for name, encode in encoders.items()]
+    blocks, column_notes = _encoded(encoders, columns)
     scales = _balance(blocks, [kinds[name] in ("text", "image") for name in encoders])
     width = sum(block.shape[1] for block in blocks)
     has_terms = any(
@@ -71,9 +71,20 @@ def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -
         new = _as_frame(rows)
         if missing := [name for name in encoders if name not in new.columns]:
             raise InputError(f"The new rows lack the column {_names(missing)}. Give them the columns of the pool.")
-        return _joined([encode(new[name]) for name, encode in encoders.items()], scales, len(new), stays_sparse)
+        new_blocks, problems = _encoded(encoders, {name: new[name] for name in encoders})
+        if problems:  # a prediction has no notes, and must not hide a gap
+            raise InputError(f"{problems[0]} Correct those rows, or put None there.")
+        return _joined(new_blocks, scales, len(new), stays_sparse)
 
-    return Encoding(_joined(blocks, scales, len(frame), stays_sparse), tuple(notes), transform)
+    return Encoding(_joined(blocks, scales, len(frame), stays_sparse), (*notes, *column_notes), transform)
+
+
+def _encoded(
+    encoders: Mapping[Hashable, Encoder], columns: Mapping[Hashable, pd.Series]
+) -> tuple[list[Matrix], list[str]]:
+    returned = [encode(columns[name]) for name, encode in encoders.items()]
+    encodings = [each if isinstance(each, Encoding) else Encoding(each) for each in returned]
+    return [each.matrix for each in encodings], [note for each in encodings for note in each.notes]
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

@@ -1,13 +1,13 @@
 """Stop when an answer no longer pays."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 import attrs
 import numpy as np
 
-from suffice import InputError, Ints, State, Unit, Utility, Verdict, component
+from suffice import Floats, InputError, Ints, State, Unit, Utility, Verdict, component
 from suffice_plugins._settings import count, one_of
-from suffice_plugins.utilities._common import validate_parts
 from suffice_plugins.utilities.xpal_tr import XpalTr
 
 _DEFAULT_GAIN = XpalTr()
@@ -24,11 +24,14 @@ class Cost:
             or else `xpal_tr`.
         reduce: `"selected"` takes the gain of the chosen row. `"round"` takes the mean over the rows that
             one fit asks about, and `"mean"` that over all unlabelled rows, which suits random selection.
+        window: Also go on while the last so many questions had a high enough gain, on average. This steadies the
+            stop where the selector is not the gain, and so may pick one useless row among many good ones.
         min_labels: Never stop with fewer labels than this.
     """
 
     gain: Utility | None = component("utility")
     reduce: str = attrs.field(default="selected", validator=one_of("selected", "round", "mean"))
+    window: int = attrs.field(default=0, validator=count(0))
     min_labels: int = attrs.field(default=0, validator=count(0))
     needs_costs: ClassVar[bool] = True
     monotone: ClassVar[bool] = True
@@ -39,19 +42,13 @@ class Cost:
             return Verdict(False, "cost", "The cost rule is off, since no costs were given.")
         if len(state.labelled) < self.min_labels:
             return Verdict(False, "cost", f"Go on: the advice needs at least {self.min_labels} labels.")
-        gain = self._gain(state)
+        gain, weights = self._gain(state), costs.label_weights
         per_error = costs.error * (len(state.unlabelled) if getattr(gain, "unit", None) is Unit.ERROR_RATE else 1)
-        weights = costs.label_weights
-        saving, price = max(
-            (
-                (
-                    per_error * state.scores(gain, rows).mean(),
-                    costs.label * (1 if weights is None else weights[rows].mean()),
-                )
-                for rows in self._row_sets(state, chosen)
-            ),
-            key=lambda pair: pair[0] / pair[1],
-        )
+        bargains = [
+            (per_error * gains.mean(), costs.label * (1 if weights is None else weights[rows].mean()))
+            for rows, gains in self._evidence(state, gain, chosen)
+        ]
+        saving, price = max(bargains, key=lambda pair: pair[0] / pair[1])
         if state.questions < _SEARCH_FOR_SECOND_CLASS and len(np.unique(state.answers)) < 2:
             return Verdict(False, "cost", "Go on: the advice needs answers from two classes.", saving, price)
         stop = saving < price * (1 - 1e-12)  # so that scaling both costs cannot tip an exact tie
@@ -67,7 +64,6 @@ class Cost:
                 f"The cost rule needs a gain in errors, and {type(self.gain).__name__} only ranks rows. "
                 "Leave 'gain' out, or choose one such as 'xpal_tr'."
             )
-        validate_parts(state, self._gain(state))
 
     def _gain(self, state: State) -> Utility:
         if self.gain is not None:
@@ -75,11 +71,16 @@ class Cost:
             return state.utility if self.gain == state.utility else self.gain
         return state.utility if getattr(state.utility, "unit", None) is Unit.ERRORS_SAVED else _DEFAULT_GAIN
 
-    def _row_sets(self, state: State, chosen: Ints) -> list[Ints]:
-        if self.reduce == "round":
-            # The whole round keeps the advice steady; the rest of it counts if the person chose easier rows.
-            return [np.concatenate([state.labelled[state.rounds[-1] :], chosen]), chosen]
-        return [chosen[:1] if self.reduce == "selected" else state.unlabelled]
+    def _evidence(self, state: State, gain: Utility, chosen: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """Sets of rows with their gains. The rule goes on if any of the sets pays."""
+        rows = {"selected": chosen[:1], "round": chosen, "mean": state.unlabelled}[self.reduce]
+        yield rows, state.scores(gain, rows)
+        if self.reduce == "round":  # the whole round keeps the advice steady
+            rows = np.concatenate([state.labelled[state.rounds[-1] :], chosen])
+            yield rows, state.scores(gain, rows)
+        if last := min(self.window, state.questions):
+            gains = state.foreseen(f"gain {gain!r}", lambda before, asked, _: before.scores(gain, asked), last)
+            yield state.labelled[-last:], np.concatenate(gains)[-last:]
 
 
 def _money(amount: float) -> str:

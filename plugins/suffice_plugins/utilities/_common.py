@@ -34,9 +34,3 @@ def least_risk(state: State, probabilities: Floats) -> Floats:
     """The expected cost of each row's cheapest decision: 1 − max p without a cost matrix."""
     matrix = state.costs.matrix
     return np.asarray(1 - probabilities.max(axis=-1) if matrix is None else (probabilities @ matrix).min(axis=-1))
-
-
-def validate_parts(state: State, *parts: object) -> None:
-    for part in parts:
-        if hasattr(part, "validate"):
-            part.validate(state)

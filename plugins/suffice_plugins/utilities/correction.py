@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, Unit, View
-from suffice_plugins._numerics.graph import unexplored_islands
+from suffice_plugins._numerics.islands import unexplored_islands
 from suffice_plugins._numerics.tail import least_doubt
 from suffice_plugins._settings import number
 from suffice_plugins.utilities._common import error_weights, least_risk

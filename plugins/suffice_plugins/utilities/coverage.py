@@ -4,7 +4,9 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, State
-from suffice_plugins._numerics.spaces import Space, evenly, squared_distances
+from suffice_plugins._numerics.distances import squared_distances
+from suffice_plugins._numerics.rows import evenly
+from suffice_plugins._numerics.spaces import Space
 
 _SAMPLE = 1_200
 _PLANNED = 50

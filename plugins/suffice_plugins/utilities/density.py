@@ -7,7 +7,6 @@ import numpy as np
 
 from suffice import Floats, Ints, State, Utility, component
 from suffice_plugins._numerics.kernel import Kernel, density
-from suffice_plugins.utilities._common import validate_parts
 from suffice_plugins.utilities.lc import LeastConfidence
 
 
@@ -30,6 +29,3 @@ class Density:
         weights = density(state, kernel if isinstance(kernel, Kernel) else Kernel.of(state, "variance"))[candidates]
         scores = state.scores(self.utility, candidates)
         return scores * np.where(scores >= 0, weights, 1 - weights)
-
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.utility)

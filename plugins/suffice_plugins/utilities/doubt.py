@@ -4,10 +4,11 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, State, Utility, component
-from suffice_plugins._numerics.graph import nearest_rows, unexplored_islands
-from suffice_plugins._numerics.spaces import Space, evenly, squared_distances
+from suffice_plugins._numerics.distances import nearest_rows, squared_distances
+from suffice_plugins._numerics.islands import unexplored_islands
+from suffice_plugins._numerics.rows import evenly
+from suffice_plugins._numerics.spaces import Space
 from suffice_plugins._settings import count, number
-from suffice_plugins.utilities._common import validate_parts
 from suffice_plugins.utilities.correction import risk_by_group
 from suffice_plugins.utilities.coverage import Coverage
 
@@ -36,9 +37,6 @@ class Doubt:
         if len(state.labelled) < max(1, min(self.warm_up_labels, state.n_rows // 10)):
             return state.scores(self.warm_up, candidates)
         return state.cached(id(self), lambda: self._all_scores(state))[candidates]
-
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.warm_up)
 
     def _all_scores(self, state: State) -> Floats:
         # The loop weights a ranking by each row's prices, so the batch is planned with them too.

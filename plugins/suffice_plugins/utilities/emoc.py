@@ -7,7 +7,7 @@ import numpy as np
 
 from suffice import Floats, Future, Ints, Loss, ProbabilityEstimator, RankOne, State, component, look_ahead
 from suffice_plugins.losses.outputs import Absolute
-from suffice_plugins.utilities._common import prediction, validate_parts
+from suffice_plugins.utilities._common import prediction
 
 
 @attrs.frozen
@@ -38,15 +38,7 @@ class Emoc:
 
         return look_ahead(state, candidates, change, chances)
 
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.estimator, self.loss)
-
 
 def expected_step(state: State, candidates: Ints, chances: Floats) -> Floats:
     """The expected size of the rank-one direction. For the GP it is E|y − f(c)| / (var(c) + noise)."""
-    step, size = np.empty(len(candidates)), max(1, 1_000_000 // state.n_classes**2)
-    for start in range(0, len(candidates), size):
-        rows = candidates[start : start + size]
-        sizes = np.abs(cast("Any", state.fit).directions(rows)).mean(axis=2)
-        step[start : start + size] = (chances[rows] * sizes.T).sum(axis=1)
-    return step
+    return np.asarray(np.einsum("ij,ij->i", chances[candidates], cast("Any", state.fit).step_sizes(candidates)))

@@ -6,7 +6,8 @@ import attrs
 import numpy as np
 
 from suffice import Floats, InputError, Ints, State
-from suffice_plugins._numerics.kernel import blocks, density
+from suffice_plugins._numerics.kernel import density
+from suffice_plugins._numerics.rows import blocks
 from suffice_plugins.utilities.emoc import expected_step
 
 

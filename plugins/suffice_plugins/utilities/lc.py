@@ -4,7 +4,7 @@ import attrs
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, component
 from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities._common import least_risk, validate_parts
+from suffice_plugins.utilities._common import least_risk
 
 
 @attrs.frozen
@@ -19,6 +19,3 @@ class LeastConfidence:
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         return least_risk(state, state.probabilities(self.estimator or without_prior(state.estimator))[candidates])
-
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.estimator)

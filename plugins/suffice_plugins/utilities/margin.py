@@ -5,7 +5,6 @@ import numpy as np
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, component
 from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities._common import validate_parts
 
 
 @attrs.frozen
@@ -24,6 +23,3 @@ class Margin:
             merit = -merit @ matrix / matrix.max()
         second, best = np.partition(merit, -2, axis=1)[:, -2:].T
         return np.asarray(1 - (best - second))
-
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.estimator)

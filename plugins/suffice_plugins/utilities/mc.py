@@ -7,7 +7,7 @@ import attrs
 from suffice import Floats, Future, Ints, ProbabilityEstimator, State, Unit, component, look_ahead
 from suffice_plugins._numerics import gp_gains, parzen_gains
 from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities._common import least_risk, unlabelled_weights, validate_parts
+from suffice_plugins.utilities._common import least_risk, unlabelled_weights
 
 
 @attrs.frozen
@@ -40,6 +40,3 @@ class Mc:
 
     def default_estimator(self, state: State) -> ProbabilityEstimator:
         return without_prior(state.estimator)
-
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.estimator)

@@ -8,7 +8,6 @@ import numpy as np
 from suffice import Floats, Ints, ProbabilityEstimator, State, component
 from suffice_plugins._settings import count
 from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities._common import validate_parts
 
 
 @attrs.frozen
@@ -35,9 +34,6 @@ class Qbc:
         # The mean divergence from the mean equals this difference, and needs no member to be kept.
         divergence = _entropy(consensus) - member_entropy
         return np.where(divergence > 1e-12, divergence, 0.0)
-
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.estimator)
 
 
 def _entropy(p: Floats) -> Floats:

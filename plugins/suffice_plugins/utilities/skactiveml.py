@@ -11,7 +11,8 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, InputError, Ints, State, require
+from suffice import Floats, InputError, Ints, State
+from suffice_plugins._extras import require
 from suffice_plugins._numerics.kernel import Kernel
 
 

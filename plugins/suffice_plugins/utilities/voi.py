@@ -8,7 +8,7 @@ import numpy as np
 from suffice import Floats, Future, Ints, ProbabilityEstimator, State, Unit, component, look_ahead
 from suffice_plugins._numerics import parzen_gains
 from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities._common import unlabelled_weights, validate_parts, without_candidate
+from suffice_plugins.utilities._common import unlabelled_weights, without_candidate
 
 
 @attrs.frozen
@@ -35,9 +35,6 @@ class Voi:
             return (before - without_candidate(_risk(state, estimator.probabilities(future.view)), future)) @ weights
 
         return look_ahead(state, candidates, saved, chances)
-
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.estimator)
 
 
 def _risk(state: State, p: Floats) -> Floats:

@@ -5,9 +5,9 @@ from typing import ClassVar
 import attrs
 
 from suffice import Floats, Future, Ints, Loss, ProbabilityEstimator, State, Unit, component, look_ahead
-from suffice_plugins._numerics import parzen_gains
+from suffice_plugins._numerics import gp_gains, parzen_gains
 from suffice_plugins.losses.decisions import users_loss
-from suffice_plugins.utilities._common import error_weights, prediction, validate_parts, without_candidate
+from suffice_plugins.utilities._common import error_weights, prediction, without_candidate
 
 
 @attrs.frozen
@@ -39,6 +39,9 @@ class Xpal:
         fast = parzen_gains.flip_gain(state, estimator, loss, weights, chances, own_row)
         if fast is not None:
             return fast[candidates]
+        fast = gp_gains.flip_gain(state, candidates, estimator, loss, weights, chances, own_row)
+        if fast is not None:
+            return fast
         old = prediction(state, state.fit, loss, estimator)
 
         def saved(future: Future) -> Floats:
@@ -50,6 +53,3 @@ class Xpal:
 
     def chances(self, state: State) -> Floats:
         return state.probabilities(self.candidate_estimator or self.estimator)
-
-    def validate(self, state: State) -> None:
-        validate_parts(state, self.estimator, self.candidate_estimator, self.loss)

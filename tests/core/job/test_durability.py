@@ -11,14 +11,14 @@ import pytest
 import suffice
 from helpers import flowers, write_csv
 from suffice.api.file_job import open_job
-from suffice.job.store import Job
+from suffice.job.store import Store
 
 WRITER = """if True:
     import sys
     from pathlib import Path
-    from suffice.job.store import Event, Job
+    from suffice.job.store import Event, Store
     {before}
-    job = Job(Path(sys.argv[1]))
+    job = Store(Path(sys.argv[1]))
     for number in range({answers}):
         job.append([Event("answer", sys.argv[2], number)])
         print(number, flush=True)
@@ -31,7 +31,7 @@ def writer(path, name="a", answers=10**9, before=""):
 
 
 def stored(path, name="a"):
-    with contextlib.closing(Job(path)) as job:
+    with contextlib.closing(Store(path)) as job:
         with job.database.reading() as connection:
             assert connection.execute("PRAGMA integrity_check").fetchone() == ("ok",)
             assert connection.execute("PRAGMA journal_mode").fetchone() == ("wal",)

@@ -2,11 +2,15 @@ import json
 import subprocess
 import sys
 
+import attrs
 import pytest
 
 import suffice
+from helpers import blobs
 from suffice.registry.config import preset_names, resolve
 from suffice.registry.discovery import Registry
+from suffice_plugins.classifiers.gp import GaussianProcess
+from suffice_plugins.estimators.probit import Probit
 
 
 @pytest.mark.parametrize(
@@ -78,3 +82,20 @@ def test_every_public_name_loads_and_is_typed():
     for name in suffice.__all__:
         assert getattr(suffice, name) is not None
         assert f"import {name} as {name}" in source
+
+
+def test_the_parts_of_a_component_are_validated_without_its_help():
+    rows, _ = blobs(20)
+    nested = {"name": "density", "utility": {"name": "margin", "estimator": "probit"}}
+    with pytest.raises(suffice.InputError, match="needs a predictive variance"):
+        suffice.Loop(rows, config={"preset": "paper", "utility": nested})
+
+    @attrs.frozen
+    class OnItsOwnModel:
+        classifier = suffice.component("classifier", GaussianProcess())
+        estimator = suffice.component("estimator", Probit())
+
+        def scores(self, state, candidates):
+            return -state.using(self.classifier).probabilities(self.estimator)[candidates].max(axis=1)
+
+    assert suffice.Loop(rows, config={"preset": "paper", "utility": OnItsOwnModel()}).ask().rows

@@ -1,28 +1,17 @@
-"""Nearest rows in a `Space`, and the clusters that stand apart in it."""
+"""Clusters that stand apart from the rest of the pool."""
 
 import attrs
 import numpy as np
 
 from suffice import Ints, State
-from suffice_plugins._numerics.kernel import blocks
-from suffice_plugins._numerics.spaces import Singles, Space, evenly, squared_distances
+from suffice_plugins._numerics.distances import nearest_rows, squared_distances
+from suffice_plugins._numerics.rows import evenly
+from suffice_plugins._numerics.spaces import Singles, Space
 
 _SAMPLE = 4_000
 _MOST_ISLANDS = 10
 _SMALLEST_ISLAND = 0.004  # as a share of the pool
 _NEIGHBOURS = 6
-
-
-def nearest_rows(queries: Singles, points: Singles, k: int) -> tuple[Ints, Singles]:
-    """The `k` nearest points of each query, nearest first, and their squared distances."""
-    k = min(k, len(points))
-    rows, distances = np.empty((len(queries), k), dtype=np.intp), np.empty((len(queries), k), dtype=np.float32)
-    for block in blocks(len(queries), len(points)):
-        squared = squared_distances(queries[block], points)
-        found = np.argpartition(squared, k - 1, axis=1)[:, :k]
-        rows[block] = np.take_along_axis(found, np.take_along_axis(squared, found, 1).argsort(axis=1), 1)
-        distances[block] = np.take_along_axis(squared, rows[block], 1)
-    return rows, distances
 
 
 @attrs.frozen(eq=False)

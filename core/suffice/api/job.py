@@ -1,10 +1,10 @@
-"""A loop whose every step goes through a job file first."""
+"""A job: a loop whose every step is stored first."""
 
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -21,7 +21,7 @@ from suffice.job.audits import loaded_freeze, stored_freeze
 from suffice.job.cache import Cache
 from suffice.job.log import Log
 from suffice.job.row_ids import Hashes, RowIds
-from suffice.job.store import Event, Job
+from suffice.job.store import Event, Store
 
 _QUEUE = "queue"
 
@@ -35,31 +35,31 @@ class Identity:
     preview: Callable[[int], str | None] = lambda row: None
 
 
-class Session:
+class Job:
     """The loop only ever learns from the job's log, so several processes can share one job."""
 
-    def __init__(self, job: Job, loop: Loop, identity: Identity) -> None:
-        self.job = job
+    def __init__(self, store: Store, loop: Loop, identity: Identity) -> None:
+        self.store = store
         self.loop = loop
         self.identity = identity
         self.engine = loop._engine
-        self.log = Log(job, identity.ids)
+        self.log = Log(store, identity.ids)
         self._synced = 0
-        self._cache = Cache(job.database, self._scope())
+        self._cache = Cache(store.database, self._scope())
         self._kept = self.engine.pool.kept = self._cache.load()
         self.sync()
         self._report_lost_rows()
 
-    def __enter__(self) -> "Session":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.job.close()
+        self.store.close()
 
     def ask(self, n: int = 1, holder: str | None = None) -> Step:
         """Like `Loop.ask`, but rows that others hold come only when no other row is left."""
         self.sync()
-        held = [row for row in self.identity.ids.find(self.job.held(except_by=holder)) if row is not None]
+        held = [row for row in self.identity.ids.find(self.store.held(except_by=holder)) if row is not None]
         step = self.loop.ask(n, held)
         if held and not step.rows:
             step = self.loop.ask(n)
@@ -67,7 +67,7 @@ class Session:
         return step
 
     def hold(self, holder: str, rows: Iterable[int], seconds: float) -> None:
-        self.job.hold(holder, [self.identity.ids.of(row) for row in rows], seconds)
+        self.store.hold(holder, [self.identity.ids.of(row) for row in rows], seconds)
 
     def tell(self, row: int, label: Any) -> int:
         return self.record([self.loop._answer(row, label)])
@@ -78,20 +78,20 @@ class Session:
     def record(self, entries: Sequence[Entry], source: str | None = None) -> int:
         """Store all of the entries or none, and return the id of the last event."""
         prelude = self.engine.prelude()
-        with self.job.database.writing():
+        with self.store.database.writing():
             # If the log has moved on, the loop's plans are out of date, and the answers stand alone.
-            current = not prelude or self.job.last_event_id() == self._synced
-            return self.store([*(prelude if current else []), *entries], source)
+            current = not prelude or self.store.last_event_id() == self._synced
+            return self.append([*(prelude if current else []), *entries], source)
 
-    def store(self, records: Sequence[Record], source: str | None = None) -> int:
+    def append(self, records: Sequence[Record], source: str | None = None) -> int:
         """Write to the job without consulting the loop, which another thread may be using."""
-        return self.job.append([attrs.evolve(self._event(record), source=source) for record in records])
+        return self.store.append([attrs.evolve(self._event(record), source=source) for record in records])
 
     def commit_plans(self) -> None:
         """Start or end an audit now, if one is due, for questions whose answers will come much later."""
         self.sync()
         if prelude := self.engine.prelude():
-            self.store(prelude)
+            self.append(prelude)
             self.sync()
 
     def save_queue(self, rows: Sequence[int]) -> None:
@@ -108,7 +108,7 @@ class Session:
     def audit(self, size: int | None = None) -> None:
         size = None if size is None else inputs.whole_number("The size of the sample", size, 0)
         self.sync()
-        self.store(self.engine.auditor.requested(size))
+        self.append(self.engine.auditor.requested(size))
         self.sync()
 
     def undo(self, event_id: int | None = None) -> int:
@@ -165,16 +165,15 @@ class Session:
             for event, row in answers.values()
             if row is not None and event.content != f"{self.identity.contents[row]:016x}"
         ]
-        for events, what in (
-            (
-                lost,
-                "changed or vanished since. Their answers stay in the job, and count again if the rows come back",
-            ),
-            (changed, "changed since. Their answers still count"),
-        ):
-            if events:
-                example = f" The first was: {events[0].preview}" if events[0].preview else ""
-                self.engine.pool.note(f"{len(events):,} answered row(s) {what}.{example}")
+        self._note_rows(
+            lost, "changed or vanished since. Their answers stay in the job, and count again if the rows come back"
+        )
+        self._note_rows(changed, "changed since. Their answers still count")
+
+    def _note_rows(self, events: Sequence[Event], what: str) -> None:
+        if events:
+            example = f" The first was: {events[0].preview}" if events[0].preview else ""
+            self.engine.pool.note(f"{len(events):,} answered row(s) {what}.{example}")
 
     def _scope(self) -> str:
         pool = self.engine.pool
@@ -183,13 +182,7 @@ class Session:
         digest.update(np.asarray(sample.sum(axis=1), dtype=np.float32).tobytes())
         if pool.costs.error_weights is not None:
             digest.update(pool.costs.error_weights.tobytes())
-        facts = [
-            version("suffice"),
-            self.loop._config.table,
-            pool.seed,
-            repr(pool.cost_table),
-            pool.features.shape,
-        ]
+        facts = [version("suffice"), self.loop._config.table, pool.seed, repr(pool.cost_table), pool.features.shape]
         digest.update(json.dumps(facts).encode())
         return digest.hexdigest()
 

@@ -43,7 +43,9 @@ def _price(name: str, given: Any, data: Any, n_rows: int) -> tuple[float, Floats
     return float(prices.mean()), read_only(prices / prices.mean())
 
 
-def checked_matrix(matrix: Any, classes: tuple[Label, ...], used: set[Label]) -> tuple[CostTable, tuple[Label, ...]]:
+def checked_cost_matrix(
+    matrix: Any, classes: tuple[Label, ...], used: set[Label]
+) -> tuple[CostTable, tuple[Label, ...]]:
     """The full table, and the classes: those declared, then any others that it names."""
     if isinstance(matrix, pd.DataFrame):
         matrix = matrix.to_dict(orient="index")

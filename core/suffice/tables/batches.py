@@ -1,0 +1,25 @@
+"""A batch of questions, as a sheet or as Label Studio tasks."""
+
+from pathlib import Path
+
+from suffice.engine.errors import InputError
+from suffice.tables.label_studio import read_tasks
+from suffice.tables.sheets import Filled, read_sheet
+
+_LARGEST_BATCH = 20 * 1024**2
+
+
+def is_for_label_studio(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def read_batch(path: Path) -> list[Filled]:
+    return read_tasks(path) if is_for_label_studio(path) else read_sheet(path)
+
+
+def batch_if_any(path: Path) -> list[Filled] | None:
+    """None if there is no such file, or if it holds something else."""
+    try:
+        return read_batch(path) if path.is_file() and path.stat().st_size < _LARGEST_BATCH else None
+    except InputError:
+        return None

@@ -1,0 +1,66 @@
+"""Rows as the page shows them. The page names a row by its id."""
+
+import io
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+from suffice.api.file_job import FileJob
+from suffice.engine.errors import InputError
+from suffice.job.store import Event
+from suffice.tables.images import open_image
+
+_LONGEST_CELL = 20_000
+_LONGEST_SIDE = 1_400
+_HISTORY_PAGE = 100
+
+
+def position(job: FileJob, row_id: str) -> int:
+    [row] = job.identity.ids.find([row_id])
+    if row is None:
+        raise InputError("This row is not in the file. Reload the page.")
+    return row
+
+
+def shown(job: FileJob, row: int) -> dict[str, Any]:
+    source = job.source
+    cells = [
+        {"name": name, "text": text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]} [cut short]"}
+        for name, text in source.cells(row).items()
+    ]
+    for cell in cells:
+        if source.images.get(cell["name"], {row: None})[row]:
+            cell["image"] = f"/image/{job.identity.ids.of(row)}/{list(source.images).index(cell['name'])}"
+    return {"id": job.identity.ids.of(row), "number": int(source.table.cells.index[row]), "cells": cells}
+
+
+def image(job: FileJob, row_id: str, column: int) -> bytes:
+    """A request names a row, never a file, and gets pixels, never the file's own bytes."""
+    columns = list(job.source.images.values())
+    path = columns[column][position(job, row_id)] if column < len(columns) else None
+    if path is None:
+        raise InputError("This row has no such image.")
+    picture = io.BytesIO()
+    open_image(path, _LONGEST_SIDE).save(picture, "JPEG", quality=90)
+    return picture.getvalue()
+
+
+def history_page(job: FileJob, in_force: Mapping[int, Event], before: int | None) -> dict[str, Any]:
+    """The newest answers and skips first, with those that were corrected or undone marked as such."""
+    latest = {event.row_id: number for number, event in in_force.items()}
+    states = dict.fromkeys(in_force, "changed") | dict.fromkeys(latest.values(), "current")
+    events = (event for event in reversed(job.store.events()) if event.kind in ("answer", "skip"))
+    page = list(itertools.islice((each for each in events if before is None or each.id < before), _HISTORY_PAGE + 1))
+    entries = [
+        {
+            "event": event.id,
+            "time": event.time,
+            "label": event.value,
+            "state": states.get(event.id, "undone"),
+            "id": None if row is None else event.row_id,
+            "number": None if row is None else int(job.source.table.cells.index[row]),
+            "preview": event.preview if row is None else job.identity.preview(row),
+        }
+        for event, row in zip(page, job.identity.ids.find(event.row_id or "" for event in page), strict=True)
+    ]
+    return {"entries": entries[:_HISTORY_PAGE], "more": len(entries) > _HISTORY_PAGE}
