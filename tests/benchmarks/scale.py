@@ -5,6 +5,7 @@ POOL is a data set's name, or a number of rows for a synthetic pool with 20 colu
 
 import argparse
 import json
+import resource
 import subprocess
 import sys
 import tempfile
@@ -18,11 +19,12 @@ import pyarrow.csv
 from pools import load
 from sklearn.datasets import make_classification
 
+import suffice
 from suffice.api.file_job import open_job
 from suffice.engine.history import Entry
 
 sys.path.append(str(Path(__file__).parents[1]))
-from helpers import SUFFICE, Server, wait_for
+from helpers import SUFFICE, Server
 
 COSTS = ["--label-cost", "1", "--error-cost", "20"]
 
@@ -58,13 +60,18 @@ def reopening(path, truth, flags, options):
         while (asked := job.engine.history.questions) < 5000:
             rows = job.ask(min(job.engine.state.round_size, 5000 - asked)).rows
             job.record([Entry(row, truth[row]) for row in rows])
-        job.save_queue(job.ask(60).rows)  # as the page leaves it
+    subprocess.run([*SUFFICE, "label", path], input=b"q\n", capture_output=True, check=True)  # a person leaves
+
+    start = time.perf_counter()
+    with subprocess.Popen([*SUFFICE, "label", path], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as terminal:
+        next(line for line in terminal.stdout if line.startswith((b"Go on", b"You can stop")))
+        print(f"with 5,000 answers, row and advice after {time.perf_counter() - start:.1f} s in the terminal", end="")
+        terminal.communicate(b"q\n")
+        print(f" (the model after {time.perf_counter() - start:.1f} s)", end="")
     start = time.perf_counter()
     server = Server(path)
-    server.view_with_row()
-    shown = time.perf_counter() - start
-    wait_for(lambda: time.sleep(0.2) or not server.post("view")["updating"])
-    print(f"with 5,000 answers, a row after {shown:.1f} s and the advice after {time.perf_counter() - start:.1f} s")
+    assert not server.view_with_row()["updating"]
+    print(f", and after {time.perf_counter() - start:.1f} s on the page")
     server.kill()
 
 
@@ -72,11 +79,24 @@ def unattended(path, truth, flags, options):
     start = time.perf_counter()
     bill = json.loads(subprocess.check_output([*SUFFICE, "simulate", path, "--truth", "label", *flags, "--json"]))
     figures = {key: round(bill[key]) for key in ("questions", "errors", "estimated_errors", "total_cost")}
-    print(f"unattended in {time.perf_counter() - start:.0f} s: {figures}")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
+    print(f"unattended in {time.perf_counter() - start:.0f} s and {peak:.2f} GB: {figures}")
+
+
+def growth(path, truth, flags, options):
+    """Start-up without reading a file, then the mean time of a question with its share of the refits."""
+    rows, start = pd.read_csv(path), time.perf_counter()
+    loop = suffice.Loop(rows, classes=sorted(set(truth)), config=options.config, label_cost=1, error_cost=20)
+    step, ready = loop.ask(), time.perf_counter()
+    for _ in range(options.answers):
+        loop.tell(step.rows[0], truth[step.rows[0]])
+        step = loop.ask()
+    each, peak = (time.perf_counter() - ready) / options.answers, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"start-up {ready - start:.1f} s, {1000 * each:.0f} ms a question, peak {peak / 2**20:.2f} GB")
 
 
 def main():
-    modes = {"page": on_the_page, "reopen": reopening, "unattended": unattended}
+    modes = {"page": on_the_page, "reopen": reopening, "unattended": unattended, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("data", "pool", "config"):
         parser.add_argument(name)

@@ -92,6 +92,15 @@ def test_copies_share_an_answer_but_are_not_known():
     assert not result.known[result.source == "copy"].any()
 
 
+def test_a_copy_of_a_fresh_answer_comes_last_however_large_the_batch():
+    rows, truth = blobs(20)
+    rows, truth = np.vstack([rows, rows]), np.r_[truth, truth]
+    loop = suffice.Loop(rows, labels=partly(truth, range(3)), config={"refit": 10})
+    [first] = answer(loop, truth, 1)
+    assert loop.ask(40).rows[-1] == (first + 20) % 40
+    assert loop.ask(40).rows[0] == loop.ask().rows[0]
+
+
 def test_a_large_group_is_asked_twice_and_copies_that_differ_are_not_trusted():
     rows, truth = blobs(100, spread=0.5)
     rows, truth = np.vstack([rows, np.tile(rows[0], (900, 1))]), np.r_[truth, [truth[0]] * 900]

@@ -32,7 +32,7 @@ def write_batch(job: FileJob, n: int, path: Path) -> tuple[Step, Path | None]:
     """Returns the questions, and for Label Studio the path of its labelling config."""
     refuse_to_overwrite(job, path, only_a_batch=True)
     holder = f"sheet {path.resolve()}"
-    job.commit_plans()
+    job.commit_audit_steps()
     step = job.ask(n, holder)
     if not step.rows:
         return step, None

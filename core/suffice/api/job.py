@@ -23,8 +23,6 @@ from suffice.job.log import Log
 from suffice.job.row_ids import Hashes, RowIds
 from suffice.job.store import Event, Store
 
-_QUEUE = "queue"
-
 
 @attrs.frozen(eq=False)
 class Identity:
@@ -45,8 +43,8 @@ class Job:
         self.engine = loop._engine
         self.log = Log(store, identity.ids)
         self._synced = 0
-        self._cache = Cache(store.database, self._scope())
-        self._kept = self.engine.pool.kept = self._cache.load()
+        self.cache = Cache(store.database, self._scope())
+        self._kept = self.engine.pool.kept = self.cache.load_arrays()
         self.sync()
         self._report_lost_rows()
 
@@ -59,12 +57,15 @@ class Job:
     def ask(self, n: int = 1, holder: str | None = None) -> Step:
         """Like `Loop.ask`, but rows that others hold come only when no other row is left."""
         self.sync()
-        held = [row for row in self.identity.ids.find(self.store.held(except_by=holder)) if row is not None]
+        held = self.held(except_by=holder)
         step = self.loop.ask(n, held)
         if held and not step.rows:
             step = self.loop.ask(n)
         self.save_cache()
         return step
+
+    def held(self, except_by: str | None = None) -> set[int]:
+        return {row for row in self.identity.ids.find(self.store.held(except_by)) if row is not None}
 
     def hold(self, holder: str, rows: Iterable[int], seconds: float) -> None:
         self.store.hold(holder, [self.identity.ids.of(row) for row in rows], seconds)
@@ -87,23 +88,15 @@ class Job:
         """Write to the job without consulting the loop, which another thread may be using."""
         return self.store.append([attrs.evolve(self._event(record), source=source) for record in records])
 
-    def commit_plans(self) -> None:
+    def commit_audit_steps(self) -> None:
         """Start or end an audit now, if one is due, for questions whose answers will come much later."""
         self.sync()
         if prelude := self.engine.prelude():
             self.append(prelude)
             self.sync()
 
-    def save_queue(self, rows: Sequence[int]) -> None:
-        self._cache.replace(_QUEUE, np.array([self._synced, *rows], dtype=float))
-
-    def saved_queue(self) -> list[int]:
-        """The next rows as they were when the job was last open, if nothing has happened since."""
-        event_id, *rows = (int(number) for number in self._kept.get(_QUEUE, [-1]))
-        return rows if event_id == self._synced else []
-
     def save_cache(self) -> None:
-        self._cache.save(self._kept)
+        self.cache.save_arrays(self._kept)
 
     def audit(self, size: int | None = None) -> None:
         size = None if size is None else inputs.whole_number("The size of the sample", size, 0)

@@ -1,13 +1,16 @@
 """Asks a person about rows in the terminal."""
 
+import contextlib
 import shutil
 import textwrap
+import threading
 
 from suffice.api.file_job import FileJob
+from suffice.api.plans import Plan, next_questions, save_plan, saved_plan, with_figures
 from suffice.cli.keyboard import Keyboard, keys_for
 from suffice.cli.output import harmless, one_line
 from suffice.engine.errors import InputError
-from suffice.engine.values import Step
+from suffice.engine.telling import quiet
 
 _LONGEST_CELL = 4_000
 _MOST_COLUMNS = 100
@@ -18,34 +21,66 @@ class Interview:
         self._job = job
         self._keyboard = Keyboard()
         self._mine: list[int] = []  # the events that undo takes back first
+        self._warming_up: threading.Thread | None = None
 
     def run(self, audit_only: bool = False) -> None:
         self._job.sync()
         print(f"Answers are saved in {self._job.store.database.path} as you give them.")
         print("Type a class's key, or its name and Enter (Tab completes; +name adds a class).")
         print("s skips, u undoes, q quits, each with Enter. If a class has that name, write /s, /u or /q.")
-        revisit: int | None = None
-        while True:
-            step = self._job.ask()
-            if audit_only and step.verdict.reason != "audit" and revisit is None:
+        plan, revisit = self._reopened() or self._planned(), None
+        while plan.verdict.reason == "audit" or not audit_only or revisit is not None:
+            if not plan.rows and revisit is None:
+                print(f"\n{plan.verdict.message}")
                 break
-            if not step.rows and revisit is None:
-                print(f"\n{step.verdict.message}")
-                break
-            row = step.rows[0] if revisit is None else revisit
-            self._show(row, step)
+            row = self._first_free(plan) if revisit is None else revisit
+            self._show(row, plan)
             going_on, revisit = self._take_reply(row)
             if not going_on:
                 break
+            plan = self._planned()
+        self._wait_for_model()
+        save_plan(self._job, plan)
         self._job.sync()
         print(f"\n{self._job.engine.history.questions:,} answers are saved. The same command resumes.")
         print(f"To write every row with its label: suffice export {self._job.source.path} --out labelled.csv")
 
-    def _show(self, row: int, step: Step) -> None:
+    def _reopened(self) -> Plan | None:
+        """The saved plan, if there is one. The model then refits while the person reads the first row."""
+
+        def refit() -> None:
+            with quiet(), contextlib.suppress(Exception):  # the next question meets any error again, and reports it
+                self._job.loop.ask()
+
+        if (plan := saved_plan(self._job)) is not None and plan.rows:
+            self._warming_up = threading.Thread(target=refit, name="suffice refit", daemon=True)
+            self._warming_up.start()
+            return plan
+        return None
+
+    def _planned(self) -> Plan:
+        self._wait_for_model()
+        plan = with_figures(self._job, next_questions(self._job))
+        self._job.save_cache()
+        return plan
+
+    def _first_free(self, plan: Plan) -> int:
+        held = self._job.held()
+        if plan.rows[0] not in held:
+            return plan.rows[0]
+        self._wait_for_model()
+        return self._job.ask().rows[0]
+
+    def _wait_for_model(self) -> None:
+        if self._warming_up is not None:
+            self._warming_up.join()
+            self._warming_up = None
+
+    def _show(self, row: int, plan: Plan) -> None:
         engine, source = self._job.engine, self._job.source
         progress = f"{len(engine.history.labels):,} of {engine.pool.n_rows:,} rows known"
-        if step.verdict.reason != "audit" and len(set(engine.history.labels.values())) > 1:
-            progress += f", an estimated {engine.outcome(refit=False).estimated_errors:,.0f} errors left"
+        if plan.verdict.reason != "audit" and plan.estimated_errors is not None:
+            progress += f", an estimated {plan.estimated_errors:,.0f} errors left"
         print(f"\n--- Row {source.table.cells.index[row]} ({progress}) ---")
         cells = list(source.cells(row).items())
         width = min(28, max(len(name) for name, _ in cells))
@@ -56,7 +91,7 @@ class Interview:
             print(f"  {one_line(name):{width}}  " + f"\n{'':{width + 4}}".join(lines))
         if len(cells) > _MOST_COLUMNS:
             print(f"  and {len(cells) - _MOST_COLUMNS:,} more columns")
-        print(one_line(step.verdict.message) + (" Quit with q, or go on." if step.verdict.stop else ""))
+        print(one_line(plan.verdict.message) + (" Quit with q, or go on." if plan.verdict.stop else ""))
         classes = [str(name) for name in self._job.loop.classes]
         choices = [f"[{key}] {name}" if key != name else f"[{key}]" for key, name in keys_for(classes).items()]
         print(one_line("  ".join(choices) or ", ".join(classes) or "No classes yet: type the first one's name."))
@@ -69,6 +104,8 @@ class Interview:
             try:
                 if reply.command == "quit":
                     return False, None
+                if job.engine.goal.max_error_rate is not None:  # only then does storing an answer consult the model
+                    self._wait_for_model()
                 if reply.command == "undo":
                     undone = job.undo(self._mine.pop() if self._mine else None)
                     print("Undone.")

@@ -40,7 +40,8 @@ class Engine:
     def state(self) -> State:
         if self._state is None:
             answers = self.history.answers()
-            self._state = self.pool.recent.get(answers.digest) or State(self.pool, answers)
+            was_fitted = answers.rounds[-1] == len(answers.rows) and self.pool.recent.get(answers.digest)
+            self._state = was_fitted or State(self.pool, answers)
             if self._state.classes != answers.classes:  # the same codes stood for other classes
                 self.pool.recent.clear()
                 self._state = State(self.pool, answers)

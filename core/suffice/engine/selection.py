@@ -9,7 +9,18 @@ from suffice.engine.state import State
 
 def select(pool: Pool, state: State, open_rows: Ints, n: int) -> list[int]:
     """Up to `n` of the open rows, best first. Copies come only after all the rows that differ."""
-    rows = _without_fresh_copies(pool, state, open_rows, n)
+    fresh = state.labelled[state.rounds[-1] :]
+    if not len(fresh) or not pool.has_copies:
+        return _best(pool, state, open_rows, n)
+    # The fit has not seen the latest answers, so it would ask about their copies next.
+    is_copy = np.isin(pool.groups[open_rows], pool.groups[fresh])
+    chosen = _best(pool, state, open_rows[~is_copy], n)
+    return chosen + _best(pool, state, open_rows[is_copy], n - len(chosen))
+
+
+def _best(pool: Pool, state: State, rows: Ints, n: int) -> list[int]:
+    if not n or not len(rows):
+        return []
     rows = candidates(pool, state, rows, n)
     priority = _per_price(state, rows, state.scores(state.utility, rows))
     best = priority.max()
@@ -43,15 +54,6 @@ def candidates(pool: Pool, state: State, rows: Ints, n: int = 1) -> Ints:
     is_open = np.zeros(pool.n_rows, dtype=bool)
     is_open[rows] = True
     return np.sort(draw[is_open[draw]][: max(limit, n)])
-
-
-def _without_fresh_copies(pool: Pool, state: State, rows: Ints, n: int) -> Ints:
-    """The fit has not seen the latest answers, so it would ask about their copies next."""
-    fresh = state.labelled[state.rounds[-1] :]
-    if not len(fresh) or not pool.has_copies:
-        return rows
-    others = rows[~np.isin(pool.groups[rows], pool.groups[fresh])]
-    return others if len(others) >= n else rows
 
 
 def _per_price(state: State, rows: Ints, scores: Floats) -> Floats:

@@ -20,7 +20,7 @@ def remark(*notes: str) -> None:
 
 @contextlib.contextmanager
 def quiet() -> Iterator[None]:
-    """Hold the notes back, for loops that the user did not start."""
+    """Hold back notes and progress bars, for work that the user is not waiting for."""
     before, LOGGER.disabled = LOGGER.disabled, True
     try:
         yield
@@ -30,7 +30,7 @@ def quiet() -> Iterator[None]:
 
 def progress(items: Iterable[_Item], description: str) -> Iterable[_Item]:
     """Iterate over `items`, and show a progress bar if that takes more than two seconds."""
-    if isinstance(items, Sized) and len(items) < 2:
+    if LOGGER.disabled or (isinstance(items, Sized) and len(items) < 2):
         return items
     return tqdm(items, desc=description, delay=2, leave=False, mininterval=_interval())
 

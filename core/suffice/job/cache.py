@@ -1,42 +1,51 @@
-"""Arrays that make a job reopen quickly. The log can rebuild every one of them."""
+"""What makes a job reopen quickly. The log can rebuild all of it."""
 
 import json
+from typing import Any
 
 import numpy as np
 
 from suffice.engine.arrays import Floats
 from suffice.job.database import Database, StorageError
 
+# In place of an array's shape, this marks a JSON value.
+_JSON = "json"
+
 
 class Cache:
-    """`scope` stands for the data and the settings. Arrays from any other scope are dropped."""
+    """`scope` stands for the data and the settings. Entries from any other scope are dropped."""
 
     def __init__(self, database: Database, scope: str) -> None:
         self._database = database
         self._scope = scope
         self._stored: set[str] = set()
 
-    def load(self) -> dict[str, Floats]:
+    def load_arrays(self) -> dict[str, Floats]:
+        query = "SELECT key, shape, numbers FROM cache WHERE scope = ? AND shape != ?"
         with self._database.reading() as connection:
-            rows = connection.execute(
-                "SELECT key, shape, numbers FROM cache WHERE scope = ?", (self._scope,)
-            ).fetchall()
+            rows = connection.execute(query, (self._scope, _JSON)).fetchall()
         self._stored = {key for key, _, _ in rows}
         return {key: np.frombuffer(numbers, dtype="<f8").reshape(json.loads(shape)) for key, shape, numbers in rows}
 
-    def save(self, arrays: dict[str, Floats]) -> None:
-        """Store those of the arrays that are not stored yet."""
-        if len(arrays) != len(self._stored):
-            new = {key: array for key, array in list(arrays.items()) if key not in self._stored}
-            self._stored |= new.keys() if self._written(new) else set()
+    def save_arrays(self, arrays: dict[str, Floats]) -> None:
+        """Store those that are not stored yet."""
+        if len(arrays) == len(self._stored):
+            return
+        new = {key: array for key, array in list(arrays.items()) if key not in self._stored}
+        if self._written([(key, json.dumps(each.shape), each.astype("<f8").tobytes()) for key, each in new.items()]):
+            self._stored |= new.keys()
 
-    def replace(self, key: str, array: Floats) -> None:
-        self._written({key: array})
+    def get(self, key: str) -> Any:
+        query = "SELECT numbers FROM cache WHERE key = ? AND scope = ? AND shape = ?"
+        with self._database.reading() as connection:
+            found = connection.execute(query, (key, self._scope, _JSON)).fetchone()
+        return None if found is None else json.loads(found[0])
 
-    def _written(self, arrays: dict[str, Floats]) -> bool:
-        rows = [
-            (key, self._scope, json.dumps(each.shape), each.astype("<f8").tobytes()) for key, each in arrays.items()
-        ]
+    def put(self, key: str, value: Any) -> None:
+        self._written([(key, _JSON, json.dumps(value).encode())])
+
+    def _written(self, entries: list[tuple[str, str, bytes]]) -> bool:
+        rows = [(key, self._scope, shape, content) for key, shape, content in entries]
         try:
             with self._database.writing() as connection:
                 connection.execute("DELETE FROM cache WHERE scope != ?", (self._scope,))

@@ -11,11 +11,12 @@ import attrs
 
 from suffice.api.export import export
 from suffice.api.file_job import FileJob
+from suffice.api.plans import Plan
 from suffice.engine.errors import InputError
 from suffice.engine.history import Entry
 from suffice.job.log import Log
 from suffice.web import rows
-from suffice.web.planner import Plan, Planner
+from suffice.web.planner import Planner
 
 _HOLD_SECONDS = 900
 # Long enough for a quick model to use the last answer, and too short to be noticed.
@@ -54,8 +55,11 @@ class Desk:
                 "row": None if row is None else rows.shown(self.job, row),
                 "verdict": attrs.asdict(plan.verdict),
                 "updating": plan.event_id != self._log.last_id,
-                "error": plan.error,
-                **plan.figures,
+                "error": self.planner.error,
+                "estimated_errors": plan.estimated_errors,
+                "bound": plan.bound,
+                "progress": self.job.store.progress(len(labels) - len(history.given)),
+                "notes": [*self.job.source.notes, *self.job.engine.pool.notes],
             }
 
     def answer(self, tab: str, row_id: str, label: str | None) -> dict[str, Any]:
@@ -124,7 +128,7 @@ class Desk:
         recent = itertools.takewhile(lambda pair: pair[0].id > plan.event_id, reversed(self._log.in_force.values()))
         dealt_with = [row for _, row in recent if row is not None]
         groups = self.job.engine.pool.groups
-        held = set(self.job.identity.ids.find(self.job.store.held(except_by=f"tab {tab}")))
+        held = self.job.held(except_by=f"tab {tab}")
         free = [row for row in plan.rows if row not in dealt_with]
         # An audit takes its rows as they come, copies or not.
         fresh = [row for row in free if plan.verdict.reason == "audit" or groups[row] not in groups[dealt_with]]

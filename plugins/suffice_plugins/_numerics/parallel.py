@@ -13,6 +13,8 @@ from suffice import Floats, Ints, progress
 _Part = TypeVar("_Part")
 _Value = TypeVar("_Value")
 
+# With fewer labels, a fit is too quick to gain from a second core.
+MANY_LABELS = 2_000
 _BLOCK_ROWS = 4_096
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 
 import attrs
 import numpy as np
@@ -33,39 +34,40 @@ class FullRound:
 
     n_labels: int
     scores: Floats
-    order: Ints  # the most doubtful row first
-    steps: Ints  # the places in `order` at which the doubt changes, so that copies count once
-
-    @staticmethod
-    def of(n_labels: int, scores: Floats) -> FullRound:
-        margins = _margins(scores)
-        order = np.argsort(margins, kind="stable")
-        return FullRound(n_labels, scores, order, np.flatnonzero(np.diff(margins[order], prepend=-1)))
 
     def rescored(self, state: State, score: Callable[[Ints], Floats], first_block: int) -> Floats:
-        """Scores anew from the most doubtful row on, in growing blocks, until a whole block has settled."""
-        rows, answers = state.labelled[self.n_labels :], state.answers[self.n_labels :]
-        surprised = np.zeros(state.n_rows, dtype=bool)
-        surprised[rows] = self.scores[rows].argmax(axis=1) != answers
+        """Scores the unlabelled rows anew from the most doubtful on, in growing blocks, until one has settled."""
+        order = self._order[state.labels[self._order] < 0]
+        # Blocks are counted in different margins, so that a large group of copies cannot fill one.
+        steps = np.flatnonzero(np.diff(self._margins[order], prepend=-1))
         # An answer that contradicts a sure row casts doubt on every row that was no surer.
-        at_least = int(np.flatnonzero(surprised[self.order]).max(initial=0))
+        asked, answers = state.labelled[self.n_labels :], state.answers[self.n_labels :]
+        refuted = self._margins[asked][self.scores[asked].argmax(axis=1) != answers].max(initial=0)
 
         scores, front = self.scores.copy(), np.empty(0)
         start, done, all_flips = 0, 0, 0
-        while start < state.n_rows:
+        while start < len(order):
             done += max(first_block, done // 2)
-            end = int(self.steps[done]) if done < len(self.steps) else state.n_rows
-            block = np.sort(self.order[start:end])
+            end = int(steps[done]) if done < len(steps) else len(order)
+            block = np.sort(order[start:end])
             scores[block] = fresh = score(block)
-            margins = _margins(fresh)[state.labels[block] < 0]
+            margins = _margins(fresh)
             front = np.sort(np.concatenate([front, margins]))[:_FRONT]
             flips = int((fresh.argmax(axis=1) != self.scores[block].argmax(axis=1)).sum())
             all_flips += flips
-            in_front = (margins <= front.max(initial=0)).sum()
-            if start > at_least and flips <= _NEGLIGIBLE * all_flips and in_front <= _NEGLIGIBLE * _FRONT:
+            is_settled = flips <= _NEGLIGIBLE * all_flips and (margins <= front[-1]).sum() <= _NEGLIGIBLE * _FRONT
+            if is_settled and self._margins[order[start]] > refuted:
                 break
             start = end
         return scores
+
+    @cached_property
+    def _margins(self) -> Floats:
+        return _margins(self.scores)
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self._margins, kind="stable")
 
 
 def _margins(scores: Floats) -> Floats:

@@ -1,16 +1,19 @@
 """Forests of scikit-learn's trees."""
 
 import warnings
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
 
 from suffice import Floats, ProbabilityEstimator, State
+from suffice_plugins._numerics.parallel import MANY_LABELS, on_all_cores
 from suffice_plugins._numerics.spaces import SPACES, Singles, Space
 from suffice_plugins._settings import count, one_of
 from suffice_plugins.classifiers._lazy import LazyFit, constant
 from suffice_plugins.estimators.own import Own
+
+_GROVE = 5  # trees that one core grows at a time
 
 
 @attrs.frozen
@@ -41,16 +44,23 @@ class Forest:
 
         points, n_labels, width = space.points[state.labelled], len(state.labelled), space.points.shape[1]
         tried = int(width**0.5) if self.splits == "best" else max(int(width**0.5), min(width // 3, 12))
-        rng = state.rng(f"forest {self.splits}")
-        seeds = np.random.RandomState(rng.integers(2**31))
-        trees = []
-        with config_context(skip_parameter_validation=True), warnings.catch_warnings():
+
+        def grow(grove: range) -> list[tuple[Any, Floats]]:
+            rng = state.rng(f"forest {self.splits}{grove.start or ''}")
+            seeds, trees = np.random.RandomState(rng.integers(2**31)), []
+            with config_context(skip_parameter_validation=True):
+                for _ in grove:
+                    draws = np.bincount(rng.integers(n_labels, size=n_labels), minlength=n_labels).astype(float)
+                    tree = DecisionTreeClassifier(splitter=self.splits, max_features=tried, random_state=seeds)
+                    tree.fit(points, state.answers, draws if self.splits == "best" else None, check_input=False)
+                    trees.append((tree.tree_, tree.tree_.value[:, 0]))
+            return trees
+
+        size = self.trees if n_labels < MANY_LABELS else _GROVE
+        groves = [range(self.trees)[start : start + size] for start in range(0, self.trees, size)]
+        with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The number of unique classes")
-            for _ in range(self.trees):
-                draws = np.bincount(rng.integers(n_labels, size=n_labels), minlength=n_labels).astype(float)
-                tree = DecisionTreeClassifier(splitter=self.splits, max_features=tried, random_state=seeds)
-                tree.fit(points, state.answers, draws if self.splits == "best" else None, check_input=False)
-                trees.append((tree.tree_, tree.tree_.value[:, 0]))
+            trees = [tree for grove in on_all_cores(grow, groves, "Growing trees") for tree in grove]
 
         def score(points: Singles) -> Floats:
             scores = np.zeros((len(points), n_classes))

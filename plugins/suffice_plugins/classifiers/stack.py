@@ -21,7 +21,7 @@ from suffice import (
     component,
     normalised,
 )
-from suffice_plugins._numerics.parallel import in_blocks, one_thread
+from suffice_plugins._numerics.parallel import MANY_LABELS, in_blocks, one_thread
 from suffice_plugins._numerics.pooling import pooling_weights
 from suffice_plugins._numerics.rescoring import FullRound, last_full_round
 from suffice_plugins._numerics.tail import Tail
@@ -43,7 +43,6 @@ _MEMBERS = (
 _FLOOR = 0.04  # shared among the classes, so that no member can rule one out
 _TOTAL_START_WEIGHT = 2.4
 _FOLDS = 4
-_MANY_LABELS = 2_000
 _ABSENT = -50.0
 _LARGE_POOL = 20_000
 _BLOCK = 2_000
@@ -79,17 +78,18 @@ class Stack:
         probabilities, recent = softmax(pooled), slice(-(len(state.labelled) + 1) // 2, None)
         tested = softmax(tests[recent] @ weights)
         tail = Tail.fitted(
-            doubts=1 - probabilities[state.unlabelled].max(axis=1),
+            doubts=1 - probabilities.max(axis=1)[state.unlabelled],
             test_doubts=1 - tested.max(axis=1),
             test_errors=int((tested.argmax(axis=1) != answers[recent]).sum()),
             answers=state.answers,
         )
-        return StackFit(self, panel, weights, tail, full, tail.applied(probabilities), Outputs(pooled))
+        scores = in_blocks(lambda rows: tail.applied(probabilities[rows]), np.arange(state.n_rows))
+        return StackFit(self, panel, weights, tail, full, scores, Outputs(pooled))
 
     def _trained(self, state: State) -> tuple[_Panel, Floats, Floats, Ints]:
         """The members, their weights, and the tests and answers that the weights were fitted to."""
         leeway = np.array([2.0 if _form(member) == "scores" else 1.0 for member in self.members])
-        with one_thread() if len(state.labelled) < _MANY_LABELS else contextlib.nullcontext():
+        with one_thread() if len(state.labelled) < MANY_LABELS else contextlib.nullcontext():
             tests, answers = self._tests(state)
             weights = pooling_weights(tests, answers, leeway * _TOTAL_START_WEIGHT / len(leeway), leeway)
             return self._panel(state), weights, tests, answers
@@ -105,10 +105,10 @@ class Stack:
         n_labels = last_full_round(state)
         if n_labels == len(state.labelled):
             pooled = score(everyone)
-            return pooled, FullRound.of(n_labels, pooled)
+            return pooled, FullRound(n_labels, pooled)
         if full is None or full.n_labels != n_labels:
             panel, weights, *_ = self._trained(state.earlier(n_labels))
-            full = FullRound.of(n_labels, panel.pooled(everyone, weights))
+            full = FullRound(n_labels, panel.pooled(everyone, weights))
         state.note("Approximate: most refits leave the rows beyond doubt as they were (stack's setting 'rescore').")
         return full.rescored(state, score, block), full
 

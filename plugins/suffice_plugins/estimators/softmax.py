@@ -22,5 +22,8 @@ class Softmax:
 
 
 def softmax(scores: Floats) -> Floats:
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+    # numpy's max and sum are several times slower than this along a short last axis.
+    weights: Floats = scores - np.take_along_axis(scores, scores.argmax(axis=-1)[..., None], -1)
+    np.exp(weights, out=weights)
+    weights /= np.einsum("...c->...", weights)[..., None]
+    return weights

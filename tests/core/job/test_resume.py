@@ -7,6 +7,7 @@ from sklearn.naive_bayes import GaussianNB
 import suffice
 from helpers import blobs, flowers, write_csv
 from suffice.api.file_job import open_job
+from suffice.api.plans import saved_plan
 
 
 def asked_rows(rows, truth, fail_after=None, **options):
@@ -72,3 +73,19 @@ def test_answers_stay_with_their_rows_when_the_file_grows_and_is_sorted(tmp_path
         result = job.result()
     assert sorted(shuffled.index[result.known]) == list(range(0, 90, 3))
     np.testing.assert_array_equal(result.labels[result.known], shuffled["label"][result.known])
+
+
+@pytest.mark.parametrize("change", ["nothing", "an answer", "the costs", "a label in the file"])
+def test_the_saved_plan_serves_only_while_nothing_has_changed(cli, blank_file, change):
+    first = cli("label", blank_file, "--label-cost", 1, "--error-cost", 5, typed="a\nb\na\nq\n").out
+    if change == "a label in the file":
+        write_csv(blank_file, flowers().assign(label=["b"] + [""] * 149))
+    with open_job(blank_file, None, {"error_cost": 9} if change == "the costs" else {}, create=False) as job:
+        if change == "an answer":
+            job.tell(0, "b")
+            job.sync()
+        assert (saved_plan(job) is not None) == (change == "nothing")
+    if change == "nothing":
+        again = cli("label", blank_file, typed="b\nq\n").out
+        assert first.split("--- Row")[-1].split(">")[0] in again
+        assert "4 answers are saved" in again

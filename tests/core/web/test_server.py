@@ -5,6 +5,7 @@ import attrs
 
 from helpers import Overconfident, blobs, flowers, wait_for
 from suffice.api.file_job import open_job
+from suffice.api.plans import saved_plan
 from suffice.web.desk import Desk
 
 
@@ -75,10 +76,8 @@ def test_a_reopened_job_has_its_next_rows_before_its_model(blank_file):
     with open_job(blank_file, None, {"config": "paper"}, create=True) as job:
         job.tell(0, "a")
         desk = Desk(job)
-        wait_for(lambda: "progress" in desk.view("a"))
+        wait_for(lambda: saved_plan(job))
         desk.planner.close()
     with open_job(blank_file, None, {}, create=False) as job:
-        assert job.saved_queue() == job.loop.ask(60).rows
-        job.tell(1, "b")
-        job.sync()
-        assert job.saved_queue() == []
+        step = job.loop.ask(60)
+        assert (saved_plan(job).rows, saved_plan(job).verdict) == (step.rows, step.verdict)
