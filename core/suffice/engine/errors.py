@@ -20,6 +20,7 @@ def unknown(what: str, name: object, valid: Iterable[object]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = [str(each) for each in valid]
     nearest = difflib.get_close_matches(str(name), names, n=1, cutoff=0.5)
+    nearest = [each for each in names if each.casefold() == str(name).casefold()] or nearest
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     choices = f" Choose from: {listing(names, 30)}." if names else " There are none to choose from."
     return InputError(f"Unknown {what} {name!r}.{hint}{choices}")

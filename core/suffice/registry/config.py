@@ -65,7 +65,7 @@ def resolve(config: Config, registry: Registry) -> Resolved:
     for key in keys:
         if key not in KEYS:
             raise unknown("config key", key, KEYS)
-    keys = {**_preset(keys.get("preset") or _implied_preset(keys, registry)), **keys}
+    keys = {**_preset(_implied_preset(keys, registry) if keys.get("preset") is None else keys["preset"]), **keys}
 
     built = {kind: build(registry, kind, keys[kind]) for kind in _SINGLE_COMPONENTS if keys.get(kind) is not None}
     if missing := {"features", "classifier", "utility"} - built.keys():

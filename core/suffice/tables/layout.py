@@ -132,9 +132,11 @@ def _repeated_headers(body: pd.DataFrame, headings: list[str]) -> list[int]:
 
 
 def _units(body: pd.DataFrame, headings: list[str]) -> list[int]:
-    """A row under the header that has words, and no number, in the columns that hold numbers."""
+    """A row under the header that has only dashes, or words and no number in the columns that hold numbers."""
     if len(body) <= 3:
         return []
+    if any(headings) and re.fullmatch("-{2,}", "".join(body.iloc[0])):
+        return [int(body.index[0])]
     numeric = np.vectorize(looks_like_number)(body.iloc[1:21].to_numpy(dtype=object)).mean(axis=0) > 0.8
     first = [cell for cell in body.iloc[0][numeric] if cell.casefold() not in GAPS]
     is_units = any(headings) and 2 * len(first) > numeric.sum() > 1 and not any(map(looks_like_number, first))

@@ -74,6 +74,6 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
         if "\x00" not in text:
             return text, str(candidate)
     raise InputError(
-        f"This is no text in {encoding or 'a usual encoding'}. If it is a table, name its encoding, as in "
-        "--encoding utf-16-le, or save it as CSV, Excel, Parquet, JSON lines or ARFF."
+        f"This is no text in {encoding or 'a usual encoding'}, or has NUL bytes. If it is a table, name its "
+        "encoding, as in --encoding utf-16-le, or save it as CSV, Excel, Parquet, JSON lines or ARFF."
     )

@@ -43,14 +43,18 @@ class Table:
         return list(self.cells.columns)
 
     def find(self, name: str) -> str:
-        """The column that the user means, forgiving case and outer spaces."""
-        alike = [each for each in self.names if each.casefold() == name.strip().casefold()]
+        """The column that the user means, forgiving case, outer spaces and a space for an underscore."""
+        alike = [each for each in self.names if _loosely(each) == _loosely(name)]
         if name not in self.names and len(alike) != 1:
             raise unknown("column", name, self.names)
         return name if name in self.names else alike[0]
 
     def texts(self, name: str) -> pd.Series:
         return column_texts(self.cells[name])
+
+
+def _loosely(name: str) -> str:
+    return name.strip().casefold().replace("_", " ")
 
 
 def column_texts(column: pd.Series) -> pd.Series:
