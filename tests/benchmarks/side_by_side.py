@@ -12,7 +12,11 @@ import numpy as np
 from pools import load
 from skactiveml import pool as theirs
 from skactiveml.classifier import ParzenWindowClassifier
+from skactiveml.regressor import SklearnNormalRegressor
 from sklearn.base import clone
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
@@ -24,6 +28,7 @@ CASES = [
     ("xpal", theirs.ProbabilisticAL, "digits", 50, None),
     ("lc", lambda: theirs.UncertaintySampling(method="least_confident"), "digits", 50, 1),
     ("margin", lambda: theirs.UncertaintySampling(method="margin_sampling"), "digits", 50, 1),
+    ("density", lambda: theirs.UncertaintySampling(method="least_confident"), "digits", 50, 1),
     ("qbc", theirs.QueryByCommittee, "digits", 50, None),
     ("random", theirs.RandomSampling, "digits", 50, None),
     ("epis", theirs.EpistemicUncertaintySampling, "prnn_crabs", 30, 1),
@@ -36,6 +41,7 @@ CASES = [
         30,
         1,
     ),
+    ("emoc", theirs.ExpectedModelOutputChange, "prnn_crabs", 30, None),
 ]
 
 
@@ -44,7 +50,7 @@ def started(rows, truth, gamma, utility, n_labels):
     config = {
         "preset": "paper",
         "features": "none",
-        "classifier": {"name": "parzen", "gamma": gamma},
+        "classifier": {"name": "gp" if utility == "emoc" else "parzen", "gamma": gamma},
         "utility": utility,
     }
     # The cost rule comes free with a gain in errors. With other utilities it would be extra work that they lack.
@@ -69,9 +75,10 @@ def our_seconds(rows, truth, gamma, utility, n_labels):
     return statistics.median(times)
 
 
-def their_query(strategy, rows, labels, classifier):
+def their_query(strategy, rows, labels, classifier, weights):
     # Its Monte Carlo strategy sums over the labelled rows too, unless it is told otherwise.
     evaluated = {"X_eval": rows[np.isnan(labels)]} if isinstance(strategy, theirs.MonteCarloEER) else {}
+    evaluated |= {} if weights is None else {"utility_weight": weights}
     models = {theirs.RandomSampling: [], theirs.QueryByCommittee: [[clone(classifier) for _ in range(10)]]}.get(
         type(strategy), [classifier]
     )
@@ -94,8 +101,11 @@ def compare(folder, utility, make_strategy, name, n_labels, sign):
     labels = np.where(loop.result().known, truth, np.nan)
     prior = 0.001 if utility == "chapelle" else 0.0
     classifier = ParzenWindowClassifier(classes=np.unique(truth), class_prior=prior, metric_dict={"gamma": gamma})
-    strategy = make_strategy()
-    seconds, scores = their_query(strategy, rows, labels, classifier)
+    if utility == "emoc":  # theirs is for regression, here on labels of ±1, with a squared loss
+        process = GaussianProcessRegressor(RBF((2 * gamma) ** -0.5), alpha=0.1, optimizer=None)
+        classifier, labels = SklearnNormalRegressor(process), 2 * labels - 1
+    strategy, weights = make_strategy(), rbf_kernel(rows, gamma=gamma).mean(axis=1) if utility == "density" else None
+    seconds, scores = their_query(strategy, rows, labels, classifier, weights)
     gap = "" if sign is None else f"  scores differ by {np.nanmax(np.abs(loop.scores() - sign * scores)):.0e}"
     print(
         f"{name:16} {n_labels} labels  {utility:9} {ours * 1e3:7.2f} ms  "

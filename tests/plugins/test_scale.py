@@ -47,6 +47,7 @@ def test_compiled_code_is_cached_where_the_install_cannot_be_written(tmp_path):
     [
         ({"preset": "paper", "classifier": {"name": "parzen", "neighbours": 40_000}}, "neighbours = 7500"),
         ({"preset": "emoc", "classifier": {"name": "gp", "probes": "all"}}, "probes = 500"),
+        ({"preset": "emoc", "classifier": {"name": "gp", "rank": 20_000}}, "rank = 12500"),
         ({"preset": "emoc", "utility": "xpal"}, "candidates = 50"),
     ],
 )

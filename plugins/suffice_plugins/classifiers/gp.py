@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
+from suffice import Floats, InputError, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
 from suffice_plugins._numerics.kernel import EXACT_ROWS, Kernel
 from suffice_plugins._numerics.posterior import Posterior, posterior_for
 from suffice_plugins._numerics.reach import reach
@@ -42,6 +42,14 @@ class GaussianProcess:
     probes: int | str = attrs.field(default="auto", validator=count(words=("auto", "all")))
     outputs: ClassVar[str] = "scores"
     estimator: ClassVar[ProbabilityEstimator] = Probit()
+
+    def validate(self, state: State) -> None:
+        for name, size in (("rank", self.rank), ("probes", self.probes)):
+            if isinstance(size, int) and min(size, state.n_rows) * state.n_rows > 10 * _MOST_NUMBERS:
+                raise InputError(
+                    f"With {name} = {size:,}, {state.n_rows:,} rows would take more than 4 GB. "
+                    f"Set gp's {name} = {10 * _MOST_NUMBERS // state.n_rows}, or leave it out."
+                )
 
     def fit(self, state: State) -> GaussianProcessFit:
         rank, targets = _size(self.rank, _MOST_RANK, state), _targets(state)
