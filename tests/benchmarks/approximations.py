@@ -30,6 +30,7 @@ CASES = {
         5_000,
         {},
         {
+            "rank = 500": {"classifier": {"name": "gp", "rank": 500}},
             "rank = 300": {"classifier": {"name": "gp", "rank": 300}},
             "probes = 1000": {"classifier": {"name": "gp", "probes": 1_000}},
         },
