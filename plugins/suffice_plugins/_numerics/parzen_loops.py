@@ -1,6 +1,6 @@
 """The look-aheads on a Parzen classifier, as compiled loops.
 
-Each takes the frequencies F, each row's sorted neighbours, a weight for each evaluation row e, and the
+Each takes some evaluation rows e, the frequencies F, each row's sorted neighbours, a weight for each e, and the
 chance p(y|c) of each answer. Each returns, for every row c, the expected gain summed over e.
 """
 
@@ -15,6 +15,7 @@ _Rows = NDArray[np.int32]
 
 @compiled
 def flip_gain(
+    evaluated: Ints,
     frequencies: Floats,
     rows: _Rows,
     similarity: Floats,
@@ -26,9 +27,7 @@ def flip_gain(
     """xpal's gain under zero-one loss. Only a decision that flips counts, so distant neighbours are cut off."""
     n_rows, n_classes = frequencies.shape
     gain, gaps = np.zeros(n_rows), np.empty(n_classes)
-    for e in range(n_rows):
-        if weights[e] == 0:
-            continue
+    for e in evaluated:
         top, total = 0, n_classes * prior
         for y in range(n_classes):
             total += frequencies[e, y]
@@ -52,6 +51,7 @@ def flip_gain(
 
 @compiled
 def flip_gain_with_matrix(
+    evaluated: Ints,
     risks: Floats,
     totals: Floats,
     decisions: Ints,
@@ -65,9 +65,7 @@ def flip_gain_with_matrix(
     """xpal's gain under a cost matrix. `risks` is (F + prior) @ matrix, and `totals` the sums of F + prior."""
     n_rows, n_classes = risks.shape
     gain, dearest = np.zeros(n_rows), matrix.max()
-    for e in range(n_rows):
-        if weights[e] == 0:
-            continue
+    for e in evaluated:
         old, margin = decisions[e], np.inf
         for k in range(n_classes):
             if k != old:
@@ -89,14 +87,18 @@ def flip_gain_with_matrix(
 
 @compiled
 def confidence_gain(
-    frequencies: Floats, rows: _Rows, similarity: Floats, weights: Floats, chances: Floats, prior: float
+    evaluated: Ints,
+    frequencies: Floats,
+    rows: _Rows,
+    similarity: Floats,
+    weights: Floats,
+    chances: Floats,
+    prior: float,
 ) -> Floats:
     """The rise of max p, for mc and chapelle."""
     n_rows, n_classes = frequencies.shape
     gain, gaps = np.zeros(n_rows), np.empty(n_classes)
-    for e in range(n_rows):
-        if weights[e] == 0:
-            continue
+    for e in evaluated:
         top, total, second = frequencies[e].max(), frequencies[e].sum() + n_classes * prior, 0.0
         leader = frequencies[e].argmax()
         for y in range(n_classes):
@@ -118,14 +120,18 @@ def confidence_gain(
 
 @compiled
 def purity_gain(
-    probabilities: Floats, totals: Floats, rows: _Rows, similarity: Floats, weights: Floats, chances: Floats
+    evaluated: Ints,
+    probabilities: Floats,
+    totals: Floats,
+    rows: _Rows,
+    similarity: Floats,
+    weights: Floats,
+    chances: Floats,
 ) -> Floats:
     """The rise of Σp², for voi. A candidate's own impurity vanishes, since it gets its answer."""
     n_rows, n_classes = probabilities.shape
     gain = np.zeros(n_rows)
-    for e in range(n_rows):
-        if weights[e] == 0:
-            continue
+    for e in evaluated:
         purity = 0.0
         for y in range(n_classes):
             purity += probabilities[e, y] ** 2
