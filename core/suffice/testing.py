@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from suffice.conformance.checks import CHECKS
+from suffice.conformance.checks import CHECKS, ordinary_use
 from suffice.conformance.subject import Subject, subjects_named
 from suffice.engine.errors import SufficeError
 
@@ -26,14 +26,15 @@ class Check:
     component: str
     _run: Callable[[], None] = attrs.field(repr=False)
     _advice: str = attrs.field(repr=False)
+    _ordinary_use: Callable[[], None] = attrs.field(repr=False)
 
     def __call__(self) -> None:
-        try:
-            self._run()
-        except Exception as error:
-            plain = isinstance(error, AssertionError | SufficeError)
-            cause = str(error) if plain else f"{type(error).__name__}: {error}"
-            raise AssertionError(f"{cause.removesuffix(' Fix it, or choose another.')} {self._advice}") from error
+        if (error := _failure(self._run)) is None:
+            return
+        is_general = repr(_failure(self._ordinary_use)) == repr(error)
+        cause = str(error) if isinstance(error, AssertionError | SufficeError) else f"{type(error).__name__}: {error}"
+        advice = "This happens in ordinary use too, so fix it first." if is_general else self._advice
+        raise AssertionError(f"{cause.removesuffix(' Fix it, or choose another.')} {advice}") from error
 
     def __str__(self) -> str:
         return f"{self.component}: {self.name}"
@@ -50,8 +51,16 @@ def checks(name: str, settings: Mapping[str, Any] | None = None) -> list[Check]:
 
 
 def _checks_of(subject: Subject) -> list[Check]:
-    return [
-        Check(check.__name__, str(subject), functools.partial(check, subject), check.__doc__ or "")
-        for check, kinds in CHECKS
-        if subject.kind in kinds
-    ]
+    def made(check: Callable[[Subject], None]) -> Check:
+        run, without = functools.partial(check, subject), functools.partial(ordinary_use, subject, check)
+        return Check(check.__name__, str(subject), run, check.__doc__ or "", without)
+
+    return [made(check) for check, kinds in CHECKS if subject.kind in kinds]
+
+
+def _failure(run: Callable[[], None]) -> Exception | None:
+    try:
+        run()
+    except Exception as error:
+        return error
+    return None

@@ -84,6 +84,15 @@ def test_each_check_fails_its_broken_component_and_says_what_to_change(check):
     assert str(failure.value).endswith(check.__doc__)
 
 
+def test_a_crash_in_ordinary_use_gets_no_advice_for_a_special_case():
+    kind, cls = utility(lambda state, rows: state.nothing)
+    registry, registration = Registry(), Registration(kind, "broken", "mine", cls)
+    registry.components.append(registration)
+    [chosen] = [each for each in _checks_of(Subject(registry, registration)) if each.name == "determinism"]
+    with pytest.raises(AssertionError, match="in ordinary use too"):
+        chosen()
+
+
 def test_the_commands(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert cli("plugins", "check", "margin").out.endswith("12 of 12 checks passed.\n")

@@ -24,6 +24,10 @@ th, td { padding: .25rem .4rem; text-align: right; border: 0; border-bottom: 1px
 th { white-space: normal; vertical-align: bottom }
 th:first-child, td:first-child { text-align: left } small { color: #555 } section { break-inside: avoid }
 """
+_STOPS = (
+    "Means over the runs, where the ratio is the price of an error in answers. <i>Fired</i> is the share of runs "
+    "that a rule ended; the others ran out of questions or rows. stops.csv has every ratio."
+)
 
 
 def write_report(
@@ -47,9 +51,13 @@ def write_report(
         parts.append(_section(folder, experiment, analysis, labels))
 
     if not (stops := _stops(runs, experiment.cost_ratios, labels)).empty:
-        write_table(folder / "questions-at-stop.csv", stops, Style())
-        shown = stops.iloc[:, sorted({0, 1, 2, 2 + len(experiment.cost_ratios) // 2, stops.shape[1] - 1})]
-        parts.append(f"<details><summary>The mean number of questions at the stop</summary>{_html(shown)}</details>")
+        write_table(folder / "stops.csv", stops, Style())
+        ratios = experiment.cost_ratios
+        shown = stops[stops["ratio"].isin([ratios[0], ratios[len(ratios) // 2], ratios[-1]])]
+        parts.append(f"<h2>Where the rules stopped</h2><p>{_STOPS}</p>")
+        for data, table in shown.groupby("data", sort=False):
+            listed = _html(table.drop(columns="data").sort_values("ratio", kind="stable"))
+            parts.append(f"<details><summary>{escape(str(data))}</summary>{listed}</details>")
     timing = _timing(runs, labels)
     write_table(folder / "milliseconds.csv", timing, Style())
     parts.append("<h2>Time per question</h2><p>The median milliseconds to refit and select, on one thread.</p>")
@@ -100,12 +108,16 @@ def _settings(strategy: Strategy) -> str:
 
 
 def _stops(runs: Runs, ratios: Sequence[float], labels: Mapping[str, str]) -> pd.DataFrame:
-    rows = []
-    for data, by_strategy in runs.items():
-        for name, by_trial in by_strategy.items():
-            if asked := [run["questions_at_stop"] for run in by_trial.values() if "questions_at_stop" in run]:
-                rows.append([data, labels[name], *np.mean(asked, axis=0).round(1)])
-    return pd.DataFrame(rows, columns=["data", "strategy", *(f"ratio {ratio:.6g}" for ratio in ratios)])
+    rows = [
+        (data, labels[name], ratio, asked, (cost - asked) / ratio, cost, asked < len(run["transductive"]) - 1)
+        for data, by_strategy in runs.items()
+        for name, by_trial in by_strategy.items()
+        for run in by_trial.values()
+        if "cost_at_stop" in run
+        for ratio, asked, cost in zip(ratios, run["questions_at_stop"], run["cost_at_stop"], strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=["data", "strategy", "ratio", "questions", "errors", "cost", "fired"])
+    return table.groupby(["data", "strategy", "ratio"], sort=False).mean().round(2).reset_index()
 
 
 def _timing(runs: Runs, labels: Mapping[str, str]) -> pd.DataFrame:

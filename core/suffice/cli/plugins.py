@@ -3,6 +3,7 @@
 import argparse
 import inspect
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -85,9 +86,11 @@ def _described(registry: "Registry", registration: "Registration") -> dict[str, 
     def shown(default: Any) -> Any:
         if isinstance(default, tuple):
             return [shown(each) for each in default]
+        if isinstance(default, Mapping):
+            return default.get("name")
         if default is inspect.Parameter.empty:
             return "(required)"
-        return default if isinstance(default, str | int | float | None) else names.get(type(default), "(none)")
+        return default if isinstance(default, str | int | float | None) else names.get(type(default), "(its own)")
 
     return {
         "kind": registration.kind,

@@ -172,6 +172,14 @@ CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [
 ]
 
 
+def ordinary_use(subject: Subject, check: Callable[[Subject], None]) -> None:
+    """The component without whatever `check` is about. A failure here is none of that check's business."""
+    if check is late_class:  # undeclared classes leave room for a late one already
+        subject.output(subject.loop(subject.make(), classes=[0, 1]))
+    elif check is not shapes:
+        shapes(subject)
+
+
 @attrs.frozen
 class _Refitting:
     """A classifier whose fits have all that the real ones have, except the shortcuts."""

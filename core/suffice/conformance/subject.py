@@ -12,7 +12,7 @@ import pandas as pd
 
 from suffice.api.loop import Loop
 from suffice.engine.arrays import Floats
-from suffice.engine.errors import InputError, unknown
+from suffice.engine.errors import InputError
 from suffice.engine.parts import Kind
 from suffice.engine.telling import quiet
 from suffice.registry.components import build
@@ -101,6 +101,5 @@ def subjects_named(name: str, settings: Mapping[str, Any] | None) -> list[Subjec
         each for each in names if each.package == name.replace("_", "-")
     ]
     if not found:
-        causes = "".join(f" The plugin {each.package} failed to load ({each.cause})." for each in registry.broken)
-        raise InputError(f"{unknown('component', name, [each.name for each in names])} Is it installed?{causes}")
+        raise registry.not_found("component", name, [each.name for each in names])
     return [Subject(registry, each, settings) for each in found]

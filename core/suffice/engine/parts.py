@@ -18,7 +18,7 @@ def component(kind: Kind, default: Any = None) -> Any:
 
     Args:
         kind: `"utility"`, `"classifier"`, `"estimator"`, `"stopping"`, `"loss"` or `"features"`.
-        default: A component object, a tuple of them, or None.
+        default: A name such as `"logistic"`, a table with a name and settings, an object, a tuple of these, or None.
     """
     return attrs.field(default=default, metadata={_KIND_KEY: kind})
 

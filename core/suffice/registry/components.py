@@ -12,7 +12,7 @@ import numpy as np
 from suffice.engine.errors import InputError, PluginError, unknown
 from suffice.engine.parts import Kind, kind_held
 from suffice.registry.discovery import Registry
-from suffice.registry.hooks import KINDS
+from suffice.registry.hooks import KINDS, noun
 
 # Stands in a stored config for a Python object, which is never pickled.
 OBJECT_KEY = "python_object"
@@ -31,7 +31,7 @@ def build(registry: Registry, kind: Kind, spec: object) -> Any:
         # A component may offer to adapt a file, so a text with a suffix is tried as a path.
         spec = (not is_name and Path(spec).suffix and _adapted(registry, kind, Path(spec))) or {"name": spec}
     if not isinstance(spec, Mapping):
-        return _adopt(registry, kind, spec)
+        return _with_parts_built(registry, _adopt(registry, kind, spec))
     settings = dict(spec)
     if OBJECT_KEY in settings:
         raise _needs_python(settings)
@@ -43,23 +43,18 @@ def build(registry: Registry, kind: Kind, spec: object) -> Any:
     nested = _nested_kinds(registration.factory)
     for key, value in settings.items():
         if key not in accepted:
-            raise unknown(f"setting of the {kind} {name!r}:", key, accepted)
-        if key in nested and isinstance(value, list | tuple):
-            settings[key] = tuple(build(registry, nested[key], each) for each in value)
-        elif key in nested and value is not None:
-            settings[key] = build(registry, nested[key], value)
-        else:
-            settings[key] = _frozen(value)
+            raise unknown(f"setting of the {noun(kind)} {name!r}:", key, accepted)
+        settings[key] = _part(registry, nested[key], value) if key in nested else _frozen(value)
     try:
         made = registration.factory(**settings)
         _check_plain_types(registration.factory, settings)
-        return made
     except (TypeError, ValueError) as error:
         cause = str(error.args[0] if error.args else error).rstrip(".")
-        raise InputError(f"Bad setting for the {kind} {name!r}: {cause}.") from error
+        raise InputError(f"Bad setting for the {noun(kind)} {name!r}: {cause}.") from error
     except (Exception, SystemExit) as error:
-        culprit = f"The {kind} {name!r} of the plugin {registration.package}"
+        culprit = f"The {noun(kind)} {name!r} of the plugin {registration.package}"
         raise PluginError(f"{culprit} could not be made: {type(error).__name__}: {error}") from error
+    return _with_parts_built(registry, made)
 
 
 def describe(registry: Registry, kind: Kind, built: object, spec: object = None) -> dict[str, Any]:
@@ -74,10 +69,11 @@ def describe(registry: Registry, kind: Kind, built: object, spec: object = None)
         if not field.init:
             continue
         value, nested = getattr(built, field.name), kind_held(field)
-        if nested and isinstance(value, tuple):
-            table[field.alias] = [describe(registry, nested, each) for each in value]
-        elif nested and value is not None:
-            table[field.alias] = describe(registry, nested, value)
+        if nested and value is not None:
+            parts = [describe(registry, nested, each) for each in (value if isinstance(value, tuple) else [value])]
+            # A default that is no registered component comes back by being left out.
+            if value != field.default or OBJECT_KEY not in repr(parts):
+                table[field.alias] = parts if isinstance(value, tuple) else parts[0]
         elif value is not None or field.default is not None:
             table[field.alias] = _plain(value)
     return table
@@ -86,6 +82,23 @@ def describe(registry: Registry, kind: Kind, built: object, spec: object = None)
 def defaults(factory: Callable[..., Any]) -> dict[str, Any]:
     """Each setting of a component with its default, or `inspect.Parameter.empty` if it has none."""
     return {name: parameter.default for name, parameter in inspect.signature(factory).parameters.items()}
+
+
+def _part(registry: Registry, kind: Kind, spec: object) -> Any:
+    if isinstance(spec, list | tuple):
+        return tuple(build(registry, kind, each) for each in spec)
+    return None if spec is None else build(registry, kind, spec)
+
+
+def _with_parts_built(registry: Registry, holder: Any) -> Any:
+    """A setting's default, or one given in Python, may name its component as a config does."""
+    changes = {}
+    for field in _fields(type(holder)):
+        if kind := kind_held(field):
+            given = getattr(holder, field.name)
+            if (built := _part(registry, kind, given)) != given:
+                changes[field.alias] = built
+    return attrs.evolve(holder, **changes) if changes else holder
 
 
 def _fields(factory: Callable[..., Any]) -> Any:

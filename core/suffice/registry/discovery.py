@@ -61,7 +61,10 @@ class Registry:
             if twice := [each.name for each in found if (each.kind, each.name) in taken]:
                 raise ValueError(f"the package registers {listing(twice)} twice")
         except (Exception, SystemExit) as error:
-            self.broken.append(Broken(package, f"{type(error).__name__}: {error}"))
+            fields = (
+                f"; its keywords are {listing(attrs.fields_dict(Plugin))}" if "Plugin.__init__" in str(error) else ""
+            )
+            self.broken.append(Broken(package, f"{type(error).__name__}: {error}{fields}"))
         else:
             self.components += found
 
@@ -79,10 +82,15 @@ class Registry:
                 key = {"stopping": f'stop = ["{name}"]', "loss": f'utility = {{ name = "...", loss = "{name}" }}'}
                 usage = key.get(other.kind, f'{other.kind} = "{name}"')
                 raise InputError(f"{name!r} is no {noun(kind)} but a {noun(other.kind)}. In a config, write {usage}.")
-            error = unknown(noun(kind), name, [self.name_of(each) for each in self.components if each.kind == kind])
-            causes = "".join(f" The plugin {each.package} failed to load ({each.cause})." for each in self.broken)
-            raise InputError(f"{error}{causes}")
+            raise self.not_found(
+                noun(kind), name, [self.name_of(each) for each in self.components if each.kind == kind]
+            )
         return matches[0]
+
+    def not_found(self, what: str, name: str, valid: list[str]) -> InputError:
+        causes = "".join(f"The plugin {each.package} failed to load ({each.cause}). " for each in self.broken)
+        hint = "" if causes else " One of your own must be installed, and listed in its package's suffice.Plugin(...)."
+        return InputError(f"{causes}{unknown(what, name, valid)}{hint}")
 
     def name_of(self, registration: Registration) -> str:
         """The shortest name that finds this component."""

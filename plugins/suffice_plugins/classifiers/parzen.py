@@ -14,6 +14,7 @@ from suffice_plugins._settings import count, number
 from suffice_plugins.estimators.dirichlet import Dirichlet
 
 _NEIGHBOURS = 256
+_SLOW_PAIRS = 100_000_000
 _MOST_PAIRS = 300_000_000  # 3.6 GB
 
 
@@ -78,6 +79,11 @@ class ParzenFit:
             raise InputError(
                 f"{k:,} neighbours for each of {state.n_rows:,} rows would not fit in memory. Set parzen's "
                 f"neighbours = {_MOST_PAIRS // state.n_rows}, or use the preset 'auto'."
+            )
+        if k * state.n_rows > _SLOW_PAIRS:
+            state.note(
+                f"With {k:,} neighbours for each of {state.n_rows:,} rows, a question can take a second or more. For "
+                f"less, set parzen's neighbours = {_SLOW_PAIRS // state.n_rows}, or use the preset 'auto'."
             )
         if k < state.n_rows:
             state.note(f"Approximate: the look-ahead keeps {k} neighbours a row (parzen's setting 'neighbours').")

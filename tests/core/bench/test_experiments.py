@@ -82,6 +82,17 @@ def test_the_report_and_its_files(tmp_path):
     assert (tmp_path / "comparison-cost_at_stop.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_the_stops_tell_a_rule_that_fired_from_one_that_never_did(tmp_path):
+    strategies = {
+        count: {"utility": "lc", "stop": [{"name": "budget", "questions": int(count)}]} for count in ("3", "900")
+    }
+    run_experiment(SMALL | {"strategies": strategies}, tmp_path, workers=0)
+    stops = pd.read_csv(tmp_path / "stops.csv", dtype={"strategy": str}).set_index("strategy")
+    assert (set(stops.loc["3", "fired"]), set(stops.loc["3", "questions"])) == ({1}, {3})
+    assert (set(stops.loc["900", "fired"]), set(stops.loc["900", "errors"])) == ({0}, {0})
+    assert stops.loc["3", "errors"].min() > 0
+
+
 def test_losses_to_random_are_shown(tmp_path):
     @attrs.frozen
     class Surest:

@@ -3,12 +3,13 @@ import subprocess
 import sys
 
 import attrs
+import numpy as np
 import pytest
 
 import suffice
-from helpers import blobs
+from helpers import blobs, partly
 from suffice.registry.config import preset_names, resolve
-from suffice.registry.discovery import Registry
+from suffice.registry.discovery import Registration, Registry
 from suffice_plugins.classifiers.gp import GaussianProcess
 from suffice_plugins.estimators.probit import Probit
 
@@ -99,3 +100,27 @@ def test_the_parts_of_a_component_are_validated_without_its_help():
             return -state.using(self.classifier).probabilities(self.estimator)[candidates].max(axis=1)
 
     assert suffice.Loop(rows, config={"preset": "paper", "utility": OnItsOwnModel()}).ask().rows
+
+
+@attrs.frozen
+class Level:
+    def fit(self, state):
+        return suffice.Outputs(np.ones((state.n_rows, state.n_classes)))
+
+
+@pytest.mark.parametrize("default", ["logistic", {"name": "gp", "noise": 0.5}, Level()])
+def test_the_default_of_a_part_may_be_a_name_or_an_unregistered_object(default):
+    @attrs.frozen
+    class Second:
+        second = suffice.component("classifier", default)
+
+        def scores(self, state, candidates):
+            return state.using(self.second).probabilities()[candidates, 0]
+
+    rows, truth = blobs(20)
+    assert suffice.Loop(rows, labels=partly(truth, range(6)), config={"utility": Second()}).ask().rows
+    registry = Registry()
+    registry.components.append(Registration("utility", "second", "mine", Second))
+    first = resolve({"utility": "second"}, registry)
+    assert hasattr(first.setup.utility.second, "fit")
+    assert resolve(json.loads(json.dumps(first.table)), registry).setup.utility == first.setup.utility
