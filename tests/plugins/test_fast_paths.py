@@ -102,6 +102,14 @@ def test_two_answers_to_one_question_do_not_share_a_posterior():
         loop.undo()
 
 
+def test_processes_of_two_ranks_do_not_share_their_reach():
+    rows, truth = blobs(40)
+    state = suffice.Loop(rows, labels=partly(truth, range(15)), config="emoc")._engine.state
+    for rank in (4, 10):
+        fit = GaussianProcess(rank=rank).fit(state)
+        np.testing.assert_allclose(fit.reach(state), np.abs(fit.covariance(np.arange(40))).mean(axis=1))
+
+
 def test_emoc_reads_the_factors_of_any_rank_one_future():
     @attrs.frozen
     class OnlyWhatIf(Refitting):

@@ -10,12 +10,12 @@ from suffice_plugins._numerics.rows import blocks, evenly
 _MOST_ROWS_FOR_ALL_PAIRS = 30_000
 
 
-def reach(state: State, posterior: Posterior, n_probes: int) -> Floats:
+def reach(state: State, posterior: Posterior, rank: int, n_probes: int) -> Floats:
     """The mean is over all rows, or over a sample of `n_probes` of them."""
     n_rows = state.n_rows
     if n_probes < n_rows or n_rows <= EXACT_ROWS:
-        key = posterior.kernel, posterior.noise, type(posterior), n_probes
-        return state.shared(key, lambda: _Running(evenly(n_rows, n_probes))).reach(posterior)
+        key = posterior.kernel, posterior.noise, rank, n_probes
+        return state.shared(key, lambda: _Running(evenly(n_rows, n_probes), n_rows)).reach(posterior)
     if n_rows > _MOST_ROWS_FOR_ALL_PAIRS:
         raise InputError(
             f"The covariance of all {n_rows:,} rows would take minutes for each question. "
@@ -28,8 +28,9 @@ def reach(state: State, posterior: Posterior, n_probes: int) -> Floats:
 class _Running:
     """A workspace that the loop owns: the probes' covariance with every row, carried from one answer to the next."""
 
-    def __init__(self, probes: Ints) -> None:
+    def __init__(self, probes: Ints, n_rows: int) -> None:
         self._probes = probes
+        self._matrix = np.empty((len(probes), n_rows))
         self._labelled: Ints | None = None
 
     def reach(self, posterior: Posterior) -> Floats:
@@ -41,7 +42,7 @@ class _Running:
         follows = self._labelled is not None and np.array_equal(self._labelled, labelled[:-1])
         self._labelled = None  # an interrupted update must not be trusted
         if line is None or not follows:
-            self._matrix, line = np.empty((len(probes), n_rows)), np.zeros(n_rows)
+            line = np.zeros(n_rows)
             for block in blocks(len(probes), n_rows // 8):
                 self._matrix[block] = posterior.covariance(probes[block])
         if len(probes) == n_rows:

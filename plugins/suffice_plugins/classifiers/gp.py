@@ -118,7 +118,7 @@ class GaussianProcessFit:
         probes = _size(self.settings.probes, _MOST_PROBES, state)
         if probes < state.n_rows:
             state.note(f"Approximate: {probes:,} rows stand for the pool in emoc's mean (gp's setting 'probes').")
-        return reach(state, self.posterior, probes)
+        return reach(state, self.posterior, _size(self.settings.rank, _MOST_RANK, state), probes)
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return Outputs(*self.posterior.outside(features, self.targets))
