@@ -102,6 +102,25 @@ def test_two_answers_to_one_question_do_not_share_a_posterior():
         loop.undo()
 
 
+@given(seed=st.integers(0, 1_000), rank=st.integers(1, 8), known=st.integers(9, 20), told=st.integers(0, 3))
+def test_past_its_rank_a_process_is_exact_for_the_kernel_that_it_keeps(seed, rank, known, told):
+    rng = np.random.default_rng(seed)
+    rows, truth, everyone = rng.normal(size=(25, 3)), np.arange(25) % 3, np.arange(25)
+    config = {"preset": "emoc", "classifier": GaussianProcess(rank=rank)}
+    loop = suffice.Loop(rows, labels=partly(truth, range(known)), classes=range(3), config=config)
+    answer(loop, truth, told)
+    state = loop._engine.state
+    fit, labelled, basis = state.fit, state.labelled, state.fit.posterior.landmarks.basis
+    kernel = basis @ basis.T
+    np.fill_diagonal(kernel, 1)
+    weights = kernel[:, labelled] @ np.linalg.inv(kernel[np.ix_(labelled, labelled)] + 0.1 * np.eye(len(labelled)))
+    covariance = kernel - weights @ kernel[labelled]
+    np.testing.assert_allclose(fit.scores, weights @ (2 * np.eye(3)[truth[labelled]] - 1), atol=1e-8)
+    np.testing.assert_allclose(fit.covariance(everyone), covariance, atol=1e-8)
+    np.testing.assert_allclose(fit.variance, np.diag(covariance), atol=1e-8)
+    np.testing.assert_allclose(fit.posterior.weights(state.unlabelled), weights[state.unlabelled], atol=1e-8)
+
+
 def test_processes_of_two_ranks_do_not_share_their_reach():
     rows, truth = blobs(40)
     state = suffice.Loop(rows, labels=partly(truth, range(15)), config="emoc")._engine.state

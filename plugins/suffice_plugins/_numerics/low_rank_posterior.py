@@ -11,13 +11,22 @@ from suffice import Floats, Ints, Matrix, State
 from suffice_plugins._numerics.kernel import Kernel
 from suffice_plugins._numerics.rows import blocks, evenly
 
+# The decomposition is cubic in the landmarks: this many take a few seconds.
+_MOST_LANDMARKS = 3_000
+_SAMPLED_PER_ANSWER = 3
+
 
 class Landmarks:
     """Features Φ with K ≈ ΦΦᵀ. What they miss of a row's own variance is kept as that row's alone."""
 
-    def __init__(self, kernel: Kernel, rows: Ints) -> None:
-        self.kernel, self._rows = kernel, rows
-        values, vectors = linalg.eigh(kernel.rows(rows, rows))
+    def __init__(self, kernel: Kernel, answered: Ints) -> None:
+        """One feature for each of `answered`: the strongest directions among them and a sample of the pool."""
+        rank = len(answered)
+        sampled = min(_SAMPLED_PER_ANSWER * rank, _MOST_LANDMARKS - rank)
+        rows = np.union1d(answered, evenly(kernel.n_rows, sampled)) if sampled > 0 else answered
+        self.kernel, self._answered, self._rows = kernel, answered, rows
+        values, vectors = linalg.eigh(kernel.rows(rows, rows), overwrite_a=True)
+        values, vectors = values[-rank:], vectors[:, -rank:]
         useful = values > 1e-6 * values.max()
         self._projection = vectors[:, useful] / np.sqrt(values[useful])
         everyone = np.arange(kernel.n_rows)
@@ -32,7 +41,7 @@ class Landmarks:
         first = state.labelled[: max(rank, len(state.start.labelled))]
         rows = first[evenly(len(first), rank)]
         latest: list[Landmarks] = state.shared((kernel, Landmarks, rank), list)
-        if not latest or not np.array_equal(latest[0]._rows, rows):
+        if not latest or not np.array_equal(latest[0]._answered, rows):
             latest[:] = [Landmarks(kernel, rows)]
         return latest[0]
 
@@ -41,7 +50,7 @@ class Landmarks:
 
 
 class LowRankPosterior:
-    """Bayesian linear regression on Φ. A labelled row's residual variance counts as more noise."""
+    """The exact posterior under ΦΦᵀ + diag(residual): linear regression on Φ, plus a term that is each row's own."""
 
     def __init__(self, landmarks: Landmarks, noise: float, labelled: Ints) -> None:
         self.landmarks = landmarks
@@ -52,17 +61,22 @@ class LowRankPosterior:
 
     @cached_property
     def variance(self) -> Floats:
-        return self._variance(self.landmarks.basis) + self.landmarks.residual
+        return self._open**2 * self._variance(self.landmarks.basis) + self._open * self.landmarks.residual
 
     def mean(self, targets: Floats) -> Floats:
-        return self.landmarks.basis @ (self._spread @ (self._scaled.T @ targets))
+        mean = self.landmarks.basis @ (self._spread @ (self._scaled.T @ targets))
+        mean[self.labelled] += (1 - self._open[self.labelled, None]) * (targets - mean[self.labelled])
+        return mean
 
     def outside(self, features: Matrix, targets: Floats) -> tuple[Floats, Floats]:
         basis = self.landmarks.outside(features)
         return basis @ (self._spread @ (self._scaled.T @ targets)), self._variance(basis) + _residual(basis)
 
     def covariance(self, rows: Ints) -> Floats:
-        return (self.landmarks.basis[rows] @ self._spread) @ self.landmarks.basis.T
+        covariance = (self._open[rows, None] * self.landmarks.basis[rows] @ self._spread) @ self.landmarks.basis.T
+        covariance[:, self.labelled] *= self._open[self.labelled]
+        covariance[np.arange(len(rows)), rows] += self._open[rows] * self.landmarks.residual[rows]
+        return covariance
 
     def weights(self, rows: Ints) -> Floats:
         return self.landmarks.basis[rows] @ (self._spread @ self._scaled.T)
@@ -75,6 +89,13 @@ class LowRankPosterior:
         posterior.last_line = covariance / deviation
         posterior.variance = np.maximum(self.variance - posterior.last_line**2, 0)
         return posterior
+
+    @cached_property
+    def _open(self) -> Floats:
+        """The share of each row's own term that its label leaves unknown: all of it, for a row with no label."""
+        share = np.ones(self.kernel.n_rows)
+        share[self.labelled] = self.noise / (self.noise + self.landmarks.residual[self.labelled])
+        return share
 
     @cached_property
     def _scaled(self) -> Floats:
