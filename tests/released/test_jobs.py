@@ -1,0 +1,68 @@
+"""Jobs that the release d83f5db stored open with every answer on its row. They are never made again."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import suffice
+
+JOBS = Path(__file__).with_name("jobs")
+ON_FILES = sorted(path.name for path in JOBS.iterdir() if path.name != "python")
+
+
+@pytest.fixture
+def unpack(tmp_path, monkeypatch):
+    def unpack(name):
+        shutil.copytree(JOBS / name, tmp_path, dirs_exist_ok=True)
+        monkeypatch.chdir(tmp_path)
+        expected = json.loads(Path("expected.json").read_text(encoding="utf-8"))
+        with contextlib.closing(sqlite3.connect(f"{expected.get('file', 'python')}.suffice")) as connection:
+            connection.executescript(Path("job.sql").read_text(encoding="utf-8"))
+        return expected
+
+    return unpack
+
+
+def exported(cli, expected):
+    ran = cli("export", expected["file"], "--out", "export.jsonl")
+    assert ran.code == 0, ran.err
+    return pd.read_json("export.jsonl", lines=True, dtype=False).astype({expected["key"]: str})
+
+
+def answers(cli, expected):
+    given = exported(cli, expected).query("suffice_source == 'given'")
+    return dict(zip(given[expected["key"]], given["suffice_label"], strict=True))
+
+
+def status(cli, expected):
+    return json.loads(cli("status", expected["file"], "--json").out)
+
+
+@pytest.mark.parametrize("name", ON_FILES)
+def test_a_job_opens_whole_and_goes_on(cli, unpack, name):
+    expected = unpack(name)
+    assert answers(cli, expected) == expected["answers"]
+    now = status(cli, expected)
+    assert (len(now["pending"]), now["error_bound"]) == (len(expected["pending"]), expected["error_bound"])
+
+    assert cli("label", expected["file"], typed="b\nq\n").code == 0
+    later = answers(cli, expected)
+    assert (len(later), later.items() > expected["answers"].items()) == (len(expected["answers"]) + 1, True)
+
+
+def test_a_sheet_that_was_out_comes_back(cli, unpack):
+    expected = unpack("sheet_out")
+    pd.read_csv("out.csv", dtype=str).assign(suffice_label="b").to_csv("out.csv", index=False)
+    assert cli("answer", "parts.csv", "out.csv").code == 0
+    assert answers(cli, expected) == expected["answers"] | dict.fromkeys(expected["out"], "b")
+
+
+def test_a_job_from_python_resumes(unpack):
+    expected, table = unpack("python"), pd.read_csv("parts.csv", converters={"ratio": float})
+    result = suffice.label(table, pytest.fail, max_questions=6, job="python.suffice")
+    assert dict(zip(table["name"][result.known], result.labels[result.known], strict=True)) == expected["answers"]
