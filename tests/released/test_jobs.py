@@ -66,3 +66,42 @@ def test_a_job_from_python_resumes(unpack):
     expected, table = unpack("python"), pd.read_csv("parts.csv", converters={"ratio": float})
     result = suffice.label(table, pytest.fail, max_questions=6, job="python.suffice")
     assert dict(zip(table["name"][result.known], result.labels[result.known], strict=True)) == expected["answers"]
+
+
+def test_reading_leaves_a_job_in_format_1_and_an_answer_moves_it_on(cli, unpack):
+    def version():
+        with contextlib.closing(sqlite3.connect("parts.csv.suffice")) as connection:
+            return connection.execute("PRAGMA user_version").fetchone()[0]
+
+    answers(cli, unpack("plain"))
+    assert version() == 1
+    cli("label", "parts.csv", typed="a\n")
+    assert version() == 2
+
+
+@pytest.mark.parametrize("opened_before", [False, True])
+def test_answers_stay_when_the_file_is_then_saved_by_a_spreadsheet(cli, unpack, opened_before):
+    expected = unpack("plain")
+    if opened_before:
+        status(cli, expected)
+    table = pd.read_csv("parts.csv").assign(boxed=lambda table: table["boxed"].astype(str).str.upper())
+    pd.concat([table[::-1], table[:1].assign(name="new", weight="3 lb")]).to_csv(
+        "parts.csv", index=False, float_format="%.15g"
+    )
+    assert answers(cli, expected) == expected["answers"]
+
+
+@pytest.mark.parametrize(("opened_before", "changed"), [(False, slice(None)), (True, slice(12, 12))])
+def test_a_bound_lapses_when_its_rows_change(cli, unpack, opened_before, changed):
+    expected = unpack("audit_id_column")
+    if opened_before:
+        status(cli, expected)
+    table = pd.read_csv("parts.csv", dtype=str)
+    table.loc[changed, "x"] = "55"
+    table.to_csv("parts.csv", index=False)
+    assert status(cli, expected)["error_bound"] is None
+
+
+@pytest.mark.parametrize("name", ["misread_quotes", "misread_units", "misread_delimiter"])
+def test_a_file_that_was_misread_now_has_all_its_rows(cli, unpack, name):
+    assert status(cli, unpack(name))["rows"] == 24

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from suffice.api.job import Identity
 from suffice.api.loop import Loop
 from suffice.api.source import Source
 from suffice.engine.errors import InputError, listing
+from suffice.job.identity import Identity
 from suffice.tables.numbers import GAPS
 
 
@@ -17,7 +17,7 @@ def checked_order(source: Source, loop: Loop, identity: Identity, before: list[s
     """Features that are matched to rows by position would silently go wrong if only the rows were re-sorted."""
     if not loop._encoding.by_position:
         return None
-    features, ids = loop._encoding.matrix, identity.ids.numbers
+    features, ids = loop._encoding.matrix, identity.index.numbers
     now = [hashlib.blake2b(each.tobytes(), digest_size=8).hexdigest() for each in (features, ids, np.sort(ids))]
     if before is not None and before[0] == now[0] and before[1] != now[1] and before[2] == now[2]:
         raise InputError(f"The rows of {source.path} are in a new order and their vectors are not. Sort both alike.")

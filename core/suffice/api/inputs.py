@@ -13,7 +13,7 @@ from scipy import sparse
 
 from suffice.engine.arrays import Matrix, read_only
 from suffice.engine.errors import InputError, listing
-from suffice.engine.labels import Label, as_label, check_labels
+from suffice.engine.labels import Label, as_label, check_labels, check_writable
 from suffice.engine.setup import Setup
 from suffice.engine.values import Encoding
 
@@ -24,6 +24,7 @@ def checked_data(data: Any) -> Any:
     """A DataFrame, a 2-D array, a CSR matrix or a list of texts, with at least one row and column."""
     if isinstance(data, str | os.PathLike):
         raise InputError(f"data must be {_ACCEPTED}. To use a file, read it first, as with pandas.read_csv.")
+    data = in_pandas(data)
     if isinstance(data, bytes | Mapping) or not isinstance(data, Iterable):
         raise InputError(f"data must be {_ACCEPTED}; got {type(data).__name__}.")
     if sparse.issparse(data):
@@ -37,6 +38,12 @@ def checked_data(data: Any) -> Any:
         repeated = listing(data.columns[data.columns.duplicated()].unique())
         raise InputError(f"The data repeats the column name {repeated}. Give each column its own name.")
     return data
+
+
+def in_pandas(data: Any) -> Any:
+    """The tables and columns of polars, Arrow and their like. Iterating over such a table would give its columns."""
+    data = data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
+    return data.to_pandas() if hasattr(data, "to_pandas") else data
 
 
 def _texts_or_array(data: Any) -> Any:
@@ -87,6 +94,8 @@ def declared_classes(classes: Iterable[object] | None) -> tuple[Label, ...]:
     if isinstance(classes, str) or not isinstance(classes, Iterable):
         raise InputError(f"classes must be a list of the class values, such as ['cat', 'dog']; got {classes!r}.")
     declared = [as_label(each) for each in classes]
+    for label in declared:
+        check_writable(label)
     if None in declared or len(set(declared)) < len(declared):
         raise InputError(f"classes must be distinct and not missing; got {listing(declared)}.")
     return tuple(sorted(declared, key=repr) if isinstance(classes, set | frozenset) else declared)
@@ -96,6 +105,8 @@ def given_labels(labels: Any, data: Any, classes: tuple[Label, ...]) -> dict[int
     """The labels that the user brings, by position."""
     if labels is None:
         return {}
+    if hasattr(labels, "to_pandas"):  # it has no index to compare
+        labels = in_pandas(labels).to_numpy(dtype=object).squeeze()
     if isinstance(labels, pd.DataFrame) and labels.shape[1] == 1:
         labels = labels.iloc[:, 0]
     if sparse.issparse(labels) or getattr(labels, "ndim", 1) > 1:
@@ -111,6 +122,7 @@ def given_labels(labels: Any, data: Any, classes: tuple[Label, ...]) -> dict[int
     if indexed and isinstance(labels, pd.Series) and not labels.index.equals(data.index):
         raise InputError("The index of labels differs from the data's. Use labels.reindex(data.index).")
     given = {row: label for row, value in enumerate(values) if (label := as_label(value)) is not None}
+    given = {row: label for row, label in given.items() if label in classes or str(label).strip()}
     undeclared = [label for label in given.values() if label not in classes]
     check_labels(undeclared, n_rows)
     if -1 in undeclared:

@@ -2,15 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import attrs
 import numpy as np
 
 from suffice.api import inputs
-from suffice.api.loop import Loop
 from suffice.api.result import Result
 from suffice.engine.audit import Freeze, SampleSize
 from suffice.engine.errors import InputError
@@ -19,29 +18,28 @@ from suffice.engine.labels import Label
 from suffice.engine.values import Step
 from suffice.job.audits import loaded_freeze, stored_freeze
 from suffice.job.cache import Cache
+from suffice.job.identity import Identity
 from suffice.job.log import Log
-from suffice.job.row_ids import Hashes, RowIds
-from suffice.job.store import Event, Store
+from suffice.job.names import Names
+from suffice.job.store import KINDS, Event, Store
+from suffice.tables.table import encodable
 
+if TYPE_CHECKING:
+    from suffice.api.loop import Loop
 
-@attrs.frozen(eq=False)
-class Identity:
-    """Who the rows are: their ids, their contents, and a few words for a person to know each by."""
-
-    ids: RowIds
-    contents: Hashes
-    preview: Callable[[int], str | None] = lambda row: None
+_CACHE_VERSION = 2
 
 
 class Job:
     """The loop only ever learns from the job's log, so several processes can share one job."""
 
-    def __init__(self, store: Store, loop: Loop, identity: Identity) -> None:
+    def __init__(self, store: Store, loop: "Loop", identity: Identity) -> None:
         self.store = store
         self.loop = loop
         self.identity = identity
         self.engine = loop._engine
-        self.log = Log(store, identity.ids)
+        self.names = Names(store, identity)
+        self.log = Log(store, self.names)
         self._synced = 0
         self.cache = Cache(store.database, self._scope())
         self._kept = self.engine.pool.kept = self.cache.load_arrays()
@@ -65,10 +63,22 @@ class Job:
         return step
 
     def held(self, except_by: str | None = None) -> set[int]:
-        return {row for row in self.identity.ids.find(self.store.held(except_by)) if row is not None}
+        return {row for row in self.names.find(self.store.held(except_by)) if row is not None}
 
-    def hold(self, holder: str, rows: Iterable[int], seconds: float) -> None:
-        self.store.hold(holder, [self.identity.ids.of(row) for row in rows], seconds)
+    def hold(self, holder: str, rows: Sequence[int], seconds: float) -> None:
+        with self.store.database.writing():
+            self.store.keep(self.names.snapshots(rows))
+            self.store.hold(holder, [self.names.of(row) for row in rows], seconds)
+
+    def release(self, rows: Iterable[int]) -> None:
+        holds, rows = self.store.holds(), set(rows)
+        self.store.release(name for name, row in zip(holds, self.names.find(holds), strict=True) if row in rows)
+
+    def remember(self, rows: Sequence[int]) -> None:
+        """For rows whose ids are about to leave the job."""
+        with self.store.database.writing():
+            self.store.database.need_format(2)
+            self.store.keep(self.names.snapshots(rows))
 
     def tell(self, row: int, label: Any) -> int:
         return self.record([self.loop._answer(row, label)])
@@ -86,7 +96,18 @@ class Job:
 
     def append(self, records: Sequence[Record], source: str | None = None) -> int:
         """Write to the job without consulting the loop, which another thread may be using."""
-        return self.store.append([attrs.evolve(self._event(record), source=source) for record in records])
+        events = [attrs.evolve(self._event(record), source=source) for record in records]
+        with self.store.database.writing():
+            self.store.keep(self.names.snapshots(record.row for record in records if isinstance(record, Entry)))
+            return self.store.append(events)
+
+    def ask_again(self, rows: Iterable[int]) -> None:
+        """Take back the skips of these rows."""
+        rows = set(rows)
+        with self.store.database.writing():
+            self.log.update()
+            skips = [event for event, row in self.log.in_force.values() if event.kind == "skip" and row in rows]
+            self.store.append(Event("undo", event.row_id, event.id) for event in skips)
 
     def commit_audit_steps(self) -> None:
         """Start or end an audit now, if one is due, for questions whose answers will come much later."""
@@ -118,7 +139,7 @@ class Job:
         """Bring the loop up to the job's log."""
         behind = self.log.last_id != self._synced
         events = self.log.update()
-        if len(events) == 1 and events[0].kind != "undo" and not behind:
+        if len(events) == 1 and events[0].id in self.log.in_force and not behind:
             self.engine.add(*self._records([self.log.in_force[events[0].id]]))
         elif events or behind:
             self.engine.replace(self._records(self.log.in_force.values()))
@@ -127,10 +148,10 @@ class Job:
     def _event(self, entry: Record) -> Event:
         if isinstance(entry, Freeze):
             classes = [storable(label) for label in entry.classes]
-            return Event("freeze", value=stored_freeze(entry, classes, self.identity.ids))
+            return Event("freeze", value=stored_freeze(entry, classes, self.identity))
         if isinstance(entry, SampleSize):
             return Event("sample", value=entry.size)
-        row_id, content = self.identity.ids.of(entry.row), f"{self.identity.contents[entry.row]:016x}"
+        row_id, content = self.names.of(entry.row), f"{self.identity.contents[entry.row]:016x}"
         if entry.label is None:
             return Event("skip", row_id)
         if not isinstance(entry.label, str | int | float) and entry.label not in self.engine.history.declared:
@@ -142,26 +163,28 @@ class Job:
         records: list[Record] = []
         for event, row in logged:
             if event.kind == "freeze":
-                classes = tuple(declared.get(label, label) for label in event.value["classes"])
-                records.append(loaded_freeze(event.value, classes, self.identity.ids))
+                with self.store.explaining_damage():
+                    classes = tuple(declared.get(label, label) for label in event.value["classes"])
+                    records.append(loaded_freeze(event, classes, self.identity, self.names, self.store))
             elif event.kind == "sample":
                 records.append(SampleSize(event.value))
             elif row is not None:
-                records.append(Entry(row, declared.get(event.value, event.value)))
+                label = encodable(event.value) if isinstance(event.value, str) else event.value
+                records.append(Entry(row, declared.get(label, label)))
         return records
 
     def _report_lost_rows(self) -> None:
         answers = {event.row_id: (event, row) for event, row in self.log.in_force.values() if event.kind == "answer"}
         lost = [event for event, row in answers.values() if row is None]
-        changed = [
-            event
-            for event, row in answers.values()
-            if row is not None and event.content != f"{self.identity.contents[row]:016x}"
-        ]
+        changed = [event for event, row in answers.values() if row is not None and self.names.has_changed(event, row)]
         self._note_rows(
             lost, "changed or vanished since. Their answers stay in the job, and count again if the rows come back"
         )
         self._note_rows(changed, "changed since. Their answers still count")
+        if strange := sum(event.kind not in KINDS for event in self.store.events()):
+            self.engine.pool.note(
+                f"Passed over {strange:,} event(s) in the job of a kind that this suffice does not know."
+            )
 
     def _note_rows(self, events: Sequence[Event], what: str) -> None:
         if events:
@@ -175,7 +198,14 @@ class Job:
         digest.update(np.asarray(sample.sum(axis=1), dtype=np.float32).tobytes())
         if pool.costs.error_weights is not None:
             digest.update(pool.costs.error_weights.tobytes())
-        facts = [version("suffice"), self.loop._config.table, pool.seed, repr(pool.cost_table), pool.features.shape]
+        facts = [
+            _CACHE_VERSION,
+            version("suffice"),
+            self.loop._config.table,
+            pool.seed,
+            repr(pool.cost_table),
+            pool.features.shape,
+        ]
         digest.update(json.dumps(facts).encode())
         return digest.hexdigest()
 

@@ -59,5 +59,9 @@ def saved_plan(job: Job) -> Plan | None:
 
 def _terms(job: Job) -> str:
     """All that a plan depends on besides the log and the cache's own scope."""
-    facts = [job.store.settings(), list(job.engine.history.given.items())]
+    facts = [
+        job.store.settings() | {"exports": None},
+        list(job.engine.history.given.items()),
+        job.engine.auditor.found is None,
+    ]
     return hashlib.blake2b(json.dumps(facts, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()

@@ -1,12 +1,15 @@
 """Applies a loop's model to rows outside its pool."""
 
+from collections.abc import Callable
 from typing import Any
 
 import attrs
 
 from suffice.api import inputs
-from suffice.engine.arrays import Floats, Ints, decide, normalised
+from suffice.engine.arrays import Floats, Ints, Matrix, decide, normalised
 from suffice.engine.errors import InputError
+from suffice.engine.labels import Label
+from suffice.engine.protocols import ProbabilityEstimator
 from suffice.engine.setup import Setup
 from suffice.engine.state import State
 from suffice.engine.values import Encoding
@@ -14,23 +17,40 @@ from suffice.engine.values import Encoding
 
 @attrs.frozen(eq=False)
 class Predictor:
-    state: State
+    """All that predicting needs and no more, so that it can be pickled. `refusal` says why there is no model."""
+
+    classes: tuple[Label, ...]
+    refusal: str | None
     setup: Setup
-    encoding: Encoding
+    fit: Any
+    estimator: ProbabilityEstimator
+    transform: Callable[[Any], Matrix] | None
+    cost_matrix: Floats | None
+    n_features: int
+    n_columns: int | None
+
+    @staticmethod
+    def of(state: State, setup: Setup, encoding: Encoding) -> "Predictor":
+        refusal = None
+        if not len(state.labelled):
+            refusal = "There is no model yet, since no row has a label. Give some answers first."
+        elif encoding.transform is None or not hasattr(state.fit, "predict"):
+            part = setup.features if encoding.transform is None else state.classifier
+            refusal = f"The {setup.name(part)} cannot handle rows outside the pool. Choose another."
+        widths = state.features.shape[1], state.data.shape[1] if hasattr(state.data, "shape") else None
+        model = state.fit, state.estimator, encoding.transform, state.costs.matrix
+        return Predictor(state.classes, refusal, setup, *model, *widths)
 
     def predict(self, data: Any) -> tuple[Ints, Floats]:
         """Decisions and probabilities, over the classes that have a name."""
-        state, rows, named = self.state, inputs.checked_data(data), len(self.state.classes)
-        if not len(state.labelled):
-            raise InputError("There is no model yet, since no row has a label. Give some answers first.")
-        if self.encoding.transform is None or not hasattr(state.fit, "predict"):
-            part = self.setup.features if self.encoding.transform is None else state.classifier
-            raise InputError(f"The {self.setup.name(part)} cannot handle rows outside the pool. Choose another.")
-        features = inputs.checked_matrix(self.setup, self.encoding.transform(rows), inputs.n_rows_of(rows))
-        is_plain = not hasattr(rows, "columns") and hasattr(rows, "shape") and hasattr(state.data, "shape")
-        if features.shape[1] != state.features.shape[1] or (is_plain and rows.shape[1] != state.data.shape[1]):
+        rows, named = inputs.checked_data(data), len(self.classes)
+        if self.refusal or self.transform is None:
+            raise InputError(self.refusal)
+        features = inputs.checked_matrix(self.setup, self.transform(rows), inputs.n_rows_of(rows))
+        is_plain = not hasattr(rows, "columns") and hasattr(rows, "shape") and self.n_columns is not None
+        if features.shape[1] != self.n_features or (is_plain and rows.shape[1] != self.n_columns):
             raise InputError("The new rows have other columns than the pool. Give them the same ones.")
-        view = self.setup.call(state.classifier, state.fit.predict, features, rows)
-        probabilities, matrix = state.estimator.probabilities(view), state.costs.matrix
-        merit = view.scores if matrix is None else -probabilities @ matrix
+        view = self.setup.call(self.setup.classifier, self.fit.predict, features, rows)
+        probabilities = self.estimator.probabilities(view)
+        merit = view.scores if self.cost_matrix is None else -probabilities @ self.cost_matrix
         return decide(merit[:, :named]), normalised(probabilities[:, :named])

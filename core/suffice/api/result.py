@@ -1,5 +1,6 @@
 """What a loop hands back."""
 
+import pickle
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,7 +26,8 @@ class Result:
         source: For each row `"given"`, `"copy"` (the answer on an identical row) or `"model"`.
         questions: How many answers were bought.
         estimated_errors: The model's own estimate of the wrong labels. It is no guarantee.
-        error_bound: At most this many labels are wrong, at the chosen confidence level. None without an audit.
+        error_bound: At most this many labels differ from the answers that would be given, at the chosen confidence
+            level. None without an audit.
         stop_reason: The code of the rule that advises stopping, or None if none does.
         pending: The rows that were skipped and still have no answer.
         notes: What the user should know, such as columns left out or approximations made.
@@ -42,12 +44,12 @@ class Result:
     pending: list[int] = attrs.field(repr=False)
     notes: tuple[str, ...] = attrs.field(repr=False)
     _index: pd.Index | None = attrs.field(repr=False)
-    _model: Predictor | None = attrs.field(repr=False)
+    _model: Predictor | bytes | str = attrs.field(repr=False)
 
     @property
     def classes_(self) -> NDArray[Any]:
         """The classes, in the order of the columns of `predict_proba`."""
-        classes = self._predictor.state.classes
+        classes = self._predictor.classes
         return decoded(np.arange(len(classes)), classes)
 
     def predict(self, data: Any) -> NDArray[Any]:
@@ -63,8 +65,14 @@ class Result:
         return float(np.mean([ours == true for ours, true in zip(self.predict(data), labels, strict=True)]))
 
     def __getstate__(self) -> dict[str, Any]:
-        # The labels can be pickled and sent between processes. The model stays behind.
-        return {**vars(self), "_model": None}
+        # The model is packed apart, so that the labels arrive also where it cannot be packed or unpacked.
+        import cloudpickle
+
+        try:
+            model = cloudpickle.dumps(self._model) if isinstance(self._model, Predictor) else self._model
+        except (pickle.PicklingError, TypeError, RecursionError) as error:
+            model = f"its model could not be pickled ({error})"
+        return {**vars(self), "_model": model}
 
     def to_frame(self) -> pd.DataFrame:
         """The columns `label`, `known`, `confidence` and `source`, with the data's index."""
@@ -78,8 +86,13 @@ class Result:
 
     @property
     def _predictor(self) -> Predictor:
-        if self._model is None:
-            raise InputError("A copied or unpickled result has no model. Predict with the one that the loop returned.")
+        if isinstance(self._model, bytes):
+            try:
+                vars(self)["_model"] = pickle.loads(self._model)
+            except Exception as error:  # whatever the model's own classes raise
+                vars(self)["_model"] = f"its model does not load with these versions ({error!r})"
+        if not isinstance(self._model, Predictor):
+            raise InputError(f"This result was unpickled, and {self._model or 'has no model'!s}. Run the loop again.")
         return self._model
 
 

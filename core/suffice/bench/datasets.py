@@ -15,7 +15,7 @@ from suffice.bench.protocols import Protocol
 from suffice.engine.arrays import Ints
 from suffice.engine.errors import InputError
 from suffice.engine.labels import check_labels
-from suffice.job.row_ids import content_hashes
+from suffice.job.format_1 import content_hashes
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading
 

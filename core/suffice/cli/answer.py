@@ -1,10 +1,12 @@
 """Take back a filled sheet, or an export from Label Studio."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from suffice.cli import options as shared
 from suffice.cli.output import one_line
+from suffice.engine.errors import listing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,11 +16,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.api.batches import take_batch
     from suffice.api.file_job import open_job
+    from suffice.api.taking import take_batch
 
     with open_job(options.file, options.job, {}, create=False) as job:
-        taken = take_batch(job, options.sheet, options.new_classes)
-        counts = f"{taken.new:,} new answers, {taken.corrected:,} corrected, {taken.unchanged:,} taken before"
-        print(f"Saved {counts}; {taken.empty:,} rows were left empty.", flush=True)
+        taken, numbers = take_batch(job, options.sheet, options.new_classes), job.source.table.cells.index
+        counts = f"{taken.new:,} new answers, {len(taken.overruled):,} corrected, {taken.unchanged:,} taken before"
+        print(f"Saved {counts}; {taken.empty:,} rows were left empty.")
+        for row, before, now in taken.overruled:
+            print(one_line(f"  Row {numbers[row]} was {before!r}, and this sheet overrules it with {now!r}."))
+        if taken.outdated:
+            print(
+                f"{len(taken.outdated):,} answer(s) of this sheet were taken before and have been changed or undone "
+                f"since, so it counts as an old copy and they change nothing: row {listing(numbers[taken.outdated])}."
+            )
+        sys.stdout.flush()
         print(one_line(job.ask().verdict.message))

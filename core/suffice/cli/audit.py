@@ -20,8 +20,10 @@ def run(options: argparse.Namespace) -> None:
 
     with open_job(options.file, options.job, shared.settings(options), create=False) as job:
         job.audit(options.n)
+        if job.engine.history.given and len(job.engine.state.unlabelled):
+            print("An audit checks the model's labels. Labels that were given are not checked.")
         if job.engine.auditor.is_running:
-            Interview(job).run(audit_only=True)
+            Interview(job, options.job).run(audit_only=True)
         elif options.n is None and len(job.engine.state.unlabelled):
             print("The sample is complete. To tighten the bound, check more rows: -n 200")
         print(errors_left(job.result(), job.engine.goal.confidence_level))

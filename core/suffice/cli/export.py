@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from suffice.cli import options as shared
-from suffice.cli.output import errors_left
+from suffice.cli.output import errors_left, one_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,8 @@ def run(options: argparse.Namespace) -> None:
         result, guarded = export(job, options.out, options.verbatim)
     known = int(result.known.sum())
     n_rows = len(result.labels)
-    print(f"Wrote {n_rows:,} rows to {options.out}: {known:,} given, {n_rows - known:,} predicted.")
+    counts = f"{known:,} given, {n_rows - known:,} predicted" if known else "all labels are empty"
+    print(one_line(f"Wrote {n_rows:,} rows to {options.out}: {counts}."))
     print(errors_left(result, job.engine.goal.confidence_level))
     if guarded:
         print(f"Put ' before {guarded:,} cell(s) that a spreadsheet would run as a formula. --verbatim turns that off.")

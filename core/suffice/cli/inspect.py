@@ -1,7 +1,6 @@
 """Show how a file is read: its rows, and the kind of each column."""
 
 import argparse
-import json
 from typing import TYPE_CHECKING, Any
 
 from suffice.cli import options as shared
@@ -19,25 +18,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_reading(parser)
 
 
-def run(options: argparse.Namespace) -> None:
-
+def run(options: argparse.Namespace) -> dict[str, Any] | None:
     import pandas as pd
 
     from suffice.api.source import Source
     from suffice.engine.columns import column_kinds
-    from suffice.engine.labels import near_twins
+    from suffice.engine.spelling import notes_on
     from suffice.engine.telling import remark
 
-    source = Source.read(options.file, {**shared.settings(options), "columns": None})
+    source = Source.read(options.file, {**shared.settings(options), "columns": None}).say_notes()
     table, columns = source.table, dict(source.values.frame.items())
     kinds: dict[Any, str] = dict(column_kinds(source.values.frame))
     if name := source.settings.get("label_column"):
         columns[name], kinds[name] = pd.Series(source.label_texts(), dtype=object), "label"
-        remark(*near_twins(source.label_texts()))
+        remark(*notes_on(source.label_texts()))
     described = [_described(name, kinds[name], columns[name]) for name in table.names]
     if options.json:
-        print(json.dumps({"rows": len(table.cells), "columns": described}))
-        return
+        return {"rows": len(table.cells), "columns": described}
     dialect = [table.format, table.encoding, table.delimiter and f"cells between {table.delimiter!r}"]
     dialect.append("decimal commas" if source.values.decimal == "," else None)
     print(f"{len(table.cells):,} rows and {len(described):,} columns ({', '.join(filter(None, dialect))})\n")
@@ -46,6 +43,7 @@ def run(options: argparse.Namespace) -> None:
     for each in described:
         print(one_line(f"{each['name']:{width}}  {each['kind']:8}  {each['missing']:7,}  {each['values']}"))
     print("\nColumns of the kinds id and constant are left out. To change that: --kind COLUMN=KIND, --ignore COLUMN")
+    return None
 
 
 def _described(name: str, kind: str, column: "pd.Series") -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from suffice.cli.output import one_line
+from suffice.engine.spelling import class_meant, doubt_about
 
 _COMMANDS = {"s": "skip", "skip": "skip", "u": "undo", "undo": "undo", "q": "quit", "quit": "quit"}
 
@@ -31,6 +32,7 @@ def keys_for(classes: Sequence[str]) -> dict[str, str]:
 class Keyboard:
     def __init__(self) -> None:
         self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+        self._unread: str | None = None
 
     def choose(self, classes: Sequence[str], declared: bool) -> Reply:
         keys = keys_for(classes)
@@ -39,27 +41,41 @@ class Keyboard:
         typed = self._line("> ", list(instant), classes)
         if typed is None:
             return Reply("quit")
-        alike = [name for name in classes if name.strip().casefold() == typed.casefold()]
-        if typed in classes or typed in keys or len(alike) == 1:
-            return Reply(label=typed if typed in classes else keys.get(typed) or alike[0])
+        if typed in classes or typed in keys:
+            return Reply(label=typed if typed in classes else keys[typed])
+        if (meant := class_meant(typed, classes)) is not None:
+            return Reply(label=meant)
         if command := _COMMANDS.get(typed.lower().removeprefix("/")):
             return Reply(command)
         if typed.startswith("+") and typed[1:].strip():
             return Reply(label=typed[1:].strip())
-        if typed and (not declared or self._confirms(f"Add {one_line(typed)!r} as a new class? [y/N] ")):
-            return Reply(label=typed)
-        return Reply("again")
+        if not typed:
+            return Reply("again")
+        doubt = doubt_about(typed, classes) or (
+            "That is no class." if declared or (typed.isdigit() and instant) else None
+        )
+        return Reply(label=typed) if doubt is None or self._adds_class(typed, doubt) else Reply("again")
 
-    def _confirms(self, question: str) -> bool:
+    def confirms(self, question: str) -> bool:
+        typed = self._line(f"{one_line(question)} [y/N] ", [], [])
+        is_yes = (typed or "").lower() in ("y", "yes")
+        if not self.interactive and not is_yes and (typed or "").lower() not in ("n", "no"):
+            self._unread = typed  # the line was meant for the row
+        return is_yes
+
+    def _adds_class(self, typed: str, doubt: str) -> bool:
         if not self.interactive:  # the next line was meant for the next row, so it must not be taken for a yes
-            print("That is no class. To add it, put + before it.")
+            print(one_line(f"{doubt} To add it, put + before it."))
             return False
-        return (self._line(question, [], []) or "").lower() in ("y", "yes")
+        return self.confirms(f"{doubt} Add {typed!r} as a new class?")
 
     def _line(self, prompt: str, instant: Sequence[str], words: Sequence[str]) -> str | None:
+        if (unread := self._unread) is not None:
+            self._unread = None
+            return unread
         try:
             return (_edited_line(prompt, instant, words) if self.interactive else input(prompt)).strip()
-        except (EOFError, KeyboardInterrupt):
+        except (EOFError, KeyboardInterrupt, RuntimeError):  # RuntimeError: there is no standard input
             return None
 
 

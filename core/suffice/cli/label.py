@@ -23,4 +23,4 @@ def run(options: argparse.Namespace) -> None:
         else:
             from suffice.cli.terminal import Interview
 
-            Interview(job).run()
+            Interview(job, options.job).run()

@@ -1,7 +1,10 @@
 """Finds the command, and turns a user's mistake into one line."""
 
 import argparse
+import codecs
+import contextlib
 import io
+import json
 import logging
 import os
 import sys
@@ -57,9 +60,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     notes = _Notes()
     logging.getLogger("suffice").addHandler(notes)
     try:
@@ -67,7 +68,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments and not arguments[0].startswith("-") and arguments[0] not in names:
             raise unknown("command", arguments[0], names)
         options = parser().parse_args(arguments or ["--help"])
-        return int(options.run(options) or 0)
+        code = _run(options)
+        sys.stdout.flush()
+        return code
     except SufficeError as error:
         say(f"suffice: {one_line(str(error))}")
         return 2
@@ -78,10 +81,49 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say("\nInterrupted. Whatever was saved before is safe.")
         return 130
     except BrokenPipeError:  # such as `suffice plugins | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 1
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        say(one_line(f"suffice: {where}{error.strerror or error}. Check the path, its permissions and the free space."))
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+            return 2
+        _drop_output()
+        return 2
     finally:
         logging.getLogger("suffice").removeHandler(notes)
+
+
+def _run(options: argparse.Namespace) -> int:
+    if not getattr(options, "json", False):
+        return int(options.run(options) or 0)
+    with contextlib.redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
+        result = options.run(options)
+    if not isinstance(result, dict):
+        return int(result or 0)
+    print(json.dumps(result))
+    return 0
+
+
+def _prepare_streams() -> None:
+    def escape(error: UnicodeError) -> tuple[str | bytes, int]:
+        if isinstance(error, UnicodeEncodeError) and not error.encoding.lower().startswith("utf") and not hinted:
+            hinted.append(True)
+            os.write(2, b"Note: This terminal cannot show every letter. To see them, set PYTHONIOENCODING=utf-8.\n")
+        return codecs.backslashreplace_errors(error)
+
+    hinted: list[bool] = []
+    codecs.register_error("suffice", escape)
+    for stream, errors in ((sys.stdout, "suffice"), (sys.stderr, "suffice"), (sys.stdin, "surrogateescape")):
+        if isinstance(stream, io.TextIOWrapper):
+            with contextlib.suppress(io.UnsupportedOperation):  # input that has been read from keeps its handler
+                stream.reconfigure(errors=errors)
+
+
+def _drop_output() -> None:
+    """Or Python would try to write it again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _name(module: Any) -> str:

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from suffice.api.batches import write_batch
-    from suffice.api.file_job import open_job
+    from suffice.api.file_job import command, open_job
     from suffice.tables.batches import is_for_label_studio
     from suffice.tables.write import format_of
 
@@ -27,7 +27,7 @@ def run(options: argparse.Namespace) -> None:
         print("There is nothing left to ask, so no sheet was written.")
     elif config is None:
         print(f"Wrote {len(step.rows):,} questions to {options.out}. Fill in suffice_label, then run:")
-        print(f"  suffice answer {options.file} {options.out}")
+        print(one_line(f"  {command('answer', options.file, options.job, options.out)}"))
     else:
-        print(f"Wrote {len(step.rows):,} tasks to {options.out}, and their labelling config to {config}.")
+        print(f"Wrote {len(step.rows):,} tasks to {options.out}, whose labelling config is {config}.")
     print(one_line(step.verdict.message))

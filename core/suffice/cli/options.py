@@ -78,7 +78,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         "--kind", action="append", type=_kind, metavar="COLUMN=KIND", help=f"one of: {', '.join(_KINDS)}"
     )
     group.add_argument("--header-row", type=int, metavar="N", help="the row with the column names; 0 for none")
-    group.add_argument("--delimiter", metavar="CHAR", help="what separates cells, such as ; or tab")
+    group.add_argument("--delimiter", metavar="CHAR", help="what separates cells, such as ; or tab, or none")
     group.add_argument("--decimal", choices=(".", ","), metavar="SIGN", help="the decimal sign: . or ,")
     group.add_argument("--dates", choices=("dmy", "mdy"), help="whether the day or the month comes first")
     group.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1251 or utf-16")

@@ -27,6 +27,10 @@ def say(text: str) -> None:
 def errors_left(result: "Result", confidence_level: float) -> str:
     from suffice.engine.audit import bound_in_words
 
+    if not result.known.any():
+        return "No row has a label yet, so there is no estimate."
+    if result.known.all():
+        return "Every row has a label that was given. suffice takes those to be right, and does not check them."
     estimate = f"An estimated {result.estimated_errors:,.0f} labels are wrong."
     if result.error_bound is None:
         return f"{estimate} That is no guarantee; suffice audit gives one."

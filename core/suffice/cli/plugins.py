@@ -2,7 +2,6 @@
 
 import argparse
 import inspect
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,8 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     check.add_argument("name", metavar="NAME", help="a component, or a package for all of its components")
 
 
-def run(options: argparse.Namespace) -> int:
-    return {"new": _new, "check": _check}.get(options.action, _list)(options)
+def run(options: argparse.Namespace) -> int | dict[str, Any]:
+    actions = {"new": _new, "check": _check}
+    return actions[options.action](options) if options.action else _list(options)
 
 
 def _new(options: argparse.Namespace) -> int:
@@ -56,7 +56,7 @@ def _check(options: argparse.Namespace) -> int:
     return 1 if failures else 0
 
 
-def _list(options: argparse.Namespace) -> int:
+def _list(options: argparse.Namespace) -> int | dict[str, Any]:
     from suffice.registry.discovery import Registry
     from suffice.registry.hooks import KINDS
 
@@ -64,8 +64,7 @@ def _list(options: argparse.Namespace) -> int:
     components = [_described(registry, each) for each in registry.components]
     if options.json:
         broken = [{"package": each.package, "cause": each.cause} for each in registry.broken]
-        print(json.dumps({"components": components, "broken": broken}))
-        return 0
+        return {"components": components, "broken": broken}
     width = max((len(each["name"]) for each in components), default=0)
     for kind in KINDS:
         print(kind)

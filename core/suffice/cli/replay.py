@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from suffice.api.label import run
 from suffice.api.loop import Loop
+from suffice.api.oracle import run
 from suffice.engine.errors import InputError
 from suffice.engine.telling import counter
 

@@ -1,7 +1,7 @@
 """Replay a labelled file, to see what labelling it would have cost."""
 
 import argparse
-import json
+from typing import Any
 
 from suffice.cli import options as shared
 from suffice.cli.output import harmless
@@ -19,11 +19,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_reading(parser)
 
 
-def run(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> dict[str, Any] | None:
     from suffice.api.settings import merged
     from suffice.api.source import Source
     from suffice.cli.replay import in_words, replay
-    from suffice.engine.labels import check_labels, near_twins
+    from suffice.engine.labels import check_labels
+    from suffice.engine.spelling import notes_on
     from suffice.engine.telling import remark
     from suffice.tables.images import FOLDER_COLUMN
 
@@ -31,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
         options.truth = options.truth or FOLDER_COLUMN
     if options.truth is None:
         raise InputError("Name the column with the true labels, with --truth COLUMN.")
-    source = Source.read(options.file, merged({"label_column": options.truth}, shared.settings(options)))
+    source = Source.read(options.file, merged({"label_column": options.truth}, shared.settings(options))).say_notes()
     truth = source.label_texts()
     if None in truth:
         raise InputError(
@@ -40,7 +41,10 @@ def run(options: argparse.Namespace) -> None:
         )
     declared = options.classes or []
     check_labels([label for label in truth if label not in declared], len(truth))
-    remark(*near_twins(truth))
+    remark(*notes_on(truth))
     classes = list(dict.fromkeys([*declared, *sorted(set(truth), key=str)]))
     bill = replay(source.loop(None, classes=classes), truth)
-    print(json.dumps(bill) if options.json else harmless(in_words(bill)))
+    if options.json:
+        return bill
+    print(harmless(in_words(bill)))
+    return None

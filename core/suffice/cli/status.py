@@ -1,7 +1,7 @@
 """Show how far a job has come, and whether to go on."""
 
 import argparse
-import json
+from typing import Any
 
 from suffice.cli import options as shared
 from suffice.cli.output import errors_left, one_line
@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_json(parser)
 
 
-def run(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> dict[str, Any] | None:
     from suffice.api.file_job import open_job
 
     with open_job(options.file, options.job, {}, create=False) as job:
@@ -31,8 +31,7 @@ def run(options: argparse.Namespace) -> None:
             "message": verdict.message,
         }
     if options.json:
-        print(json.dumps(status))
-        return
+        return status
     print(f"Rows:             {status['rows']:,}")
     print(f"Known labels:     {status['known']:,}, of which {result.questions:,} are answers")
     print(f"Classes:          {one_line(', '.join(map(str, job.loop.classes))) or 'none yet'}")
@@ -40,3 +39,4 @@ def run(options: argparse.Namespace) -> None:
         print(f"Skipped, pending: {len(pending):,}, in row {', '.join(map(str, pending[:20]))}")
     print(f"Errors left:      {errors_left(result, job.engine.goal.confidence_level)}")
     print(f"Advice:           {one_line(verdict.message)}")
+    return None

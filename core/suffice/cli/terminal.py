@@ -4,23 +4,27 @@ import contextlib
 import shutil
 import textwrap
 import threading
+from pathlib import Path
 
-from suffice.api.file_job import FileJob
+from suffice.api.file_job import FileJob, command
 from suffice.api.plans import Plan, next_questions, save_plan, saved_plan, with_figures
 from suffice.cli.keyboard import Keyboard, keys_for
 from suffice.cli.output import harmless, one_line
 from suffice.engine.errors import InputError
 from suffice.engine.telling import quiet
+from suffice.job.store import process_holder
 
 _LONGEST_CELL = 4_000
 _MOST_COLUMNS = 100
+_HOLD_SECONDS = 3_600
 
 
 class Interview:
-    def __init__(self, job: FileJob) -> None:
-        self._job = job
+    def __init__(self, job: FileJob, job_flag: Path | None) -> None:
+        self._job, self._job_flag = job, job_flag
+        self._holder = process_holder()
         self._keyboard = Keyboard()
-        self._mine: list[int] = []  # the events that undo takes back first
+        self._mine: list[int] = []  # the events that undo takes back without asking
         self._warming_up: threading.Thread | None = None
 
     def run(self, audit_only: bool = False) -> None:
@@ -33,17 +37,19 @@ class Interview:
             if not plan.rows and revisit is None:
                 print(f"\n{plan.verdict.message}")
                 break
-            row = self._first_free(plan) if revisit is None else revisit
+            row = self._claim(plan.rows if revisit is None else [revisit])
             self._show(row, plan)
             going_on, revisit = self._take_reply(row)
             if not going_on:
                 break
             plan = self._planned()
         self._wait_for_model()
+        self._job.hold(self._holder, [], 0)
         save_plan(self._job, plan)
         self._job.sync()
         print(f"\n{self._job.engine.history.questions:,} answers are saved. The same command resumes.")
-        print(f"To write every row with its label: suffice export {self._job.source.path} --out labelled.csv")
+        export = command("export", self._job.source.path, self._job_flag, "--out", "labelled.csv")
+        print(one_line(f"To write every row with its label: {export}"))
 
     def _reopened(self) -> Plan | None:
         """The saved plan, if there is one. The model then refits while the person reads the first row."""
@@ -64,12 +70,16 @@ class Interview:
         self._job.save_cache()
         return plan
 
-    def _first_free(self, plan: Plan) -> int:
-        held = self._job.held()
-        if plan.rows[0] not in held:
-            return plan.rows[0]
-        self._wait_for_model()
-        return self._job.ask().rows[0]
+    def _claim(self, rows: list[int]) -> int:
+        """The first row that nobody else has, or else the first: whoever has it may have gone."""
+        if len(rows) > 1 and self._job.held(self._holder).issuperset(rows):
+            self._wait_for_model()
+            rows = self._job.ask(1, self._holder).rows or rows
+        with self._job.store.database.writing():
+            held = self._job.held(self._holder)
+            row = next((row for row in rows if row not in held), rows[0])
+            self._job.hold(self._holder, [] if row in held else [row], _HOLD_SECONDS)
+        return row
 
     def _wait_for_model(self) -> None:
         if self._warming_up is not None:
@@ -98,7 +108,7 @@ class Interview:
 
     def _take_reply(self, row: int) -> tuple[bool, int | None]:
         """Whether to go on, and the row to show again, if any."""
-        job = self._job
+        job, before = self._job, self._job.log.labels().get(row)
         while True:
             reply = self._keyboard.choose([str(name) for name in job.loop.classes], bool(job.engine.history.declared))
             try:
@@ -106,13 +116,34 @@ class Interview:
                     return False, None
                 if job.engine.goal.max_error_rate is not None:  # only then does storing an answer consult the model
                     self._wait_for_model()
-                if reply.command == "undo":
-                    undone = job.undo(self._mine.pop() if self._mine else None)
+                if reply.command == "undo" and (undone := self._undo()) is not None:
                     print("Undone.")
                     return True, undone
-                if reply.command != "again":
-                    self._mine.append(job.skip(row) if reply.command == "skip" else job.tell(row, reply.label))
-                    print("Skipped." if reply.command else f"Saved: {one_line(reply.label)}", flush=True)
+                if reply.command in ("skip", None):
+                    self._save(row, None if reply.command else reply.label, before)
                     return True, None
             except InputError as error:
                 print(one_line(str(error)))
+
+    def _undo(self) -> int | None:
+        job = self._job
+        if self._mine:
+            return job.undo(self._mine.pop())
+        job.log.update()
+        steps = [(event, row) for event, row in job.log.in_force.values() if row is not None]
+        if not steps:
+            raise InputError("There is nothing to undo.")
+        event, row = steps[-1]
+        step = f"{'a skip' if event.value is None else repr(event.value)} on row {job.source.table.cells.index[row]}"
+        question = f"The last step, {step}, was not made in this run and may be someone else's. Undo it?"
+        return job.undo(event.id) if self._keyboard.confirms(question) else None
+
+    def _save(self, row: int, label: str | None, before: object) -> None:
+        job = self._job
+        with job.store.database.writing():
+            job.log.update()
+            if (other := job.log.labels().get(row)) not in (None, before):
+                print(one_line(f"Not saved: someone else has just answered this row with {other!r}."))
+                return
+            self._mine.append(job.skip(row) if label is None else job.tell(row, label))
+        print("Skipped." if label is None else f"Saved: {one_line(label)}", flush=True)

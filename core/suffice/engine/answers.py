@@ -13,6 +13,15 @@ from suffice.engine.arrays import Ints
 from suffice.engine.labels import Label
 
 
+@attrs.frozen
+class Correction:
+    """The label at `place` had the code `before` until there were `count` labels."""
+
+    place: int
+    before: int
+    count: int
+
+
 @attrs.frozen(eq=False)
 class Answers:
     """`rounds` are the label counts at which the model refits; the first `n_given` labels were brought."""
@@ -23,6 +32,7 @@ class Answers:
     n_declared: int
     n_given: int
     rounds: tuple[int, ...]
+    corrections: tuple[Correction, ...] = ()
 
     @property
     def n_classes(self) -> int:
@@ -41,7 +51,16 @@ class Answers:
         n_named = max(self.n_declared, int(codes.max(initial=-1)) + 1)
         rounds = (*self.rounds[: bisect.bisect_left(self.rounds, count)], count)
         n_given = min(self.n_given, count)
-        return Answers(self.rows[:count], codes, self.classes[:n_named], self.n_declared, n_given, rounds)
+        named = self.classes[:n_named]
+        return Answers(self.rows[:count], codes, named, self.n_declared, n_given, rounds, self.corrections)
+
+    def as_they_were(self, count: int) -> Answers:
+        """The first `count` answers without the corrections that came later."""
+        later = [each for each in reversed(self.corrections) if each.place < count < each.count]
+        codes = self.codes.copy() if later else self.codes
+        for correction in later:
+            codes[correction.place] = correction.before
+        return attrs.evolve(self, codes=codes).first(count)
 
     def extend(self, earlier: Answers) -> bool:
         """Whether these answers are `earlier` and more, with the same classes."""

@@ -17,7 +17,7 @@ from suffice.engine.state import State
 class Freeze:
     """The start of an audit: the rows without an answer in random order, and the label predicted for each.
 
-    `rows` is None if some of them have left the pool since, which voids the audit.
+    `rows` is None if some of them have changed or left the pool since, which voids the audit.
     """
 
     rows: Ints | None
@@ -99,4 +99,5 @@ class Findings:
 def bound_in_words(bound: int, n_rows: int, confidence_level: float) -> str:
     noun = "label" if bound == 1 else "labels"
     share = np.ceil(1000 * bound / n_rows - 1e-9) / 10  # a bound is never rounded down
-    return f"at most {bound:,} wrong {noun} ({share:.1f}%), with {100 * confidence_level:g}% confidence"
+    confidence = f"with {100 * confidence_level:g}% confidence"
+    return f"at most {bound:,} wrong {noun} ({share:.1f}%), {confidence}, counting differences from the answers given"

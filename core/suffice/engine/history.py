@@ -6,11 +6,13 @@ from typing import TypeAlias
 import attrs
 import numpy as np
 
-from suffice.engine.answers import Answers
+from suffice.engine.answers import Answers, Correction
 from suffice.engine.arrays import read_only
 from suffice.engine.audit import Audit, Freeze, SampleSize
 from suffice.engine.labels import Label
 from suffice.engine.setup import Schedule
+
+_REWRITTEN_ROUNDS = 8  # so few refits are not noticed
 
 
 @attrs.frozen
@@ -34,24 +36,24 @@ class History:
         self.replace([])
 
     def replace(self, records: Sequence[Record]) -> None:
-        self.records = list(records)
+        self.records: list[Record] = []
         self.labels = dict(self.given)
         self.skipped: dict[int, None] = {}
         self.audit: Audit | None = None
-        for record in self.records:
-            self._apply(record)
         self._recode()
+        for record in records:
+            self.add(record)
 
     def add(self, record: Record) -> None:
-        n_labels = len(self.labels)
+        before = self.labels.get(record.row) if isinstance(record, Entry) else None
         self.records.append(record)
         self._apply(record)
         if not isinstance(record, Entry) or record.label is None:
             return
-        if len(self.labels) == n_labels:  # a correction
-            self._recode()
-        else:
+        if before is None:
             self._append(record.row, record.label)
+        elif before != record.label:
+            self._correct(record.row, record.label)
 
     @property
     def entries(self) -> list[Entry]:
@@ -68,7 +70,9 @@ class History:
     def answers(self) -> Answers:
         count = len(self.labels)
         rows, codes = (read_only(line[:count].copy()) for line in self._coded)
-        return Answers(rows, codes, self.classes, len(self.declared), len(self.given), tuple(self._rounds))
+        return Answers(
+            rows, codes, self.classes, len(self.declared), len(self.given), tuple(self._rounds), self._corrections
+        )
 
     def _apply(self, record: Record) -> None:
         if isinstance(record, Freeze):
@@ -85,7 +89,26 @@ class History:
             if self.audit is not None:
                 self.audit.skipped.add(record.row)
 
+    def _correct(self, row: int, label: Label) -> None:
+        """A recent answer is rewritten as if it had been right. An old one costs a refit, not every refit since."""
+        rows, codes = self._coded[:, : self._count]
+        place = int(np.flatnonzero(rows == row)[0])
+        is_old = (
+            self._schedule != Schedule()
+            and len(self._rounds) > _REWRITTEN_ROUNDS
+            and place < self._rounds[-_REWRITTEN_ROUNDS]
+        )
+        keeps_the_classes = label in self._seen and (codes == codes[place]).sum() > 1
+        if not (is_old and keeps_the_classes):
+            self._recode()
+            return
+        self._corrections += (Correction(place, int(codes[place]), self._count),)
+        codes[place] = self._code_of[label]
+        if self._rounds[-1] < self._count:
+            self._rounds.append(self._count)
+
     def _recode(self) -> None:
+        self._corrections: tuple[Correction, ...] = ()
         self._code_of = {label: code for code, label in enumerate(self.declared)}
         self._coded = np.empty((2, len(self.labels) + 64), dtype=np.intp)
         self._count = 0

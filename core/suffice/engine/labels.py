@@ -1,8 +1,8 @@
 """What a label is: one hashable value that names a class."""
 
-import collections
+import inspect
 import re
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import AsyncIterator, Collection, Hashable, Iterable, Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -24,6 +24,14 @@ def as_label(value: object) -> Label | None:
         value = value.item()
     if isinstance(value, str | int):
         return value
+    if inspect.isawaitable(value):
+        getattr(value, "close", lambda: None)()  # or Python adds a warning of its own
+        raise InputError(
+            "A label cannot be a coroutine. For an async oracle, write lambda row: asyncio.run(oracle(row)), or "
+            "drive a Loop by ask and tell."
+        )
+    if isinstance(value, Iterator | AsyncIterator | BaseException) or inspect.isroutine(value):
+        raise InputError(f"A {type(value).__name__} cannot be a label. Give the class itself, or None for no answer.")
     if isinstance(value, Collection) and not isinstance(value, bytes):
         raise InputError(
             f"A label must be one class, but got a {type(value).__name__}: multi-label targets are not "
@@ -37,9 +45,17 @@ def as_label(value: object) -> Label | None:
 
 
 def check_new_class(label: Label) -> None:
-    """Refuse an undeclared class that looks like a measurement."""
+    """Refuse an undeclared class that is blank, or looks like a measurement."""
+    if isinstance(label, str) and not label.strip():
+        raise InputError("A label cannot be blank. Skip the row, or put the blank in classes if it is one.")
+    check_writable(label)
     if isinstance(label, float) and not label.is_integer():
         raise InputError(f"The label {label!r} looks like a continuous value: {_CONTINUOUS}.")
+
+
+def check_writable(label: Label) -> None:
+    if isinstance(label, str) and re.search("[\ud800-\udfff]", label):
+        raise InputError(f"The label {label!a} is not valid UTF-8. Check the terminal's encoding, and type it again.")
 
 
 def check_labels(labels: Iterable[Label], n_rows: int) -> None:
@@ -48,8 +64,7 @@ def check_labels(labels: Iterable[Label], n_rows: int) -> None:
     distinct = list(dict.fromkeys(known))
     for label in distinct:
         check_new_class(label)
-    numbers = _numbers(distinct)
-    if numbers and _look_measured(numbers, len(known)):
+    if look_like_amounts(distinct, len(known)):
         raise InputError(f"The labels look continuous ({len(distinct):,} different numbers): {_CONTINUOUS}.")
     if len(distinct) > max(_MANY_CLASSES, n_rows / 2):
         raise InputError(
@@ -63,22 +78,14 @@ def check_labels(labels: Iterable[Label], n_rows: int) -> None:
         )
 
 
-def near_twins(labels: Sequence[object]) -> list[str]:
-    """Notes on classes that differ only in case or spaces."""
-    spellings = collections.defaultdict(list)
-    for label in dict.fromkeys(labels):
-        if label is not None:
-            spellings[" ".join(str(label).split()).casefold()].append(repr(label))
-    return [
-        f"The labels {' and '.join(twins)} count as different classes. If they are one, spell them alike."
-        for twins in spellings.values()
-        if len(twins) > 1
-    ]
+def look_like_amounts(classes: Collection[Label], n_labels: int) -> bool:
+    numbers = _numbers(list(classes))
+    return bool(numbers) and _look_measured(numbers, n_labels)
 
 
 def _numbers(labels: list[Label]) -> list[float]:
     try:
-        return [float(str(label).replace(",", ".")) for label in labels]
+        return [float(re.sub(r"[$€£¥%\s]|,(?=\d{3}\.)", "", str(label)).replace(",", ".")) for label in labels]
     except ValueError:
         return []
 

@@ -180,7 +180,9 @@ class State:
             raise ValueError(f"earlier() takes a number of labels from 0 to {len(self.labelled)}, not {n_labels}")
         if n_labels == len(self.labelled) == self.rounds[-1]:
             return self
-        answers = self._answers.first(n_labels)
+        return self._of(self._answers.first(n_labels))
+
+    def _of(self, answers: Answers) -> State:
         if self._is_own:
             return self._pool.recent.get(answers.digest) or State(self._pool, answers)
         return State(self._pool, answers, self._classifier, self._real)
@@ -207,7 +209,8 @@ class State:
 
         These are honest tests of the model. The list has one array a round, oldest first, and is empty before
         the first answer. With `last` it holds only the rounds with the last so many answers. Each array is kept
-        under `key`, as by `kept`.
+        under `key`, as by `kept`. An answer that was corrected much later counts as corrected in its own round, while
+        the states before the correction have it as it was.
         """
         state = self._real or self
         count, blocks = len(state.labelled), []
@@ -216,9 +219,15 @@ class State:
                 continue
 
             def compute(start: int = start, end: int = end) -> Floats:
-                return predict(state.earlier(start), state.labelled[start:end], state.answers[start:end])
+                return predict(
+                    state._of(state._answers.as_they_were(start)), state.labelled[start:end], state.answers[start:end]
+                )
 
-            blocks.append(state.earlier(end).kept(key, compute) if end in state.rounds else compute())
+            then = state._answers.as_they_were(end)
+            # A correction of the round's own answers makes it another test.
+            is_corrected = any(start <= each.place < end for each in state._answers.corrections)
+            name = f"{key} {zlib.crc32(state.answers[start:end].tobytes())}" if is_corrected else key
+            blocks.append(state._of(then).kept(name, compute) if end in state.rounds else compute())
         return blocks
 
     @property

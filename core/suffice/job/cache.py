@@ -1,5 +1,6 @@
 """What makes a job reopen quickly. The log can rebuild all of it."""
 
+import contextlib
 import json
 from typing import Any
 
@@ -25,7 +26,10 @@ class Cache:
         with self._database.reading() as connection:
             rows = connection.execute(query, (self._scope, _JSON)).fetchall()
         self._stored = {key for key, _, _ in rows}
-        return {key: np.frombuffer(numbers, dtype="<f8").reshape(json.loads(shape)) for key, shape, numbers in rows}
+        with contextlib.suppress(ValueError, TypeError):
+            return {key: np.frombuffer(numbers, "<f8").reshape(json.loads(shape)) for key, shape, numbers in rows}
+        self._stored = set()  # a damaged cache is made again
+        return {}
 
     def save_arrays(self, arrays: dict[str, Floats]) -> None:
         """Store those that are not stored yet."""
@@ -39,7 +43,9 @@ class Cache:
         query = "SELECT numbers FROM cache WHERE key = ? AND scope = ? AND shape = ?"
         with self._database.reading() as connection:
             found = connection.execute(query, (key, self._scope, _JSON)).fetchone()
-        return None if found is None else json.loads(found[0])
+        with contextlib.suppress(ValueError, TypeError):
+            return None if found is None else json.loads(found[0])
+        return None
 
     def put(self, key: str, value: Any) -> None:
         self._written([(key, _JSON, json.dumps(value).encode())])

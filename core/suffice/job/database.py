@@ -1,6 +1,7 @@
 """The job file: its schema, its version and its transactions."""
 
 import contextlib
+import os
 import sqlite3
 import threading
 import time
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from suffice.engine.errors import InputError, SufficeError
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"SUFF", "big")
 _PATIENCE_SECONDS = 30
 _SCHEMA = (
@@ -22,8 +23,10 @@ _SCHEMA = (
     "CREATE TABLE progress (questions INTEGER PRIMARY KEY, effort REAL, errors REAL, harm REAL, stop INTEGER)",
     "CREATE TABLE cache (key TEXT PRIMARY KEY, scope TEXT NOT NULL, shape TEXT NOT NULL, numbers BLOB NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {SCHEMA_VERSION}",
+    "PRAGMA user_version = 1",
 )
+# Format 1 passes over a table that it does not know, so this one may be added to it.
+SNAPSHOTS = "CREATE TABLE IF NOT EXISTS snapshots (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
 
 
 class StorageError(SufficeError):
@@ -35,24 +38,27 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._absolute = path.absolute()
         self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
         self._check_header()
-        with self._explained():
-            self._connection = sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
-        try:
-            self._prepare()
-        except BaseException:
-            self.close()
-            raise
+        self.is_read_only = path.is_file() and not all(
+            os.access(each, os.W_OK) for each in (path, path.resolve().parent)
+        )
+        with self.reading():
+            pass
 
     def close(self) -> None:
+        """Leaves one whole file. The next use opens it again."""
         with self._lock:
-            self._connection.close()
+            if self._connection is not None:
+                self._connection.close()
+            self._connection = None
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._explained():
-            yield self._connection
+            yield self._connection or self._opened()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -68,14 +74,45 @@ class Database:
             finally:
                 connection.rollback()
 
-    def _prepare(self) -> None:
+    @property
+    def version(self) -> int:
         with self.reading() as connection:
-            version = connection.execute("PRAGMA user_version").fetchone()[0]
-            self._check_version(version)
-            self._use_write_ahead_log(connection)
-            connection.execute("PRAGMA synchronous = FULL")
+            return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+    def need_format(self, version: int) -> None:
+        """Within the transaction that first stores what earlier formats would misread."""
+        with self.writing() as connection:
+            if self.version < version:
+                connection.execute(f"PRAGMA user_version = {version}")
+
+    def _opened(self) -> sqlite3.Connection:
+        # Without a write-ahead log beside it, SQLite would want to make one even to read.
+        has_log = Path(f"{self._absolute.resolve()}-wal").exists()
+        mode = "" if not self.is_read_only else "?mode=ro" if has_log else "?immutable=1"
+        self._connection = connection = sqlite3.connect(
+            self._absolute.as_uri() + mode,
+            uri=True,
+            timeout=_PATIENCE_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        try:
+            self._prepare(connection)
+        except BaseException:
+            self.close()
+            raise
+        return connection
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        self._check_version(version)
+        if self.is_read_only:
+            return
+        self._use_write_ahead_log(connection)
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # without it, macOS leaves the data in the drive's own cache
         if version == 0:
-            with self.writing() as connection:
+            with self.writing():
                 if connection.execute("PRAGMA user_version").fetchone()[0] == 0:  # no other process came first
                     for statement in _SCHEMA:
                         connection.execute(statement)

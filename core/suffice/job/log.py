@@ -3,14 +3,14 @@
 from typing import Any
 
 from suffice.engine.errors import InputError
-from suffice.job.row_ids import RowIds
-from suffice.job.store import Event, Store
+from suffice.job.names import Names
+from suffice.job.store import KINDS, Event, Store
 
 
 class Log:
     """Each event that has not been undone, by id, with its row; None if it names no row of this file."""
 
-    def __init__(self, store: Store, ids: RowIds) -> None:
+    def __init__(self, store: Store, ids: Names) -> None:
         self._store, self._ids = store, ids
         self.in_force: dict[int, tuple[Event, int | None]] = {}
         self.last_id = 0
@@ -21,7 +21,7 @@ class Log:
         for event, row in zip(events, self._ids.find(event.row_id or "" for event in events), strict=True):
             if event.kind == "undo":
                 self.in_force.pop(event.value, None)
-            else:
+            elif event.kind in KINDS:
                 self.in_force[event.id] = event, row
             self.last_id = event.id
         return events

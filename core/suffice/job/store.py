@@ -1,15 +1,21 @@
 """What a job holds: settings, a log of events that only grows, and rows that are out for labelling."""
 
+import contextlib
 import datetime
 import json
+import os
+import re
+import secrets
 import time
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 import attrs
 
-from suffice.job.database import Database
+from suffice.engine.errors import SufficeError
+from suffice.job.database import SNAPSHOTS, Database, StorageError
 
 
 @attrs.frozen
@@ -26,28 +32,74 @@ class Event:
     time: str = ""
 
 
+# The kinds of event, and what each one's value may be.
+KINDS: dict[str, Any] = {"answer": str | int | float, "skip": type(None), "undo": int, "freeze": dict, "sample": int}
+
+
 class Store:
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
+
+    @contextlib.contextmanager
+    def explaining_damage(self) -> Iterator[None]:
+        """Around whatever unpacks stored values."""
+        try:
+            yield
+        except SufficeError:
+            raise
+        except (ValueError, TypeError, LookupError, zlib.error) as error:
+            raise StorageError(
+                f"The job {self.database.path} is damaged ({error}). It was not changed. Restore it from a copy, or "
+                "mend it with an SQLite editor."
+            ) from error
 
     def close(self) -> None:
         self.database.close()
 
     def settings(self) -> dict[str, Any]:
-        with self.database.reading() as connection:
+        with self.database.reading() as connection, self.explaining_damage():
             return {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM settings")}
 
     def save_settings(self, settings: Mapping[str, Any]) -> None:
         stored = self.settings()
         changed = [(key, json.dumps(value)) for key, value in settings.items() if stored.get(key) != value]
-        if changed:
+        if changed and not self.database.is_read_only:
             with self.database.writing() as connection:
                 connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", changed)
 
     def events(self, after: int = 0) -> list[Event]:
+        """An event of a kind that this release does not know comes without its value."""
         query = "SELECT kind, row_id, value, content, preview, source, id, time FROM events WHERE id > ? ORDER BY id"
+        with self.database.reading() as connection, self.explaining_damage():
+            return [
+                Event(row[0], row[1], _value(row[6], row[0], row[2]), *row[3:])
+                for row in connection.execute(query, (after,))
+            ]
+
+    def named_rows(self) -> dict[str, str | None]:
+        """The id of every row that the log or a hold names, with its preview if it has one."""
+        query = """SELECT row_id, max(preview) FROM (SELECT row_id, preview, id FROM events WHERE row_id IS NOT NULL
+            UNION ALL SELECT row_id, NULL, 1e18 FROM holds) GROUP BY row_id ORDER BY min(id)"""
         with self.database.reading() as connection:
-            return [Event(row[0], row[1], json.loads(row[2]), *row[3:]) for row in connection.execute(query, (after,))]
+            return dict(connection.execute(query))
+
+    def snapshots(self) -> dict[str, Any]:
+        with self.database.reading() as connection, self.explaining_damage():
+            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'snapshots'").fetchone():
+                return {}
+            return {name: json.loads(value) for name, value in connection.execute("SELECT name, value FROM snapshots")}
+
+    def keep(self, snapshots: Mapping[str, Any]) -> None:
+        if snapshots:
+            with self.database.writing() as connection:
+                connection.execute(SNAPSHOTS)
+                rows = [(name, json.dumps(value)) for name, value in snapshots.items()]
+                connection.executemany("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", rows)
+
+    def keep_if_possible(self, snapshots: Mapping[str, Any]) -> None:
+        """For a command that only reads, and so must work on a disk that is full or read-only."""
+        with contextlib.suppress(StorageError):
+            self.keep(snapshots)
 
     def last_event_id(self) -> int:
         with self.database.reading() as connection:
@@ -57,6 +109,7 @@ class Store:
         """Store all of the events or none, and return the last one's id."""
         now, last = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds"), 0
         with self.database.writing() as connection:
+            self.database.need_format(2)
             for event in events:
                 about = event.content, event.preview, event.source
                 values = now, event.kind, event.row_id, json.dumps(event.value), *about
@@ -66,10 +119,14 @@ class Store:
                 connection.execute("DELETE FROM holds WHERE row_id = ?", (event.row_id,))
         return last
 
-    def held(self, except_by: str | None = None) -> list[str]:
-        query = "SELECT row_id FROM holds WHERE until > ? AND holder IS NOT ?"
+    def holds(self) -> dict[str, str]:
+        """Who has each row that is out."""
         with self.database.reading() as connection:
-            return [row_id for (row_id,) in connection.execute(query, (time.time(), except_by))]
+            holds = connection.execute("SELECT row_id, holder FROM holds WHERE until > ?", (time.time(),)).fetchall()
+        return {row_id: holder for row_id, holder in holds if not _has_ended(holder)}
+
+    def held(self, except_by: str | None = None) -> list[str]:
+        return [row_id for row_id, holder in self.holds().items() if holder != except_by]
 
     def hold(self, holder: str, row_ids: Iterable[str], seconds: float) -> None:
         """Keep others from being asked about these rows, in place of what the holder held before."""
@@ -98,3 +155,26 @@ class Store:
             return [
                 dict(zip(("questions", "effort", "errors", "harm", "stop"), point, strict=True)) for point in points
             ]
+
+
+def _value(event_id: int, kind: str, text: str | None) -> Any:
+    if kind not in KINDS:
+        return None
+    with contextlib.suppress(ValueError, TypeError):
+        if isinstance(value := json.loads(text or ""), KINDS[kind]):
+            return value
+    raise ValueError(f"event {event_id} has no valid value")
+
+
+def process_holder() -> str:
+    """A holder whose rows are free again as soon as this process ends, however it ends."""
+    return f"process {os.getpid()} {secrets.token_hex(4)}"
+
+
+def _has_ended(holder: str) -> bool:
+    if (found := re.match(r"process (\d+) ", holder)) and os.name == "posix":  # on Windows this would kill it
+        try:
+            os.kill(int(found[1]), 0)
+        except OSError as error:
+            return isinstance(error, ProcessLookupError)
+    return False

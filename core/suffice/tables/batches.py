@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from suffice.engine.errors import InputError
+from suffice.tables.label_column import SOURCE
 from suffice.tables.label_studio import read_tasks
-from suffice.tables.sheets import Filled, read_sheet
+from suffice.tables.sheets import ROW, Filled, read_sheet
 
-_LARGEST_BATCH = 20 * 1024**2
+LARGEST_BATCH = 20 * 1024**2
 
 
 def is_for_label_studio(path: Path) -> bool:
@@ -20,6 +21,13 @@ def read_batch(path: Path) -> list[Filled]:
 def batch_if_any(path: Path) -> list[Filled] | None:
     """None if there is no such file, or if it holds something else."""
     try:
-        return read_batch(path) if path.is_file() and path.stat().st_size < _LARGEST_BATCH else None
+        return read_batch(path) if path.is_file() and path.stat().st_size < LARGEST_BATCH else None
     except InputError:
         return None
+
+
+def looks_like_batch(path: Path) -> bool:
+    """Also one that cannot be taken as it stands."""
+    with path.open("rb") as file:
+        head = file.read(LARGEST_BATCH).replace(b"\x00", b"")
+    return ROW.encode() in head and SOURCE.encode() not in head

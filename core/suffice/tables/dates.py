@@ -9,11 +9,24 @@ _YEAR_FIRST = r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}" + _TIME
 _YEAR_LAST = r"\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d{2})" + _TIME
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _NAMED_MONTH = rf"(?:\d{{1,2}}[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}})" + _TIME
-_ANY_DATE = f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH})"
+ANY_DATE = f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH})"
+CLOCK = r"(-?)(\d{1,5}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*([AaPp])?[Mm]?"
 
 
 def look_like_dates(texts: pd.Series) -> bool:
-    return bool(texts.str.fullmatch(_ANY_DATE).mean() >= 0.95)
+    return bool(texts.str.fullmatch(ANY_DATE).mean() >= 0.95)
+
+
+def look_like_times(texts: pd.Series) -> bool:
+    return bool(texts.str.fullmatch(CLOCK).mean() >= 0.95)
+
+
+def parse_times(texts: pd.Series) -> pd.Series:
+    """Times of day and durations in hours, NaN where a text is neither."""
+    parts = texts.astype(object).str.extract(f"^{CLOCK}$")
+    hours, minutes, seconds = (parts[place].astype(float) for place in (1, 2, 3))
+    hours = hours.mask(parts[4].notna(), hours % 12 + 12 * parts[4].isin(["P", "p"]))
+    return pd.Series((hours + minutes / 60 + seconds.fillna(0) / 3600) * (1 - 2 * (parts[0] == "-")))
 
 
 def parse_dates(name: str, texts: pd.Series, order: str | None) -> pd.Series:

@@ -10,75 +10,129 @@ import attrs
 import pandas as pd
 
 from suffice.engine.errors import InputError
+from suffice.tables.header import LONGEST_NAME
 from suffice.tables.layout import table_from_grid
 from suffice.tables.table import Reading, Table, check_size
 
-# On a tie the earlier wins: commas also stand inside numbers and sentences, tabs hardly ever.
-_DELIMITERS = "\t;|,"
-_SAMPLE_ROWS = 200
-_CELLS_AT_A_TIME = 1_000_000
+_DELIMITERS = [",", ";", "\t", "|"]
 _NO_DELIMITER = "\x1f"
+_NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "none": _NO_DELIMITER}
+_SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 2_000_000
+_DETECTED_CHARACTERS = 100_000  # the detector takes about a second for each megabyte
+_CELLS_AT_A_TIME = 1_000_000
+_LINE_END = r"\r\n?|\n"
 
 
-def read_delimited(text: str, encoding: str, reading: Reading) -> Table:
-    delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(reading.delimiter or "", reading.delimiter)
-    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
-        raise InputError(f"The delimiter must be one character, or the word tab; got {delimiter!r}.")
+@attrs.frozen
+class _Dialect:
+    delimiter: str
+    padded: bool = False
+    quoting: int = csv.QUOTE_MINIMAL
+
+    def records(self, text: str) -> list[list[str]]:
+        """The first rows."""
+        head = text[:_SAMPLE_CHARACTERS]
+        csv.field_size_limit(max(csv.field_size_limit(), len(head)))
+        options = {"delimiter": self.delimiter, "skipinitialspace": self.padded, "quoting": self.quoting}
+        return list(itertools.islice(csv.reader(io.StringIO(head, newline=""), **options), _SAMPLE_ROWS))  # type: ignore[arg-type]
+
+
+def read_delimited(text: str, reading: Reading) -> Table:
+    named = _NAMED_DELIMITERS.get(reading.delimiter or "", reading.delimiter)
+    if named is not None and (len(named) != 1 or named in '"\r\n'):
+        raise InputError(f"The delimiter must be one character, or the word tab or none; got {named!r}.")
     if hint := re.match(r'"?sep=(.)"?[,;]*(?=[\r\n])', text):  # Excel's own way to name it
-        delimiter, text = delimiter or hint[1], text[hint.end() :]
+        named, text = named or hint[1], text[hint.end() :]
     if not text or text.isspace():
         raise InputError("The table is empty: the file holds nothing.")
-    head = text[:2_000_000]
-    delimiter = delimiter or _likeliest_delimiter(head)
-    records = _sample(head, delimiter)
+
+    dialect, notes = _Dialect(named or _detected(text)), []
+    later_cells = [cell for record in dialect.records(text) for cell in record[1:] if cell]
+    if sum(cell.startswith(" ") for cell in later_cells) > 0.9 * len(later_cells):
+        dialect = attrs.evolve(dialect, padded=True)
+        if named is None and _are_sentences(dialect.records(text)):
+            notes.append(f"Read each line as one text. To split it at {dialect.delimiter!r}, set --delimiter.")
+            dialect = _Dialect(_NO_DELIMITER)
+    if _has_stray_quotes(text, dialect):
+        notes.append("Read each line as one row, with its double quotes as part of the text.")
+        dialect = attrs.evolve(dialect, quoting=csv.QUOTE_NONE)
+
+    records = dialect.records(text)
     width = max(map(len, records))
     check_size(0, width)
-    later_cells = [cell for record in records for cell in record[1:] if cell]
-    padded = sum(cell.startswith(" ") for cell in later_cells) > 0.9 * len(later_cells)
-    if padded:
-        width = max(map(len, _sample(head, delimiter, padded)))
-
-    table = table_from_grid(_grid(text, delimiter, width, padded), "delimited text", reading, records)
-    notes = table.notes
-    if reading.encoding is None and encoding in ("cp1252", "latin-1"):
-        notes += ("The file is not UTF-8 and was read as Western European. If letters look wrong, set --encoding.",)
-    return attrs.evolve(table, notes=notes, encoding=encoding, delimiter=delimiter.strip(_NO_DELIMITER) or None)
+    table = table_from_grid(_grid(text, dialect, width), "delimited text", reading, records)
+    notes += _swallowed_rows(table, dialect.delimiter) if '"' in text else []
+    return attrs.evolve(table, notes=(*notes, *table.notes), delimiter=dialect.delimiter.strip(_NO_DELIMITER) or None)
 
 
-def _sample(head: str, delimiter: str, padded: bool = False) -> list[list[str]]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(head)))
-    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=padded)
-    return list(itertools.islice(reader, _SAMPLE_ROWS))
+def _detected(text: str) -> str:
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(text[:_DETECTED_CHARACTERS], delimiters=_DELIMITERS)
+    if dialect is None:
+        raise InputError("Cannot tell what separates the cells. Set --delimiter, or --delimiter none for one column.")
+    return dialect.delimiter or _NO_DELIMITER
 
 
-def _likeliest_delimiter(head: str) -> str:
-    """The one that splits the most rows into the same number of cells."""
+def _are_sentences(records: list[list[str]]) -> bool:
+    """Whether marks with a space after them are punctuation: a padded table has even rows under short names."""
+    rows = [record for record in records if any(record)]
+    width, count = collections.Counter(map(len, rows)).most_common(1)[0]
+    first = next(row for row in rows if len(row) == width)
+    has_numbers = any(
+        all(not row[place].strip("+-.0123456789") for row in rows[-3:] if len(row) == width) for place in range(width)
+    )
+    return (
+        width == 1
+        or count < 0.7 * len(rows)
+        or (not has_numbers and max(len(cell.split()) for cell in first) > LONGEST_NAME)
+    )
 
-    def evenness(delimiter: str) -> float:
-        widths = [len(record) for record in _sample(head, delimiter, True) if any(record)]
-        width, count = collections.Counter(widths).most_common(1)[0] if widths else (1, 0)
-        if width == 1 or (widths[0] == 1 and count < 0.7 * len(widths)):
-            # Rows may lack their empty last cells, but then the header is the widest.
-            return 0.1 if widths and widths[0] == max(widths) > 1 else 0.0
-        return count / len(widths)
 
-    scores = {delimiter: evenness(delimiter) for delimiter in _DELIMITERS}
-    best = max(scores, key=lambda delimiter: scores[delimiter])
-    return best if scores[best] else _NO_DELIMITER
+def _has_stray_quotes(text: str, dialect: _Dialect) -> bool:
+    """Whether the writer quoted nothing, so that a text that begins with a quote would swallow the next rows."""
+    if '"' not in text:
+        return False
+    delimiter, lines = dialect.delimiter, [line for line in re.split(_LINE_END, text) if line]
+    if delimiter != _NO_DELIMITER:
+        # Under any titles, every line must be a whole row. Lines of properly quoted texts are not.
+        counts = itertools.dropwhile(lambda count: not count, (line.count(delimiter) for line in lines))
+        if len(set(counts)) != 1:
+            return False
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    try:
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=dialect.padded, strict=True)
+        swallowed = len(lines) - sum(1 for _ in reader)
+    except csv.Error:
+        return delimiter != "," or any(line.count('"') % 2 == 0 < line.count('"') for line in lines)
+    # Two halves of a quoted text can each have a row's number of commas by chance, but hardly of tabs.
+    return delimiter != _NO_DELIMITER and swallowed >= (1 if delimiter == "\t" else 2)
 
 
-def _grid(text: str, delimiter: str, width: int, padded: bool) -> pd.DataFrame:
+def _swallowed_rows(table: Table, delimiter: str) -> list[str]:
+    """A note if a quoted cell holds lines that could be rows."""
+    for name in table.names:
+        column = table.cells[name]
+        for row, cell in column[column.str.count("\n") >= 2].items():
+            if all(line.count(delimiter) == len(table.names) - 1 for line in cell.split("\n")[1:-1]):
+                return [f"A quoted cell in row {row} spans several lines. If they are rows, remove its first quote."]
+    return []
+
+
+def _grid(text: str, dialect: _Dialect, width: int) -> pd.DataFrame:
     chunks: list[pd.DataFrame] = []
     try:
         with pd.read_csv(
-            io.BytesIO(text.encode("utf-8")),
-            sep=delimiter,
+            io.BytesIO(text.encode("utf-8", "replace")),
+            sep=dialect.delimiter,
+            quoting=dialect.quoting,  # type: ignore[call-overload]
             header=None,
             names=range(width),
             dtype="string[pyarrow]",
             na_filter=False,
             skip_blank_lines=False,
-            skipinitialspace=padded,
+            skipinitialspace=dialect.padded,
             chunksize=max(_SAMPLE_ROWS, _CELLS_AT_A_TIME // width),
         ) as reader:
             for chunk in reader:
@@ -88,11 +142,11 @@ def _grid(text: str, delimiter: str, width: int, padded: bool) -> pd.DataFrame:
         if found := re.search(r"fields in line (\d+), saw (\d+)", str(error)):
             raise InputError(
                 f"Row {found[1]} has {found[2]} cells where the others have {width}. Put cells that contain "
-                f"{delimiter!r} in double quotes, or set --delimiter."
+                f"{dialect.delimiter!r} in double quotes, or set --delimiter."
             ) from error
         if found := re.search(r"EOF inside string starting at row (\d+)", str(error)):
             raise InputError(
                 f"A double quote in row {int(found[1]) + 1} is never closed. Close or remove it."
             ) from error
         raise InputError(f"This is no readable CSV ({error}). Save it again, or set --delimiter.") from error
-    return pd.concat(chunks, ignore_index=True).fillna("")
+    return chunks[0] if len(chunks) == 1 else pd.concat(chunks, ignore_index=True)

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from collections.abc import Collection
 from typing import Any
 
 import attrs
@@ -11,9 +12,10 @@ import pandas as pd
 
 from suffice.engine.errors import InputError, listing, unknown
 from suffice.tables.layout import table_from_grid, unique_names
-from suffice.tables.table import MAX_BYTES, Reading, Table, check_size
+from suffice.tables.table import MAX_BYTES, Reading, Table, check_size, encodable
 
 _MAX_WORKBOOK_CELLS = 50_000_000
+_ESCAPED_HALF = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def read_workbook(content: bytes, reading: Reading) -> Table:
@@ -27,7 +29,9 @@ def read_workbook(content: bytes, reading: Reading) -> Table:
             raise unknown("sheet", reading.sheet, book.sheet_names)
         visible = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]
         sheets = [book.get_sheet_by_name(name) for name in ([reading.sheet] if reading.sheet else visible)]
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+    except InputError:
+        raise
+    except Exception as error:  # a damaged archive fails in zipfile, zlib or calamine, each in its own ways
         raise InputError(
             f"This is no readable workbook ({error}). Unpack it, or save it again without a password."
         ) from error
@@ -70,9 +74,11 @@ def read_parquet(content: bytes) -> Table:
         check_size(file.metadata.num_rows, file.metadata.num_columns)
         # Arrow's types keep whole numbers with gaps exact, for the export.
         frame = file.read().to_pandas(types_mapper=_arrow_type, ignore_metadata=True)
-    except (pyarrow.ArrowException, OSError) as error:
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise InputError(f"This is no readable Parquet file ({error}). Copy or save it again.") from error
-    return _named(frame, "Parquet")
+    stored = file.schema_arrow.pandas_metadata or {}
+    categories = [each["name"] for each in stored.get("columns", ()) if each["pandas_type"] == "categorical"]
+    return _named(frame, "Parquet", [name for name in categories if pd.api.types.is_numeric_dtype(frame.get(name))])
 
 
 def _arrow_type(kind: Any) -> Any:
@@ -83,10 +89,14 @@ def read_json_lines(text: str) -> Table:
     """One object a line. A list of objects, and objects spread over several lines, serve as well."""
     decoder, blank = json.JSONDecoder(), re.compile(r"[\s,\ufeff]*")
     records: list[Any] = []
-    place = 0
+    place, mended = 0, []
     while (gap := blank.match(text, place)) and gap.end() < len(text):
         try:
             value, place = decoder.raw_decode(text, gap.end())
+            if _ESCAPED_HALF.search(text, gap.end(), place):
+                written = json.dumps(value, ensure_ascii=False)
+                value = json.loads(encodable(written))
+                mended += [gap.end()] if encodable(written) != written else []
         except json.JSONDecodeError as error:
             raise InputError(f"Line {error.lineno} is not valid JSON ({error.msg}). Correct or remove it.") from error
         except (RecursionError, ValueError) as error:
@@ -99,7 +109,12 @@ def read_json_lines(text: str) -> Table:
     names = list(dict.fromkeys(name for record in records for name in record))
     check_size(len(records), len(names))
     columns = {name: pd.Series([record.get(name) for record in records], dtype=object) for name in names}
-    return _named(pd.DataFrame(columns), "JSON lines")
+    table = _named(pd.DataFrame(columns), "JSON lines")
+    if not mended:
+        return table
+    line = text.count("\n", 0, mended[0]) + 1
+    note = f"In {len(mended):,} record(s), first on line {line}, a character that was cut in half became U+FFFD."
+    return attrs.evolve(table, notes=(note,))
 
 
 def read_arff(text: str) -> Table:
@@ -112,12 +127,13 @@ def read_arff(text: str) -> Table:
         loaded = arff.loads(text)
     except (arff.ArffException, ValueError) as error:
         raise InputError(f"This is no readable ARFF file: {str(error).rstrip('.')}. Correct that line.") from error
-    return _named(
-        pd.DataFrame(loaded["data"], columns=[name for name, _ in loaded["attributes"]], dtype=object), "ARFF"
-    )
+    frame = pd.DataFrame(loaded["data"], columns=[name for name, _ in loaded["attributes"]], dtype=object)
+    return _named(frame, "ARFF", [name for name, kind in loaded["attributes"] if isinstance(kind, list)])
 
 
-def _named(frame: pd.DataFrame, format: str) -> Table:
+def _named(frame: pd.DataFrame, format: str, categories: Collection[str] = ()) -> Table:
     originals = tuple(map(str, frame.columns))
-    cells = frame.set_axis(unique_names(originals), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return Table(cells, format, original_names=originals)
+    names = unique_names(originals)
+    cells = frame.set_axis(names, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    kinds = {name: "category" for name, original in zip(names, originals, strict=True) if original in categories}
+    return Table(cells, format, original_names=originals, kinds=kinds)

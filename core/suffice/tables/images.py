@@ -1,19 +1,21 @@
 """Image files, and folders of them."""
 
 import os
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import joblib
 import numpy as np
 import pandas as pd
 
 from suffice.engine.columns import IMAGE_SUFFIXES, column_kinds
 from suffice.engine.errors import InputError, listing
 from suffice.engine.telling import progress
-from suffice.tables.table import Table, check_size
+from suffice.tables.table import Table, check_size, encodable
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 MAX_PIXELS = 80_000_000
 IMAGE_COLUMN = "image"
 FOLDER_COLUMN = "folder"
+FOLDER_FORMAT = "image folder"
 # Only formats that Pillow decodes itself, whatever a file's name says.
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP")
 
@@ -64,38 +67,62 @@ def _problems_with(paths: Sequence[Path]) -> list[str | None]:
             return str(error)
         return None
 
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(os.cpu_count()) as threads:
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(joblib.cpu_count()) as threads:
         return [found for _, found in zip(progress(paths, "Checking images"), threads.map(problem, paths), strict=True)]
 
 
-def image_columns(path: Path, frame: pd.DataFrame, notes: list[str]) -> dict[str, list[Path | None]]:
+def image_columns(path: Path, table: Table, frame: pd.DataFrame, notes: list[str]) -> dict[str, list[Path | None]]:
     """The files that each column of images names, None where unusable. Paths count from the table's own folder."""
     base, images = (path if path.is_dir() else path.parent).resolve(), {}
-    texts = frame[[name for name, column in frame.items() if not pd.api.types.is_numeric_dtype(column)]]
+    texts = frame[[name for name, kind in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]]
     for name in (str(name) for name, kind in column_kinds(texts).items() if kind == "image"):
-        paths = {cell: base / cell.replace("\\", "/") for cell in frame[name].dropna().unique()}
+        cells = table.texts(name).mask(frame[name].isna().to_numpy(), "")
+        paths = {cell: _located(base, cell) for cell in cells.unique() if cell}
         problems = {} if path.is_dir() else dict(zip(paths, _problems_with(list(paths.values())), strict=True))
         if unusable := list(filter(None, problems.values())):
             notes.append(f"In the column {name!r}, {len(unusable):,} image(s) are left out: {listing(unusable, 5)}.")
-        images[name] = [None if pd.isna(cell) or problems.get(cell) else paths[cell] for cell in frame[name]]
+        images[name] = [None if problems.get(cell) else paths.get(cell) for cell in cells]
     return images
+
+
+def _located(base: Path, cell: str) -> Path:
+    """The path as it is written, or else as another system spells it."""
+    tidy = cell.strip().replace("\\", "/")
+    spellings = (cell, tidy, *(unicodedata.normalize(form, tidy) for form in ("NFC", "NFD", "NFKC")))
+    return next((base / each for each in spellings if os.path.isfile(base / each)), base / tidy)  # noqa: PTH113
 
 
 def read_folder(folder: Path) -> Table:
     """One row for each image at any depth, with the subfolder at the top that holds it."""
-    found = (path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
-    visible = sorted(path for path in found if not any(part.startswith(".") for part in path.parts))
-    check_size(len(visible), 1)
-    problems = _problems_with([folder / path for path in visible])
-    usable = [path for path, problem in zip(visible, problems, strict=True) if problem is None]
+    found, left_out = _files_in(folder)
+    check_size(len(found), 1)
+    problems = _problems_with([folder / path for path in found])
+    usable = [path for path, problem in zip(found, problems, strict=True) if problem is None]
+    left_out = [*filter(None, problems), *left_out]
+    note = f"Left out {len(left_out):,} file(s) that cannot be used: {listing(left_out, 5)}." if left_out else ""
     if not usable:
-        raise InputError(
-            f"{folder} holds no readable image. Give a file, or a folder with {listing(IMAGE_SUFFIXES)} files."
-        )
+        formats = listing(IMAGE_SUFFIXES)
+        raise InputError(f"{folder} holds no readable image. Give a file, or a folder with {formats} files. {note}")
     cells = {
         IMAGE_COLUMN: [path.as_posix() for path in usable],
         FOLDER_COLUMN: [path.parts[0] if len(path.parts) > 1 else "" for path in usable],
     }
-    left_out = [problem for problem in problems if problem]
-    notes = (f"Left out {len(left_out):,} image(s) that cannot be used: {listing(left_out, 5)}.",) if left_out else ()
-    return Table(pd.DataFrame(cells, index=pd.RangeIndex(1, len(usable) + 1), dtype=object), "image folder", notes)
+    frame = pd.DataFrame(cells, index=pd.RangeIndex(1, len(usable) + 1), dtype=object)
+    # Where an image lies must not stand in for what it shows.
+    return Table(frame, FOLDER_FORMAT, (note,) if note else (), kinds={IMAGE_COLUMN: "image", FOLDER_COLUMN: "ignored"})
+
+
+def _files_in(folder: Path) -> tuple[list[Path], list[str]]:
+    """The images that are not hidden, and for everything else why it is not among them."""
+    images, others, errors = [], [], list[OSError]()
+    for parent, folders, files in os.walk(folder, onerror=errors.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        others += [f"{name} (a link to a folder)" for name in folders if Path(parent, name).is_symlink()]
+        for path in (Path(parent, name).relative_to(folder) for name in files if not name.startswith(".")):
+            if encodable(str(path)) != str(path):
+                others.append(f"{encodable(path.name)} (its path is not UTF-8)")
+            elif path.suffix.lower() in IMAGE_SUFFIXES:
+                images.append(path)
+            else:
+                others.append(f"{path.name} (no JPEG, PNG, GIF, BMP, TIFF or WebP)")
+    return sorted(images), sorted([*others, *(f"{each.filename} ({each.strerror})" for each in errors)])

@@ -1,7 +1,8 @@
 """Label Studio's JSON tasks, and the labelling config that matches them."""
 
-import collections
+import contextlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,74 +10,101 @@ from xml.etree import ElementTree
 
 from suffice.engine.errors import InputError, listing
 from suffice.engine.telling import remark
-from suffice.tables.read import decode, read_bytes
-from suffice.tables.sheets import LABEL, ROW, Filled
+from suffice.tables.label_column import LABEL
+from suffice.tables.read import read_bytes
+from suffice.tables.sheets import ANNOTATION, ROW, TEXT, Filled
+from suffice.tables.table import encodable
+from suffice.tables.text import decoded
 from suffice.tables.write import atomically
 
-_TEXT = "suffice_text"
+# What Label Studio takes for a variable, and what XML cannot hold.
+_UNFIT = re.compile(r"^\$|\$[\w\[\].{}]|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# A flat export mixes a task's data with these, so a column of such a name would pass for an answer.
+_RESERVED = (LABEL, ROW, TEXT, ANNOTATION)
 
 
 def write_tasks(path: Path, rows: Mapping[str, Mapping[str, str]], classes: Sequence[str]) -> Path:
     """`rows` gives the cells for each row id. Returns the path of the labelling config."""
     if not classes:
         raise InputError("Label Studio needs the classes in advance. Name them with --classes.")
-    if variables := [repr(name) for name in classes if name.startswith("$")]:
-        raise InputError(f"Label Studio would take the class {listing(variables)} for a variable. Use CSV or Excel.")
-    view = ElementTree.Element("View")
-    ElementTree.SubElement(view, "Text", name="row", value=f"${_TEXT}")
-    choices = ElementTree.SubElement(view, "Choices", name=LABEL, toName="row", choice="single", required="true")
-    for name in classes:
-        ElementTree.SubElement(choices, "Choice", value=name)
-    ElementTree.indent(view)
-    tasks = [
-        {"data": {**cells, ROW: row_id, _TEXT: "\n".join(f"{name}: {text}" for name, text in cells.items())}}
-        for row_id, cells in rows.items()
-    ]
+    if unfit := [repr(name) for name in classes if _UNFIT.search(name)]:
+        raise InputError(
+            f"Label Studio cannot show the class {listing(unfit)}: it has a $ or a control character. Use CSV or Excel."
+        )
     config = path.with_suffix(".config.xml")
-    for target, text in ((config, ElementTree.tostring(view, encoding="unicode")), (path, json.dumps(tasks, indent=1))):
+    texts = {path: json.dumps([_task(row_id, cells) for row_id, cells in rows.items()], indent=1)}
+    if _is_free(config):
+        texts[config] = _config(classes)
+    else:
+        remark(f"Kept your own {config}. To get one that matches the job, remove it and run this again.")
+    for target, text in texts.items():
         with atomically(target) as file:
             file.write(f"{text}\n".encode())
     return config
 
 
+def _task(row_id: str, cells: Mapping[str, str]) -> dict[str, Any]:
+    data = {f"{name}_before" if name in _RESERVED else name: text for name, text in cells.items()}
+    return {"data": {**data, ROW: row_id, TEXT: "\n".join(f"{name}: {text}" for name, text in data.items())}}
+
+
+def _config(classes: Sequence[str]) -> str:
+    view = ElementTree.Element("View")
+    ElementTree.SubElement(view, "Text", name="row", value=f"${TEXT}")
+    choices = ElementTree.SubElement(view, "Choices", name=LABEL, toName="row", choice="single", required="true")
+    for name in classes:
+        ElementTree.SubElement(choices, "Choice", value=name)
+    ElementTree.indent(view)
+    return ElementTree.tostring(view, encoding="unicode")
+
+
+def _is_free(config: Path) -> bool:
+    """Whether there is no such file, or only one that suffice wrote and nobody edited."""
+    with contextlib.suppress(OSError, ValueError, ElementTree.ParseError):
+        text = config.read_text(encoding="utf-8")
+        return text.strip() == _config([each.get("value", "") for each in ElementTree.fromstring(text).iter("Choice")])
+    return not config.exists()
+
+
 def read_tasks(path: Path) -> list[Filled]:
     """From the export formats JSON and JSON-MIN."""
     try:
-        tasks = json.loads(decode(read_bytes(path), None)[0])
+        tasks = json.loads(decoded(read_bytes(path), None).text)
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON ({error}). Export it again from Label Studio as JSON.") from error
-    by_row: dict[str, tuple[str, list[dict[str, Any]]]] = {}
+    filled = []
     for number, task in enumerate(tasks if isinstance(tasks, list) else [tasks], 1):
         where = f"{path}, task {number}"
         try:
-            # JSON-MIN has one flat record for each annotation.
-            annotations = task.get("annotations") or [] if "data" in task else [{"flat": task.get(LABEL)}]
-            votes = [_vote(annotation, where) for annotation in annotations]
-            by_row.setdefault(str(task.get("data", task)[ROW]), (where, []))[1].extend(votes)
+            filled += [_flat(task, where)] if ROW in task else _nested(task, where)
         except (KeyError, TypeError, AttributeError):
             raise InputError(f"{where} is no Label Studio task with {ROW!r} in its data. Nothing was taken.") from None
-    return [_settled(where, row_id, votes) for row_id, (where, votes) in by_row.items()]
+    return filled
 
 
-def _vote(annotation: Mapping[str, Any], where: str) -> dict[str, Any]:
-    if annotation.get("was_cancelled"):
-        return {"cancelled": True}
-    flat = annotation.get("flat")
-    results = [each for each in annotation.get("result") or () if each.get("type") == "choices"]
-    ours = [each for each in results if each.get("from_name") == LABEL] or results
-    choices = [choice for each in ours for choice in each["value"]["choices"]]
-    choices += [] if flat is None else flat["choices"] if isinstance(flat, dict) else [flat]
+def _nested(task: Mapping[str, Any], where: str) -> list[Filled]:
+    row_id, filled = str(task["data"][ROW]), []
+    for annotation in task.get("annotations") or [{}]:
+        results = [each for each in annotation.get("result") or () if each.get("type") == "choices"]
+        ours = [each for each in results if each.get("from_name") == LABEL] or results
+        skipped = bool(annotation.get("was_cancelled"))
+        label = None if skipped else _only([choice for each in ours for choice in each["value"]["choices"]], where)
+        filled.append(Filled(where, row_id, label, skipped, True, bool(annotation.get("ground_truth"))))
+    return filled
+
+
+def _flat(record: Mapping[str, Any], where: str) -> Filled:
+    """JSON-MIN has one record for each annotation. A cancelled one has an id and no choice."""
+    given, is_annotation = record.get(LABEL), record.get(ANNOTATION) not in (None, "")
+    is_own_cell = not is_annotation and f"{LABEL}: {given}" in str(record.get(TEXT)).split("\n")
+    choices = [] if given in (None, "") or is_own_cell else given["choices"] if isinstance(given, dict) else given
+    label = _only(choices if isinstance(choices, list) else [choices], where)
+    return Filled(
+        where, str(record[ROW]), label, is_annotation and label is None, True, record.get("ground_truth") is True
+    )
+
+
+def _only(choices: Sequence[Any], where: str) -> str | None:
     if len(choices) > 1:
         raise InputError(f"{where} has {len(choices)} choices, and a row takes one class. Nothing was taken.")
-    return {"label": str(choices[0]), "decisive": bool(annotation.get("ground_truth"))} if choices else {}
-
-
-def _settled(where: str, row_id: str, votes: list[dict[str, Any]]) -> Filled:
-    """An annotation that is marked as ground truth decides, or else the majority."""
-    given = [vote for vote in votes if "label" in vote]
-    counts = collections.Counter(vote["label"] for vote in [vote for vote in given if vote["decisive"]] or given)
-    leaders = counts.most_common(2)
-    if len(leaders) == 2 and leaders[0][1] == leaders[1][1]:
-        remark(f"{where} is left open: its annotations disagree ({listing(counts)}).")
-        return Filled(where, row_id, None)
-    return Filled(where, row_id, leaders[0][0] if leaders else None, any("cancelled" in vote for vote in votes))
+    return encodable(str(choices[0])) if choices else None

@@ -6,46 +6,69 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow
+import pyarrow.compute
 
+from suffice.engine.arrays import Bools, Ints
 from suffice.engine.errors import InputError, listing
+from suffice.tables.header import top_row
 from suffice.tables.numbers import GAPS, looks_like_number
 from suffice.tables.table import Reading, Table, cell_text, column_texts
 
 _SAMPLE_ROWS = 200
 _MOST_FOOTER_ROWS = 5
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt(ergebnis)?|totaal|totale)\s*:?", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"(sources?|notes?|quelle|hinweis)\b.{0,10}:|[*#©(]|\W+$", re.IGNORECASE)
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+
+
+class _Texts:
+    """A grid as stripped texts. Arrow holds them, since pandas is slow on thousands of columns."""
+
+    def __init__(self, grid: pd.DataFrame) -> None:
+        whole = (pyarrow.array(column_texts(column)) for _, column in grid.items())
+        self.columns = [pyarrow.compute.utf8_trim_whitespace(column) for column in whole]
+        self.filled = np.array([np.asarray(pyarrow.compute.binary_length(each)) > 0 for each in self.columns]).T
+
+    def at(self, rows: Sequence[int] | Ints) -> np.ndarray:
+        chosen = pyarrow.array(rows, pyarrow.int64())
+        return np.array([column.take(chosen).to_pylist() for column in self.columns], dtype=object).T
+
+    def holds(self, place: int, text: str) -> Bools:
+        return np.asarray(pyarrow.compute.equal(self.columns[place], text))
 
 
 def table_from_grid(grid: pd.DataFrame, format: str, reading: Reading, records: Sequence[Sequence[str]] = ()) -> Table:
     """`records` are the first rows as a text file splits them, which shows how many cells each really has."""
-    grid = grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
-    texts = pd.DataFrame({place: column_texts(column).str.strip() for place, column in grid.items()})
-    filled = (texts != "").astype(bool)
-    texts = texts[filled.any(axis=1)]
-    if texts.empty:
+    texts = _Texts(grid)
+    rows = np.flatnonzero(texts.filled.any(axis=1))
+    if not len(rows):
         raise InputError("The table is empty: the file holds nothing.")
-    header, first = _header_and_first_row(texts.iloc[:_SAMPLE_ROWS], reading.header_row)
+    top, has_header = _top(texts, rows, reading.header_row)
+    body = rows[top + has_header :]
+    headings = list(texts.at([rows[top]])[0]) if has_header else [""] * grid.shape[1]
 
-    notes = []
-    if titles := int((texts.index < (header or first)).sum()):
-        notes.append(f"Passed over {titles} row(s) above the table. If that is wrong, set --header-row.")
-    if header is None and reading.header_row is None:
+    notes = [f"Passed over {top} row(s) above the table. If that is wrong, set --header-row."] if top else []
+    if reading.header_row is None and not has_header:
         notes.append("Found no header, so the columns are numbered. If there is one, set --header-row.")
-    body = texts.loc[first:]
-    headings = [""] * grid.shape[1] if header is None else [str(cell) for cell in texts.loc[header]]
-    if header is not None and header <= len(records):
-        _refuse_overlong_rows(body, len(records[header - 1]))
-    if strays := _repeated_headers(body, headings) + _footers(body, filled) + _units(body, headings):
-        notes.append(f"Passed over row {listing(sorted(strays))}: units, a repeated header, a total or a footnote.")
-        body = body.drop(index=strays)
+    elif reading.header_row is None and len(headings) == 1 and " " in headings[0]:
+        notes.append(f"Took {headings[0][:60]!r} for the header. If it is a row, set --header-row 0.")
+    if has_header and rows[top] < len(records):
+        _refuse_overlong_rows(texts, body, len(records[rows[top]]))
+    if strays := sorted(
+        {*_repeated_headers(texts, body, headings), *_footers(texts, body), *_units(texts, body, headings)}
+    ):
+        numbers = listing(row + 1 for row in strays)
+        notes.append(f"Passed over row {numbers}: units, a repeated header, a total or a footnote.")
+        body = np.setdiff1d(body, strays)
 
-    has_data = filled.loc[body.index].any()
-    used = [place for place, heading in enumerate(headings) if heading or has_data.iloc[place]]
+    has_data = np.asarray(texts.filled[body].any(axis=0))
+    used = [place for place, heading in enumerate(headings) if heading or has_data[place]]
     originals = tuple(headings[place] for place in used)
-    cells = grid.loc[body.index].iloc[:, used].set_axis(unique_names(originals), axis=1)
-    if header is not None and (changed := [new for new, old in zip(cells, originals, strict=True) if new != old]):
+    cells = grid.iloc[body, used].set_axis(unique_names(originals), axis=1).set_axis(body + 1)
+    if has_header and (changed := [new for new, old in zip(cells, originals, strict=True) if new != old]):
         notes.append(f"Columns with an empty, repeated or broken name are called {listing(changed)}.")
-    return Table(cells, format, tuple(notes), original_names=originals if header else None)
+    return Table(cells, format, tuple(notes), original_names=originals if has_header else None)
 
 
 def unique_names(headings: Sequence[object]) -> list[str]:
@@ -58,102 +81,70 @@ def unique_names(headings: Sequence[object]) -> list[str]:
     return list(names)
 
 
-def _header_and_first_row(sample: pd.DataFrame, header_row: int | None) -> tuple[int | None, int]:
-    if header_row == 0:
-        return None, int(sample.index[0])
-    if header_row is not None:
-        if header_row not in sample.index:
-            raise InputError(f"Row {header_row} is empty or far down, so it cannot be the header. Check --header-row.")
-        return header_row, header_row + 1
-
-    cells = sample.to_numpy(dtype=object)
-    filled = cells != ""
-    lower = slice(min(len(cells) // 2, 30), None)  # far enough down to be data
-    in_use = filled[lower].any(axis=0)
-    is_number = np.vectorize(looks_like_number, otypes=[bool])(cells)
-    is_word = filled & ~is_number & ~np.vectorize(lambda cell: cell.casefold() in GAPS, otypes=[bool])(cells)
-    numeric = is_number[lower].sum(axis=0) > 4 * is_word[lower].sum(axis=0)
-
-    # A title fills few of the table's columns, and fewer than a row soon after it does.
-    counts = filled.sum(axis=1)
-    starts_in_first = filled[:, filled.any(axis=0).argmax()]
-    width = max(in_use.sum(), counts[:30].max())
-    is_title = (counts < 0.6 * width) & (starts_in_first | (counts == 1) & (width > 2))
-    is_title |= np.array([row[0].startswith("# ") and not row[-1] for row in cells])
-    top = int((~is_title).argmax())
-    has_words = is_word[:, numeric].any(axis=1)
-    is_data = is_number[:, numeric].any(axis=1) & ~has_words
-    # Below a wider preamble, the header is the fullest row before the numbers begin.
-    above_data = range(top, top + int(is_data[top:].argmax()))
-    if len(above_data) <= 30:
-        top = max(above_data, key=lambda row: counts[row], default=top)
-
-    if numeric.any():
-        is_header = bool(has_words[top]) or _counts_up(cells[top, numeric], cells[top + 1 :, numeric])
-        is_header |= not is_data[top] and not _recurs(cells, top)
-    else:
-        is_header = not _recurs(cells, top)
-    number = int(sample.index[top])
-    return (number, number + 1) if is_header else (None, number)
+def _top(texts: _Texts, rows: Ints, header_row: int | None) -> tuple[int, bool]:
+    """Which of the `rows` the table begins with, and whether that is its header."""
+    if header_row is None:
+        return top_row(texts.at(rows[:_SAMPLE_ROWS]))
+    if header_row and header_row - 1 not in rows[:_SAMPLE_ROWS]:
+        raise InputError(f"Row {header_row} is empty or far down, so it cannot be the header. Check --header-row.")
+    return int(np.searchsorted(rows, header_row - 1)), header_row > 0
 
 
-def _counts_up(row: np.ndarray, below: np.ndarray) -> bool:
-    """Headings such as 0, 1, 2 or 2021, 2022, 2023."""
-
-    def in_step(cells: np.ndarray) -> bool:
-        digits = all(cell.isdecimal() for cell in cells)
-        return digits and all(int(after) - int(before) == 1 for before, after in itertools.pairwise(cells))
-
-    return len(row) >= 2 and in_step(row) and not any(in_step(cells) for cells in below[:5])
-
-
-def _recurs(cells: np.ndarray, top: int) -> bool:
-    """Whether a row holds values that its columns hold again, as data does and headings do not."""
-    same = (cells[top + 1 :] == cells[top]) & (cells[top] != "")
-    others = ~(cells[top + 1 :] == cells[top]).all(axis=1)
-    return bool((same[others].sum(axis=0) >= 2).mean() >= 0.5)
-
-
-def _refuse_overlong_rows(body: pd.DataFrame, width: int) -> None:
-    overlong = body.index[(body.iloc[:, width:] != "").any(axis=1)]
-    if len(overlong):
+def _refuse_overlong_rows(texts: _Texts, body: Ints, width: int) -> None:
+    if len(overlong := body[texts.filled[body, width:].any(axis=1)]):
         raise InputError(
-            f"Row {overlong[0]} has more cells than the header's {width}. Put cells that contain the delimiter in "
+            f"Row {overlong[0] + 1} has more cells than the header's {width}. Put cells that contain the delimiter in "
             "double quotes, give every column a name, or set --delimiter or --header-row."
         )
 
 
-def _repeated_headers(body: pd.DataFrame, headings: list[str]) -> list[int]:
+def _repeated_headers(texts: _Texts, body: Ints, headings: list[str]) -> list[int]:
     if sum(map(bool, headings)) < 2:
         return []
     for place, heading in enumerate(headings):
-        body = body[body.iloc[:, place] == heading]
-    return list(body.index)
+        if not len(body := body[texts.holds(place, heading)[body]]):
+            break
+    return list(body)
 
 
-def _units(body: pd.DataFrame, headings: list[str]) -> list[int]:
-    """A row under the header that has only dashes, or words and no number in the columns that hold numbers."""
-    if len(body) <= 3:
+def _units(texts: _Texts, body: Ints, headings: list[str]) -> list[int]:
+    """A row under the header that has only dashes, or names of units above the numbers."""
+    if len(body) <= 3 or not any(headings):
         return []
-    if any(headings) and re.fullmatch("-{2,}", "".join(body.iloc[0])):
-        return [int(body.index[0])]
-    numeric = np.vectorize(looks_like_number)(body.iloc[1:21].to_numpy(dtype=object)).mean(axis=0) > 0.8
-    first = [cell for cell in body.iloc[0][numeric] if cell.casefold() not in GAPS]
-    is_units = any(headings) and 2 * len(first) > numeric.sum() > 1 and not any(map(looks_like_number, first))
-    return [int(body.index[0])] if is_units else []
+    first, *below = texts.at(body[:21])
+    if re.fullmatch("-{2,}", "".join(first)):
+        return [int(body[0])]
+    numeric = np.vectorize(looks_like_number)(below).mean(axis=0) > 0.8
+    written = [place for place, cell in enumerate(first) if cell.casefold() not in GAPS]
+    if 2 * numeric[written].sum() <= numeric.sum() or any(map(looks_like_number, first)):
+        return []
+    # A row of data may have remarks such as "unknown" for numbers. But its values recur, or it has a name of its own.
+    if any(texts.holds(place, first[place])[body].sum() > 1 for place in written):
+        return []
+    is_bare = all(numeric[place] or _BRACKETED.fullmatch(first[place]) for place in written)
+    are_short = all(len(cell) <= len("km/h2") or _BRACKETED.fullmatch(cell) for cell in first[numeric])
+    return [int(body[0])] if is_bare or (are_short and numeric.sum() > 1) else []
 
 
-def _footers(body: pd.DataFrame, filled: pd.DataFrame) -> list[int]:
+def _footers(texts: _Texts, body: Ints) -> list[int]:
     """Last rows that are a total, or a lone remark under a wide table."""
-    typical = filled.loc[body.index[:_SAMPLE_ROWS]].sum(axis=1).median()
-    footers = []
-    for number in body.index[1:][::-1][:_MOST_FOOTER_ROWS]:
-        cells = [cell for cell in body.loc[number] if cell]
-        column = body.iloc[:, int(filled.loc[number].to_numpy().argmax())]
-        stands_out = not looks_like_number(cells[0]) and int((column == cells[0]).sum()) == 1
-        is_total = _TOTAL.fullmatch(cells[0]) and len(cells) > 1 and all(map(looks_like_number, cells[1:]))
-        is_remark = len(cells) == 1 and typical >= 3 and (" " in cells[0] or not any(map(str.isalnum, cells[0])))
+    footers: list[int] = []
+    for count, row in enumerate(body[1:][::-1][:_MOST_FOOTER_ROWS], 1):
+        [first, *others], place = filter(None, texts.at([row])[0]), int(texts.filled[row].argmax())
+        stands_out = not looks_like_number(first) and texts.holds(place, first)[body].sum() == 1
+        is_total = _TOTAL.fullmatch(first) and others and all(map(looks_like_number, others))
+        is_remark = not others and _is_remark(texts, body, count, place, first)
         if not stands_out or not (is_total or is_remark):
             break
-        footers.append(int(number))
+        footers.append(int(row))
     return footers
+
+
+def _is_remark(texts: _Texts, body: Ints, from_end: int, place: int, text: str) -> bool:
+    """A lone text may also be a row with gaps, so it must be set apart, marked, or unlike its column."""
+    sample = body[:-from_end][:_SAMPLE_ROWS]
+    if np.median(texts.filled[sample].sum(axis=1)) < 3:
+        return False
+    is_set_apart = np.diff(body[: len(body) - from_end + 1][-_MOST_FOOTER_ROWS:]).max() > np.median(np.diff(body))
+    holds_phrases = any(" " in cell and not looks_like_number(cell) for cell in texts.at(sample)[:, place])
+    return bool(_FOOTNOTE.match(text)) or (" " in text and (is_set_apart or not holds_phrases))

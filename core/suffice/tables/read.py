@@ -4,11 +4,14 @@ import gzip
 import zlib
 from pathlib import Path
 
+import attrs
+
 from suffice.engine.errors import InputError
 from suffice.tables import formats
 from suffice.tables.delimited import read_delimited
 from suffice.tables.images import read_folder
 from suffice.tables.table import MAX_BYTES, Reading, Table, check_size
+from suffice.tables.text import Text, decoded
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -16,28 +19,35 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def read_table(path: Path, reading: Reading) -> Table:
     if path.is_dir():
         return read_folder(path)
-    content = read_bytes(path)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    content, suffix = read_bytes(path), suffix_of(path)
     try:
         if content.startswith(_WORKBOOK_SIGNATURES):
             table = formats.read_workbook(content, reading)
         elif content.startswith(b"PAR1") and (suffix == ".parquet" or content.endswith(b"PAR1")):
             table = formats.read_parquet(content)
         else:
-            text, encoding = decode(content, reading.encoding)
+            text = decoded(content, reading.encoding)
             del content
-            if suffix in (".jsonl", ".ndjson", ".json"):
-                table = formats.read_json_lines(text)
-            elif suffix == ".arff":
-                table = formats.read_arff(text)
-            else:
-                table = read_delimited(text, encoding, reading)
+            table = _read_text(text, suffix, reading)
         if table.cells.empty:
             raise InputError("The table is empty: it has no rows of data.")
         check_size(*table.cells.shape)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return table
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _read_text(text: Text, suffix: str, reading: Reading) -> Table:
+    if suffix in (".jsonl", ".ndjson", ".json"):
+        table = formats.read_json_lines(text.text)
+    else:
+        table = formats.read_arff(text.text) if suffix == ".arff" else read_delimited(text.text, reading)
+    notes = (*text.notes, *table.notes)
+    return attrs.evolve(table, notes=notes, encoding=text.encoding, byte_order_mark=text.byte_order_mark)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -58,22 +68,3 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path} is a damaged gzip file ({error}). Copy or pack it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-
-
-def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text and its encoding: the user's, the byte order mark's, UTF-8, or else Western European."""
-    marked = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else None
-    for candidate in [encoding or marked] if encoding or marked else ["utf-8", "cp1252", "latin-1"]:
-        try:
-            text = content.decode(str(candidate))
-        except UnicodeError:
-            continue
-        except LookupError:
-            raise InputError(f"Unknown encoding {encoding!r}. Give one such as utf-8, cp1252 or utf-16.") from None
-        text = text.removeprefix("\ufeff").rstrip("\x00\x1a")
-        if "\x00" not in text:
-            return text, str(candidate)
-    raise InputError(
-        f"This is no text in {encoding or 'a usual encoding'}, or has NUL bytes. If it is a table, name its "
-        "encoding, as in --encoding utf-16-le, or save it as CSV, Excel, Parquet, JSON lines or ARFF."
-    )

@@ -5,19 +5,26 @@ from pathlib import Path
 import attrs
 
 from suffice.engine.errors import InputError
+from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading
 
 ROW = "suffice_row"
-LABEL = "suffice_label"
+TEXT = "suffice_text"  # the whole row, as Label Studio shows it
+# Label Studio's flat exports have one record for each annotation, and this column.
+ANNOTATION = "annotation_id"
 
 
 @attrs.frozen
 class Filled:
+    """One line of a sheet, or one annotation. A row may have several."""
+
     where: str
     row_id: str
     label: str | None
     skipped: bool = False
+    is_annotation: bool = False
+    is_ground_truth: bool = False
 
 
 def read_sheet(path: Path) -> list[Filled]:
@@ -26,8 +33,10 @@ def read_sheet(path: Path) -> list[Filled]:
         ids, labels = (table.texts(table.find(name)).str.strip() for name in (ROW, LABEL))
     except InputError:
         raise InputError(f"{path} needs the columns {ROW} and {LABEL}, as `suffice next` writes them.") from None
+    is_from_label_studio = ANNOTATION in table.names and (TEXT in table.names or ids.duplicated().any())
+    annotated = (table.texts(ANNOTATION) != "").tolist() if is_from_label_studio else [False] * len(ids)
     return [
-        Filled(f"{path}, line {line}", row_id, label or None)
-        for line, row_id, label in zip(ids.index, ids, labels, strict=True)
+        Filled(f"{path}, line {line}", row_id.lower(), label or None, is_annotation and not label, is_annotation)
+        for line, row_id, label, is_annotation in zip(ids.index, ids, labels, annotated, strict=True)
         if row_id or label
     ]

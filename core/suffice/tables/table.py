@@ -1,10 +1,13 @@
 """A file's rows, as they stand and as the model sees them."""
 
 import datetime
+import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import attrs
+import numpy as np
 import pandas as pd
 
 from suffice.engine.errors import InputError, unknown
@@ -12,6 +15,7 @@ from suffice.engine.errors import InputError, unknown
 MAX_BYTES = 2 * 1024**3
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 10_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @attrs.frozen(kw_only=True)
@@ -37,6 +41,8 @@ class Table:
     encoding: str | None = None
     delimiter: str | None = None
     original_names: tuple[str, ...] | None = None
+    byte_order_mark: bool = False
+    kinds: Mapping[str, str] = attrs.field(factory=dict)  # those that the file itself declares
 
     @property
     def names(self) -> list[str]:
@@ -59,7 +65,7 @@ def _loosely(name: str) -> str:
 
 def column_texts(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.StringDtype):
-        return column.fillna("")
+        return column.fillna("") if column.hasnans else column
     return pd.Series([cell_text(cell) for cell in column], index=column.index, dtype="string[pyarrow]")
 
 
@@ -67,13 +73,28 @@ def cell_text(cell: Any) -> str:
     """A cell as a person would type it."""
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, dict | list | tuple | np.ndarray):
+        return json.dumps(cell, ensure_ascii=False, default=_for_json)
     if pd.api.types.is_scalar(cell) and pd.isna(cell):
         return ""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
         return str(int(cell))
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time() and cell.tzinfo is None:
         return cell.date().isoformat()
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(abs(cell).total_seconds(), 60)
+        sign = "-" if cell.total_seconds() < 0 else ""
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".removesuffix(".000000")
     return str(cell)
+
+
+def _for_json(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else cell_text(value)
+
+
+def encodable(text: str) -> str:
+    """With U+FFFD for each half of a character, which no file can hold."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def check_size(n_rows: int, n_columns: int) -> None:

@@ -1,5 +1,6 @@
 """From a file's cells to numbers, dates and texts that a model can use."""
 
+import contextlib
 from collections.abc import Collection
 from typing import Any
 
@@ -7,10 +8,11 @@ import attrs
 import numpy as np
 import pandas as pd
 import pyarrow
+import pyarrow.compute
 
 from suffice.engine.columns import KINDS_KEY
 from suffice.engine.errors import InputError
-from suffice.tables.dates import look_like_dates, parse_dates
+from suffice.tables.dates import look_like_dates, look_like_times, parse_dates, parse_times
 from suffice.tables.numbers import GAPS, looks_like_number, parse_numbers, without_shared_unit
 from suffice.tables.table import Reading, Table, column_texts
 
@@ -44,7 +46,7 @@ class _Column:
 
 
 def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()) -> Values:
-    kinds = {table.find(name): kind for name, kind in reading.kinds.items()}
+    kinds = {**table.kinds, **{table.find(name): kind for name, kind in reading.kinds.items()}}
     typed: dict[str, pd.Series] = {}
     written: list[_Column] = []
     evidence = set()
@@ -55,7 +57,7 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
             written.append(_split(name, cells, kind))
             continue
         typed[name] = ready.reset_index(drop=True)
-        if table.format == "delimited text" and _shows_decimal_point(cells):
+        if table.format == "delimited text" and "." not in evidence and _shows_decimal_point(cells):
             evidence.add(".")
 
     evidence |= {max(".,", key=column.count) for column in written if column.count(".") != column.count(",")}
@@ -64,6 +66,8 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
     for column in written:
         kind = kinds.get(column.name)
         values = _numbers(column, kind, reading.decimal, decimal, table)
+        if kind in (None, "number") and len(column.texts) and look_like_times(column.texts):
+            values = parse_times(column.texts)
         if values is None and (
             kind == "date" or (kind is None and len(column.texts) and look_like_dates(column.texts))
         ):
@@ -81,20 +85,24 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
 def _already_typed(cells: pd.Series, reading: Reading, delimiter: str | None) -> pd.Series | None:
     """The column, if the file gave it a type or if it holds nothing but plain numbers."""
     if isinstance(cells.dtype, pd.StringDtype):
-        head = cells.iloc[:_SAMPLE]
+        texts = pyarrow.array(cells)
         # Between semicolons 1.234 may be a thousand and more, and 007 is a code.
         doubtful = reading.decimal == "," or (delimiter == ";" and not _shows_decimal_point(cells))
-        if head.str.match(r"0\d+$").any() or (doubtful and cells.str.contains(".", regex=False).any()):
+        if _any_match(texts[:_SAMPLE], r"^0\d+$") or (doubtful and _any_match(texts, r"\.")):
             return None
         try:
-            return pd.Series(pyarrow.array(cells.mask(cells == "")).cast("float64").to_numpy(zero_copy_only=False))
+            numbers = pyarrow.compute.if_else(pyarrow.compute.equal(texts, ""), None, texts).cast("float64")
         except pyarrow.ArrowInvalid:
             return None
+        return pd.Series(np.asarray(numbers))
     if cells.dtype == object:
         inferred = pd.api.types.infer_dtype(
             present := cells.mask(cells.map(lambda cell: isinstance(cell, str) and not cell))
         )
-        return present.astype(float) if inferred in ("floating", "integer", "mixed-integer-float", "decimal") else None
+        with contextlib.suppress(OverflowError):  # a whole number of hundreds of digits stays a text
+            if inferred in ("floating", "integer", "mixed-integer-float", "decimal"):
+                return present.astype(float)
+        return None
     if pd.api.types.is_bool_dtype(cells):
         return None  # a category, as it is in a text file
     if pd.api.types.is_numeric_dtype(cells):
@@ -105,7 +113,11 @@ def _already_typed(cells: pd.Series, reading: Reading, delimiter: str | None) ->
 
 
 def _shows_decimal_point(cells: pd.Series) -> bool:
-    return bool(cells.iloc[:_SAMPLE].str.contains(r"\.\d{1,2}$|\.\d{4}|^-?0\.|\d{4}\.").any())
+    return _any_match(pyarrow.array(cells)[:_SAMPLE], r"\.\d{1,2}$|\.\d{4}|^-?0\.|\d{4}\.")
+
+
+def _any_match(texts: Any, pattern: str) -> bool:
+    return bool(pyarrow.compute.any(pyarrow.compute.match_substring_regex(texts, pattern)).as_py())
 
 
 def _split(name: str, cells: pd.Series, kind: str | None) -> _Column:

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import gzip
+import io
 import json
 import math
 import os
@@ -105,10 +106,12 @@ def _write_workbook(file: IO[bytes], frame: pd.DataFrame, style: Style) -> None:
 
     if len(frame) > _EXCEL_ROWS:
         raise InputError(f"Excel holds at most {_EXCEL_ROWS:,} rows. Write CSV or Parquet instead.")
-    book = xlsxwriter.Workbook(file, {"in_memory": True, "remove_timezone": True})
+    packed = io.BytesIO()  # so that a failing disk is met by our own write, which says why
+    book = xlsxwriter.Workbook(packed, {"in_memory": True, "remove_timezone": True})
     sheet = book.add_worksheet("rows")
     bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-    day, moment = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+    forms = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "hh:mm:ss", "[h]:mm:ss")
+    day, moment, clock, duration = (book.add_format({"num_format": form}) for form in forms)
     for place, ((name, column), heading) in enumerate(zip(frame.items(), style.headings or frame.columns, strict=True)):
         sheet.write_string(0, place, heading, bold)
         sheet.set_column(place, place, 18, as_text if name in style.choices else None)
@@ -119,6 +122,8 @@ def _write_workbook(file: IO[bytes], frame: pd.DataFrame, style: Style) -> None:
                 sheet.write_number(row, place, cell)
             elif isinstance(cell, datetime.date) and cell.year >= 1900:
                 sheet.write_datetime(row, place, cell, moment if isinstance(cell, datetime.datetime) else day)
+            elif isinstance(cell, datetime.time | datetime.timedelta):
+                sheet.write_datetime(row, place, cell, clock if isinstance(cell, datetime.time) else duration)
             elif len(text := cell_text(cell)) > _EXCEL_CHARACTERS:
                 raise InputError(f"A cell of {name!r} is longer than Excel allows. Write CSV or Parquet instead.")
             elif text:
@@ -137,6 +142,7 @@ def _write_workbook(file: IO[bytes], frame: pd.DataFrame, style: Style) -> None:
             sheet.data_validation(1, place, len(frame), place, rule)
     sheet.freeze_panes(1, 0)
     book.close()
+    file.write(packed.getbuffer())
 
 
 def _write_parquet(file: IO[bytes], frame: pd.DataFrame, style: Style) -> None:
@@ -162,7 +168,7 @@ def _write_json_lines(file: IO[bytes], frame: pd.DataFrame, style: Style) -> Non
 def _plain(cell: Any) -> Any:
     """A Python value, None for a gap."""
     if not pd.api.types.is_scalar(cell):
-        return cell
+        return cell.tolist() if hasattr(cell, "tolist") else cell
     if pd.isna(cell) or cell == "":
         return None
     cell = cell.item() if hasattr(cell, "item") else cell

@@ -28,7 +28,7 @@ class Desk:
     def __init__(self, job: FileJob) -> None:
         self.planner = Planner(job)
         self._lock = threading.RLock()
-        self._log = Log(job.store, job.identity.ids)
+        self._log = Log(job.store, job.names)
         self._showing: dict[str, int] = {}
 
     @property

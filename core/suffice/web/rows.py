@@ -16,7 +16,7 @@ _HISTORY_PAGE = 100
 
 
 def position(job: FileJob, row_id: str) -> int:
-    [row] = job.identity.ids.find([row_id])
+    [row] = job.names.find([row_id])
     if row is None:
         raise InputError("This row is not in the file. Reload the page.")
     return row
@@ -30,8 +30,8 @@ def shown(job: FileJob, row: int) -> dict[str, Any]:
     ]
     for cell in cells:
         if source.images.get(cell["name"], {row: None})[row]:
-            cell["image"] = f"/image/{job.identity.ids.of(row)}/{list(source.images).index(cell['name'])}"
-    return {"id": job.identity.ids.of(row), "number": int(source.table.cells.index[row]), "cells": cells}
+            cell["image"] = f"/image/{job.names.of(row)}/{list(source.images).index(cell['name'])}"
+    return {"id": job.names.of(row), "number": int(source.table.cells.index[row]), "cells": cells}
 
 
 def image(job: FileJob, row_id: str, column: int) -> bytes:
@@ -61,6 +61,6 @@ def history_page(job: FileJob, in_force: Mapping[int, Event], before: int | None
             "number": None if row is None else int(job.source.table.cells.index[row]),
             "preview": event.preview if row is None else job.identity.preview(row),
         }
-        for event, row in zip(page, job.identity.ids.find(event.row_id or "" for event in page), strict=True)
+        for event, row in zip(page, job.names.find(event.row_id or "" for event in page), strict=True)
     ]
     return {"entries": entries[:_HISTORY_PAGE], "more": len(entries) > _HISTORY_PAGE}

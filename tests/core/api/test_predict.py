@@ -17,6 +17,7 @@ def test_a_result_predicts_new_rows(config):
     )
     assert result.score(table[100:], truth[100:]) > 0.8
     probabilities = result.predict_proba(table[100:])
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(result)).predict_proba(table[100:]), probabilities)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
     assert list(result.classes_[probabilities.argmax(axis=1)]) == list(result.predict(table[100:]))
     assert (result.predict(table[:100]) == result.labels)[result.source == "model"].mean() > 0.97
@@ -30,7 +31,6 @@ def test_what_cannot_predict_says_why():
     plain = suffice.label(rows, truth.__getitem__, config={"classifier": Overconfident()}, max_questions=5)
     for each, data, cause in (
         (result, np.ones((2, 3)), "other columns"),
-        (copy, rows, "unpickled"),
         (plain, rows, "outside the pool"),
         (suffice.Loop(rows).result(), rows, "no model yet"),
     ):

@@ -42,7 +42,7 @@ def test_a_shuffled_partly_filled_sheet_lands_on_a_resorted_file(cli, blank_file
     assert "9 new answers" in cli("answer", blank_file, batch).out
     assert given(cli, blank_file) == expected
 
-    cli("label", blank_file, typed="u\n")
+    cli("label", blank_file, typed="u\ny\n")
     assert "0 new answers" in cli("answer", blank_file, batch).out
     assert known(cli, blank_file) == 8
 

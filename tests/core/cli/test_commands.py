@@ -74,7 +74,7 @@ def test_label_status_and_export(cli, blank_file, tmp_path):
     now = status(cli, blank_file)
     assert (now["rows"], now["known"], len(now["pending"]), now["classes"][-1]) == (150, 3, 1, "new")
 
-    cli("label", blank_file, typed="u\nq\n")
+    cli("label", blank_file, typed="u\ny\nq\n")
     assert status(cli, blank_file)["classes"] == ["setosa", "versicolor", "virginica"]
     assert cli("export", blank_file, "--out", tmp_path / "out.csv").code == 0
     out = pd.read_csv(tmp_path / "out.csv", dtype=str)

@@ -125,8 +125,8 @@ def test_contradictions_and_near_twins_are_pointed_out(cli, tmp_path):
 def test_row_ids_never_change(tmp_path):
     (tmp_path / "f.csv").write_text("x,t,d\n1.5,Köln,2020-01-31\n,b,\n,b,\n", encoding="utf-8")
     with open_job(tmp_path / "f.csv", None, {}, create=True) as job:
-        assert [job.identity.ids.of(row) for row in range(3)] == [
-            "r63958c0386a4c58e",
-            "r0eac7f6f420dd046",
-            "rf2395f16be24ac61",
+        assert [job.names.of(row) for row in range(3)] == [
+            "s356dfd8666a0e2f9",
+            "s0eac7f6f420dd046",
+            "sf2395f16be24ac61",
         ]

@@ -1,0 +1,90 @@
+"""Joins the data that a program passed to a job, which may have been made from the same table as a file."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from suffice.api import inputs
+from suffice.engine.columns import KINDS_KEY, column_kinds
+from suffice.engine.errors import InputError, listing
+from suffice.job import format_1
+from suffice.job.identity import FormerIds, Identity, Images
+from suffice.job.store import Store
+from suffice.tables.label_column import label_texts
+from suffice.tables.table import Reading, Table
+from suffice.tables.values import typed_values
+
+_GOALS = ("label_cost", "error_cost", "max_questions", "max_error_rate")
+
+
+def stored_settings(path: object) -> dict[str, Any]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"job must be the path of a file, such as 'pile.suffice'; got {type(path).__name__}.")
+    if not os.path.exists(path):  # noqa: PTH110  (it never raises)
+        return {}
+    with contextlib.closing(Store(Path(path))) as store:
+        return store.settings()
+
+
+def is_of_a_file(stored: dict[str, Any]) -> bool:
+    return bool(stored.get("columns"))
+
+
+def resumed(data: Any, options: dict[str, Any], stored: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The data to learn from, and the options with the job's own settings for those that were left out."""
+    options = options | {key: stored.get(key) for key in ("config", "classes") if options[key] is None}
+    if not is_of_a_file(stored):
+        return data, options
+    table = inputs.checked_data(data)
+    needed = [*stored["columns"], *filter(None, [stored.get("id_column")])]
+    if missing := [repr(name) for name in needed if name not in getattr(table, "columns", ())]:
+        raise InputError(
+            f"This job knows its rows by the column {listing(missing)}, which the data lacks. Pass the table that "
+            "it was made from as a DataFrame, or give another job."
+        )
+    inherited = ["cost_matrix", *(_GOALS if all(options[key] is None for key in _GOALS) else ())]
+    options |= {key: stored.get(key) for key in inherited if options[key] is None}
+    for key, default in (("seed", 0), ("confidence_level", 0.95)):
+        options[key] = stored.get(key) or default if options[key] == default else options[key]
+    priced = {key: options[key] for key in _GOALS if isinstance(options[key], str) and options[key] in table}
+    options |= {key: table[name] for key, name in priced.items()}
+    if options["labels"] is None and stored.get("label_column") in table:
+        options["labels"] = label_texts(Table(table, "DataFrame"), stored["label_column"], options["classes"])
+    rows = table[[name for name in stored["columns"] if name not in priced.values()]]
+    kinds = stored.get("kinds") or {}
+    rows.attrs[KINDS_KEY] = {name: kind for name, kind in kinds.items() if name in rows}
+    return rows, options
+
+
+def identity_of(data: Any, given: list[int], stored: dict[str, Any]) -> Identity:
+    rows = inputs.checked_data(data)
+    labelled = np.isin(np.arange(inputs.n_rows_of(rows)), given)
+
+    def former() -> FormerIds | None:
+        with contextlib.suppress(Exception):  # what format 1 could not read has no ids of its kind
+            if is_of_a_file(stored):
+                ids = format_1.ids_of_file(format_1.Read(rows.reset_index(drop=True)), {**stored, "decimal": None})
+            else:
+                ids = format_1.ids_of_data(rows, labelled)
+            return FormerIds(*ids, np.arange(len(labelled)))
+        return None
+
+    def images() -> Images:
+        frame = pd.DataFrame({"text": rows}) if isinstance(rows, list) else rows
+        kinds = column_kinds(frame) if isinstance(frame, pd.DataFrame) else {}
+        return {
+            name: [None if pd.isna(cell) else str(cell) for cell in frame[name]]
+            for name, kind in kinds.items()
+            if kind == "image"
+        }
+
+    table: dict[str, Any] = {"columns": list(rows.columns)} if isinstance(rows, pd.DataFrame) else {}
+    if is_of_a_file(stored):
+        reading = Reading(decimal=stored.get("decimal"), dates=stored.get("dates"))
+        parsed = typed_values(Table(rows[stored["columns"]], "DataFrame"), reading).frame
+        table = {"columns": stored["columns"], "id_column": stored.get("id_column"), "parsed": parsed}
+    return Identity(cells=rows, labelled=labelled, former=former, images=images, **table)

@@ -1,0 +1,92 @@
+"""Tells a new class from an accident. The terminal, the page, sheets, label columns and oracles all ask here."""
+
+import collections
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+_Name = TypeVar("_Name")
+
+_TYPO_LIKENESS = 0.75  # two letters of four swapped
+_MOST_WORDS = 3  # a reply with more is a sentence
+_AMOUNT = re.compile(r"[$€£¥]\s*[\d.,]+|[\d.,]+\s*[$€£¥%]|[+-]?\d+[.,]\d*[1-9]\d*")
+_TAG_SIGNS = r"[;,|#+]"
+
+
+def class_meant(reply: object, classes: Sequence[_Name]) -> _Name | None:
+    """The class itself, or the only one that differs just as typing and spreadsheets make it differ."""
+    if reply in classes:
+        return classes[classes.index(reply)]
+    for spelling in (str, _loosely, lambda name: _loosely(str(name).strip().strip("\"'`*.!"))):
+        if len(alike := [name for name in classes if spelling(name) == spelling(reply)]) == 1:
+            return alike[0]
+    return None
+
+
+def doubt_about(name: str, classes: Iterable[object]) -> str | None:
+    """Why a text that is no class should not become one unless the person insists."""
+    names = [str(each) for each in classes]
+    if nearest := next((each for each in names if _is_typo(str(_loosely(name)), str(_loosely(each)))), None):
+        return f"{name!r} is no class. Did you mean {nearest!r}?"
+    if _AMOUNT.fullmatch(name.strip()) and not any(_AMOUNT.fullmatch(each) for each in names):
+        return f"{name!r} looks like an amount, not a class."
+    if len(tags := _tags(name)) > 1 and any(class_meant(tag, names) for tag in tags):
+        return f"{name!r} looks like several tags, and a row takes one class."
+    return None
+
+
+def is_chatter(reply: str, classes: Iterable[object]) -> bool:
+    """Whether a reply is a sentence where the classes are not."""
+
+    def is_sentence(text: str) -> bool:
+        return len(text.split()) > _MOST_WORDS or bool(re.search(r"[.!?:,]\s|\w\n\w|\s.*[.!?]$|^[{\[].*[}\]]$", text))
+
+    return is_sentence(reply.strip()) and not any(is_sentence(str(name)) for name in classes)
+
+
+def notes_on(classes: Iterable[object]) -> list[str]:
+    """On classes that may be one, and on those that may be sets of tags."""
+    names, spellings = [name for name in dict.fromkeys(classes) if name is not None], collections.defaultdict(list)
+    for name in names:
+        spellings[_loosely(name)].append(repr(name))
+    notes = [
+        f"The labels {' and '.join(twins)} count as different classes. If they are one, spell them alike."
+        for twins in spellings.values()
+        if len(twins) > 1
+    ]
+    sets = collections.Counter(frozenset(_tags(str(name))) for name in names)
+    for name in (name for name in names if isinstance(name, str) and not _AMOUNT.fullmatch(name)):
+        tags = _tags(name)
+        if len(tags) > 1 and (sets[frozenset(tags)] > 1 or any(frozenset([tag]) in sets for tag in tags)):
+            joined = f"Labels such as {name!r} look like sets of tags, and each spelling counts as a class of its own."
+            return [*notes, f"{joined} suffice gives a row one class: run one job for each tag."]
+    return notes
+
+
+def _loosely(name: object) -> object:
+    """Without case, spaces, a guarding apostrophe, and the zeros of 007 and 1.0."""
+    text = " ".join(unicodedata.normalize("NFC", str(name)).removeprefix("'").split()).casefold()
+    whole = re.fullmatch(r"(-?)0*(\d+)(?:[.,]0{1,2})?", text)
+    return whole[1] + whole[2] if whole else text
+
+
+def _is_typo(text: str, name: str) -> bool:
+    # "type a" and "type b", or "grade 10" and "grade 11", differ on purpose.
+    words, others = (set(re.split(r"[\s_-]+", each)) for each in (text, name))
+    if re.findall(r"\d+", text) != re.findall(r"\d+", name) or (
+        text != name and all(len(word) == 1 for word in words ^ others) and words != others
+    ):
+        return False
+    # So do "male" and "female", while "mall" is "small".
+    is_close = abs(len(text) - len(name)) <= (2 if text[:1] == name[:1] else 1)
+    return (
+        is_close
+        and difflib.SequenceMatcher(None, text, name).ratio() >= _TYPO_LIKENESS
+        and (text[:1] == name[:1] or text[2:] in name)
+    )
+
+
+def _tags(text: str) -> list[str]:
+    return [tag for part in re.split(_TAG_SIGNS, text.strip("[](){}")) if (tag := part.strip(" '\""))]

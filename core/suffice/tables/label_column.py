@@ -1,0 +1,56 @@
+"""The labels that a table brings."""
+
+import ast
+import contextlib
+import re
+from collections.abc import Sequence
+
+from suffice.engine.errors import InputError
+from suffice.engine.spelling import class_meant
+from suffice.tables.numbers import GAPS
+from suffice.tables.table import Table
+
+# The columns that an export adds. In the export of an export, the earlier ones end in "_before".
+LABEL, SOURCE, CONFIDENCE = "suffice_label", "suffice_source", "suffice_confidence"
+
+
+def label_texts(table: Table, name: str, classes: Sequence[str] | None) -> list[str | None]:
+    """Each row's label as it is spelt, None where it has none."""
+    texts = table.texts(name)
+    if name.startswith(LABEL) and (source := name.replace(LABEL, SOURCE)) in table.names:
+        texts = texts.mask(table.texts(source).str.strip().str.lower().isin(["model", "copy"]), "")
+    distinct, declared = texts.unique().tolist(), list(classes or ())
+    are_lists = all(re.fullmatch(r"\[.*\]|\??", text.strip()) and text not in declared for text in distinct)
+    labels = {text: _only_item(text, name) if are_lists else text for text in distinct}
+    plain = set(labels.values())
+    meant = {text: _label(label, declared, plain) for text, label in labels.items()}
+    return [meant[text] for text in texts.tolist()]
+
+
+def partly_filled_labels(table: Table) -> str | None:
+    """A column that is called label and has gaps needs no flag."""
+    names = [name for name in table.names if name.casefold() == "label"]
+    return names[0] if names and table.texts(names[0]).str.strip().isin(["", "?", "[]"]).any() else None
+
+
+def _label(text: str, declared: list[str], others: set[str]) -> str | None:
+    if (meant := class_meant(text, declared)) is not None:
+        return meant
+    # NA and None can be classes, so they are gaps only where the classes are known and lack them.
+    if text.strip().lower() in (GAPS if declared else ("", "?")):
+        return None
+    whole = re.fullmatch(r"(-?\d+)[.,]0{1,2}", text)
+    return whole[1] if whole and whole[1] in others else text
+
+
+def _only_item(text: str, column: str) -> str:
+    """Other tools export a row's one class as a list."""
+    items = [text]
+    with contextlib.suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+        items = list(ast.literal_eval(text.strip()))
+    if len(items) > 1:
+        raise InputError(
+            f"The column {column!r} has lists such as {text[:60]}: multi-label targets are not supported. "
+            "Give each row one class, or run one job for each tag."
+        )
+    return str(items[0]) if items else ""
