@@ -7,6 +7,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_REQUEST_BYTES = 256 * 1024
+# Scripts and styles lie under this and the token, so that a relative import carries the token by itself.
+FILES_PREFIX = "/files/"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -39,6 +41,8 @@ class Guard:
         if host not in self._hosts or headers.get("origin", f"http://{host}") != f"http://{host}":
             return 403, "This server answers only its own page."
         token = headers.get("x-suffice-token") or QueryParams(scope["query_string"]).get("token", "")
+        if scope["path"].startswith(FILES_PREFIX):
+            token = scope["path"].removeprefix(FILES_PREFIX).partition("/")[0]
         if not secrets.compare_digest(token.encode(), self._token):
             return 403, "This address is out of date or incomplete. Open the one that suffice printed when it started."
         if scope["method"] == "POST" and (not length.isdecimal() or "transfer-encoding" in headers):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
+from string import Template
 from typing import Any
 from urllib.parse import quote
 
@@ -15,9 +16,10 @@ from starlette.routing import Route
 from suffice.engine.errors import InputError, SufficeError
 from suffice.web import rows
 from suffice.web.desk import Desk
+from suffice.web.guard import FILES_PREFIX
 
 _STATIC = Path(__file__).with_name("static")
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 _LONGEST_TEXT = 500
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -49,17 +51,24 @@ def application(desk: Desk, token: str) -> Starlette:
         "row": lambda body: rows.shown(desk.job, rows.position(desk.job, _text(body, "row"))),
         "export": download,
     }
-    files = {"/" if path.suffix == ".html" else f"/{path.name}": path for path in _STATIC.iterdir()}
-    routes = [Route(address, _file(path, token)) for address, path in files.items()]
+    routes = _page(f"{FILES_PREFIX}{token}")
     routes += [Route(f"/api/{name}", _action(action), methods=["POST"]) for name, action in actions.items()]
     return Starlette(routes=[*routes, Route("/image/{row}/{column:int}", image)])
 
 
-def _file(path: Path, token: str) -> Endpoint:
-    content = path.read_text(encoding="utf-8").replace("{token}", token)
+def _page(folder: str) -> list[Route]:
+    """Only the HTML is a template. Scripts and styles are served exactly as they are written."""
+    html = Template((_STATIC / "index.html").read_text(encoding="utf-8")).substitute(files=folder)
+    files = [path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES]
+    return [
+        Route("/", _file(html.encode(), "text/html")),
+        *(Route(f"{folder}/{path.name}", _file(path.read_bytes(), _MEDIA_TYPES[path.suffix])) for path in files),
+    ]
 
+
+def _file(content: bytes, media_type: str) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        return Response(content, media_type=_MEDIA_TYPES[path.suffix])
+        return Response(content, media_type=media_type)
 
     return endpoint
 

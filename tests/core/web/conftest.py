@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from helpers import Server
+from helpers import Server, write_csv
 
 _NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--no-first-run", "--disable-sync"]
 
@@ -17,6 +17,23 @@ def serve():
         return servers[-1]
 
     yield serve
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture(scope="module")
+def serve_shared(tmp_path_factory):
+    """Serves a table to all tests of a module, since starting a server takes longer than most tests."""
+    servers = []
+
+    def serve_shared(table, *arguments):
+        folder = tmp_path_factory.mktemp("shared")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SUFFICE_CACHE", str(folder / "cache"))
+            servers.append(Server(write_csv(folder / "rows.csv", table), *arguments))
+        return servers[-1]
+
+    yield serve_shared
     for server in servers:
         server.kill()
 

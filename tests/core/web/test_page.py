@@ -5,20 +5,8 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+from core.web.pages import READY, press, sees, shown
 from helpers import blobs, flowers, write_csv
-
-READY = ("--classes", "setosa,versicolor,virginica", "--label-cost", 1, "--error-cost", 20, "--config", "paper")
-
-
-def shown(page):
-    expect(page.locator("#row-title")).to_have_text(re.compile(r"Row \d+"))
-    return int(page.locator("#row-title").inner_text().split()[1])
-
-
-def press(page, key, action="answer"):
-    with page.expect_response(f"**/api/{action}") as pending:
-        page.keyboard.press(key)
-    expect(page.locator("#answers")).to_have_text(f"{pending.value.json()['answers']:,}")
 
 
 def answer_until_offer(page, truth):
@@ -43,20 +31,21 @@ def test_a_whole_job_by_keyboard_from_a_german_spreadsheet(serve, open_page, tmp
         page.keyboard.press("Tab")
         page.keyboard.type(typed or "")
     page.keyboard.press("Enter")
-    expect(page.locator("#settings .problem")).to_contain_text("above 0")
+    sees(page, "#settings .problem", "above 0")
     page.get_by_label("One wrong label costs").fill("2")
     page.keyboard.press("Enter")
     expect(page.locator("#settings")).to_be_hidden()
 
     answer_until_offer(page, truth)
-    expect(page.locator("#advice")).to_contain_text("costs 0.5")
-    expect(page.locator("#chart .stop")).to_have_count(1)
+    sees(page, "#advice", "costs 0.5")
+    expect(page.locator("#chart .total")).to_be_visible()
+    expect(page.locator("#chart").get_by_text("stop")).to_be_visible()
     asked = int(page.locator("#answers").inner_text())
     page.keyboard.press("Enter")
-    expect(page.locator("#mode")).to_be_visible()
+    sees(page, "#mode", "Audit")
     answer_until_offer(page, truth)
     expect(page.locator("#answers")).to_have_text(str(asked + 200))
-    expect(page.locator("#offer-text")).to_contain_text("with 95% confidence")
+    sees(page, "#offer-text", "95% confidence")
 
     page.get_by_role("button", name="Export").last.press("Enter")
     with page.expect_download() as download:
@@ -72,17 +61,20 @@ def test_skip_undo_history_reload_two_tabs_and_a_restart(serve, open_page, blank
     server = serve(blank_file, *READY)
     page = open_page(server)
     first = shown(page)
+    sees(page, "#cells", flowers()["garden"][first - 2])
+    expect(page.locator("#cells dd").first).to_have_text(str(flowers()["serial"][first - 2]))
     press(page, "1")
     second = shown(page)
     press(page, "2")
     press(page, "u", "undo")
     assert shown(page) == second
     press(page, "s", "skip")
-    expect(page.locator("#row-title")).not_to_have_text(f"Row {second}")
+    assert shown(page) != second
 
     page.keyboard.press("h")
     page.get_by_role("button", name=f"Change row {first}", exact=True).press("Enter")
-    expect(page.locator("#row-title")).to_have_text(f"Row {first}")
+    sees(page, "#mode", "Changing an answer")
+    assert shown(page) == first
     press(page, "3")
     page.keyboard.press("h")
     expect(page.locator("#history li > span")).to_have_text(
@@ -91,6 +83,7 @@ def test_skip_undo_history_reload_two_tabs_and_a_restart(serve, open_page, blank
             for text in ("virginica", "skipped", "versicolor (undone)", "setosa (changed)")
         ]
     )
+    expect(page.locator("#history li").last).to_be_in_viewport()
     page.keyboard.press("Escape")
 
     current = shown(page)
@@ -101,11 +94,11 @@ def test_skip_undo_history_reload_two_tabs_and_a_restart(serve, open_page, blank
     server.kill()
     page.bring_to_front()
     page.keyboard.press("1")
-    expect(page.get_by_role("alert").first).to_contain_text("Your answer was not saved")
+    sees(page, "#alert", "Your answer was not saved")
     assert shown(page) == current
     again = serve(blank_file, "--port", server.port)
     page.keyboard.press("1")
-    expect(page.get_by_role("alert").first).to_contain_text("out of date")
+    sees(page, "#alert", "out of date")
     expect(open_page(again).locator("#answers")).to_have_text("1")
 
 
@@ -118,15 +111,15 @@ def test_type_ahead_new_classes_and_hostile_cells_on_a_phone(serve, open_page, t
     )
     page.set_viewport_size({"width": 360, "height": 700})
     shown(page)
-    expect(page.locator("#cells")).to_contain_text(markup)
+    sees(page, "#cells", markup)
     assert page.locator("#cells img, #cells b, #classes i").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     page.keyboard.type("/stol")
     press(page, "Enter")
-    expect(page.locator("#saved")).to_contain_text("saved as <i>lost</i> or stolen")
+    sees(page, "#saved", "saved as <i>lost</i> or stolen")
     page.keyboard.type("refund")
-    expect(page.locator("#classes")).to_contain_text("as a new class")
+    sees(page, "#classes", "as a new class")
     press(page, "Enter")
     expect(page.locator("#classes button")).to_have_count(78)
 

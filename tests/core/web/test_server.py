@@ -22,6 +22,8 @@ def test_only_the_runs_own_page_gets_in(serve, blank_file):
     assert status("POST", "/api/view", body, Origin="http://elsewhere.test", **token) == 403
     assert status("POST", "/api/view", body, Content_Length="9000000", **token) == 413
     assert status("POST", "/api/view", Transfer_Encoding="chunked", **token) == 411
+    assert status("GET", f"/files/{server.token}/page.js") == 200
+    assert status("GET", "/files/other/page.js") == status("GET", "/page.js") == 403
     assert status("GET", "/../flowers.csv", **token) == 404
     for bad in ("", "[]", '{"tab": "a", "row": "r1", "label": "x"}', '{"tab": "a", "row": 3}'):
         assert status("POST", "/api/answer", bad, **token) == 400

@@ -1,6 +1,6 @@
 // The estimated total cost against the answers so far, or the estimated errors where there are no prices.
 
-import { $ } from "/common.js?token={token}";
+import { $ } from "./common.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [40, 292, 14, 136];
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;

@@ -1,6 +1,6 @@
 // The settings, the history and the export.
 
-import { $, count, element, post, request } from "/common.js?token={token}";
+import { $, count, element, post, request } from "./common.js";
 
 for (const button of document.querySelectorAll("dialog .close")) button.onclick = () => button.closest("dialog").close();
 

@@ -1,8 +1,9 @@
 // Shows a row, takes the answer, and keeps the progress up to date.
 
-import { drawChart } from "/chart.js?token={token}";
-import { $, count, element, post, token } from "/common.js?token={token}";
-import { openExport, openHistory, openSettings } from "/dialogs.js?token={token}";
+import { drawCells } from "./cells.js";
+import { drawChart } from "./chart.js";
+import { $, count, element, post } from "./common.js";
+import { openExport, openHistory, openSettings } from "./dialogs.js";
 
 let view = null;
 let changing = null; // an earlier row whose answer is being changed
@@ -52,6 +53,7 @@ function warn(message) {
 async function act(action, body, failure, then = () => {}) {
   if (busy) return;
   busy = true;
+  $("main").ariaBusy = "true";
   turn += 1;
   clearTimeout(refreshTimer);
   try {
@@ -63,6 +65,7 @@ async function act(action, body, failure, then = () => {}) {
     warn(`${failure} ${error.message}`);
   } finally {
     busy = false;
+    $("main").ariaBusy = "false";
   }
 }
 
@@ -96,18 +99,8 @@ function drawRow() {
   $("#mode").textContent = changing ? "Changing an answer" : "Audit";
   $("#cancel-change").hidden = !changing;
   $("#skip").hidden = Boolean(changing);
-  if ($("#cells").dataset.row !== (row?.id ?? "")) {
-    $("#cells").dataset.row = row?.id ?? "";
-    $("#cells").replaceChildren(...(row?.cells ?? []).map(cell));
-    $("#cells").scrollTop = 0;
-  }
+  drawCells(row);
   drawClasses();
-}
-
-function cell({ name, text, image }) {
-  if (image) return element("div", { className: "long" }, element("dt", {}, text), element("dd", {}, element("img", { src: `${image}?token=${token}`, alt: text })));
-  const value = text.trim() ? element("dd", {}, text) : element("dd", { className: "gap" }, "empty");
-  return element("div", { className: text.length > 40 ? "long" : "" }, element("dt", {}, name), value);
 }
 
 function choices() {
