@@ -12,16 +12,16 @@ import attrs
 from suffice.api.export import export
 from suffice.api.file_job import FileJob
 from suffice.api.plans import Plan
-from suffice.engine.errors import InputError
 from suffice.engine.history import Entry
 from suffice.job.log import Log
-from suffice.web import rows
+from suffice.web import classes, rows
 from suffice.web.planner import Planner
 
 _HOLD_SECONDS = 900
 # Long enough for a quick model to use the last answer, and too short to be noticed.
 _PATIENCE_SECONDS = 0.04
-_SETTINGS = ("classes", "label_cost", "error_cost", "max_error_rate")
+# What the page can change besides the classes.
+_GOALS = ("label_cost", "error_cost", "max_error_rate")
 
 
 class Desk:
@@ -38,20 +38,20 @@ class Desk:
     def view(self, tab: str) -> dict[str, Any]:
         """All that the page shows. A tab keeps its row until that is dealt with."""
         with self._lock:
-            self._log.update()
+            labels = self._labels()
             plan, history, settings = self.planner.plan, self.job.engine.history, self.job.source.settings
-            labels = history.given | self._log.labels()
-            row, classes = self._row_for(tab, plan), list(dict.fromkeys([*history.declared, *labels.values()]))
+            row, names = self._row_for(tab, plan), list(self._classes(labels))
             has_goal = any(settings.get(key) is not None for key in ("label_cost", "max_error_rate", "max_questions"))
             return {
                 "file": self.job.source.path.name,
                 "rows": self.job.engine.pool.n_rows,
                 "known": len(labels),
                 "answers": len(labels) - len(history.given),
-                "classes": [str(name) for name in classes],
-                "settings": {key: settings.get(key) for key in _SETTINGS},
+                "classes": names,
+                "keys": classes.keys_for(names),
+                "settings": {key: settings.get(key) for key in (*_GOALS, "max_questions")},
                 "prices": [self.job.engine.pool.costs.label, self.job.engine.pool.costs.error],
-                "needs_setup": not (classes and has_goal),
+                "needs_setup": not (names and has_goal),
                 "row": None if row is None else rows.shown(self.job, row),
                 "verdict": attrs.asdict(plan.verdict),
                 "updating": plan.event_id != self._log.last_id,
@@ -62,16 +62,19 @@ class Desk:
                 "notes": [*self.job.source.notes, *self.job.engine.pool.notes],
             }
 
-    def answer(self, tab: str, row_id: str, label: str | None) -> dict[str, Any]:
+    def answer(self, tab: str, row_id: str, label: str | None, new_class: bool = False) -> dict[str, Any]:
         """A label, or None for a skip. The reply is sent only once it is on the disk."""
         job, row = self.job, rows.position(self.job, row_id)
-        meant = {str(name): name for name in job.engine.history.declared}.get(label or "", label)
-        entry = Entry(row, None) if label is None else job.loop._answer(row, meant)
         with self._lock:
+            entry = Entry(row, None)
+            if label is not None:
+                known = self._classes(self._labels())
+                label = classes.meant(label, list(known), new_class)
+                entry = job.loop._answer(row, known.get(label, label))
             event_id = job.append([entry], "page")
             self._showing = {other: shown for other, shown in self._showing.items() if shown != row}
         self._catch_up(event_id)
-        return self.view(tab) | {"event": event_id}
+        return self.view(tab) | {"event": event_id, "label": label}
 
     def undo(self, tab: str, event_id: int | None) -> dict[str, Any]:
         with self._lock:
@@ -90,12 +93,13 @@ class Desk:
         return self.view(tab)
 
     def configure(self, tab: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        changes = {key: given.get(key) for key in _SETTINGS}
-        classes: Any = changes["classes"]
-        are_names = isinstance(classes, list) and all(isinstance(name, str) and name for name in classes)
-        if not are_names or len(classes) < 2:
-            raise InputError("Name at least two classes, one on each line.")
+        """A setting that is left out stays as it is, and None drops it."""
+        changes = {key: given[key] for key in _GOALS if key in given}
         with self.planner.borrowed() as old:
+            with self._lock:
+                labels = self._labels()
+            names, answered = list(self._classes(labels)), {str(label) for label in labels.values()}
+            changes["classes"] = classes.checked_list(given.get("classes", names), names, answered)
             self.planner.job = old.reconfigured(changes)
         return self.view(tab)
 
@@ -111,6 +115,15 @@ class Desk:
             path = Path(folder, f"labelled.{suffix}")
             guarded = export(job, path)[1]
             return f"{job.source.path.name.partition('.')[0]}-{path.name}", path.read_bytes(), guarded
+
+    def _labels(self) -> dict[int, Any]:
+        """Each known row's label as of now, whoever gave it."""
+        self._log.update()
+        return self.job.engine.history.given | self._log.labels()
+
+    def _classes(self, labels: Mapping[int, Any]) -> dict[str, Any]:
+        """The classes, by the names that the page shows."""
+        return {str(name): name for name in dict.fromkeys([*self.job.engine.history.declared, *labels.values()])}
 
     def _catch_up(self, event_id: int) -> None:
         self.planner.wake()

@@ -25,6 +25,10 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 def application(desk: Desk, token: str) -> Starlette:
+    def answer(body: Mapping[str, Any]) -> dict[str, Any]:
+        tab, row, label = (_text(body, key) for key in ("tab", "row", "label"))
+        return desk.answer(tab, row, label, new_class=body.get("new_class") is True)
+
     def download(body: Mapping[str, Any]) -> Response:
         if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl"):
             raise InputError("Choose CSV, Excel, Parquet or JSON lines.")
@@ -42,7 +46,7 @@ def application(desk: Desk, token: str) -> Starlette:
 
     actions: dict[str, Callable[[Mapping[str, Any]], Any]] = {
         "view": lambda body: desk.view(_text(body, "tab")),
-        "answer": lambda body: desk.answer(_text(body, "tab"), _text(body, "row"), _text(body, "label")),
+        "answer": answer,
         "skip": lambda body: desk.answer(_text(body, "tab"), _text(body, "row"), None),
         "undo": lambda body: desk.undo(_text(body, "tab"), _count(body, "event")),
         "audit": lambda body: desk.audit(_text(body, "tab"), _count(body, "size")),

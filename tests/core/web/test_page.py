@@ -118,9 +118,9 @@ def test_type_ahead_new_classes_and_hostile_cells_on_a_phone(serve, open_page, t
     page.keyboard.type("/stol")
     press(page, "Enter")
     sees(page, "#saved", "saved as <i>lost</i> or stolen")
-    page.keyboard.type("refund")
-    sees(page, "#classes", "as a new class")
-    press(page, "Enter")
+    page.keyboard.type("refund\n")
+    page.locator("#add-class").click()
+    sees(page, "#saved", "saved as refund")
     expect(page.locator("#classes button")).to_have_count(78)
 
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")

@@ -38,7 +38,7 @@ def test_an_error_rate_is_reached_on_the_page(blank_file):
         while not (view := desk.view("a"))["verdict"]["stop"]:
             reasons.add(view["verdict"]["reason"])
             if view["row"]:
-                desk.answer("a", view["row"]["id"], truth[view["row"]["number"] - 2])
+                desk.answer("a", view["row"]["id"], truth[view["row"]["number"] - 2], new_class=True)
             wait_for(lambda: not desk.view("a")["updating"])
         desk.planner.close()
     assert "audit" in reasons
@@ -66,7 +66,7 @@ def test_answers_do_not_wait_for_a_refit(tmp_path):
         wait_for(lambda: desk.view("a")["row"])
         for _ in range(10):
             rows.add(row := desk.view("a")["row"]["id"])
-            view = desk.answer("a", row, "x")
+            view = desk.answer("a", row, "x", new_class=True)
         assert (len(rows), view["answers"], view["updating"]) == (10, 10, True)
         gate.set()
         wait_for(lambda: not desk.view("a")["updating"])

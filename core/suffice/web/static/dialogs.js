@@ -1,50 +1,8 @@
-// The settings, the history and the export.
+// The history and the export.
 
 import { $, count, element, post, request } from "./common.js";
 
 for (const button of document.querySelectorAll("dialog .close")) button.onclick = () => button.closest("dialog").close();
-
-export function openSettings(view, onSaved) {
-  const form = $("#settings form");
-  const { settings } = view;
-  form.classes.value = view.classes.join("\n");
-  form.goal.value = settings.max_error_rate ? "rate" : "costs";
-  for (const name of ["label_cost", "error_cost"]) form[name].value = settings[name] ?? form[name].defaultValue;
-  if (settings.max_error_rate) form.rate.value = +(100 * settings.max_error_rate).toPrecision(6);
-  $("#settings .primary").textContent = view.needs_setup ? "Start labelling" : "Save";
-  $("#settings .problem").textContent = "";
-  form.onchange = () => {
-    for (const part of form.querySelectorAll("[data-goal]")) part.hidden = part.dataset.goal !== form.goal.value;
-  };
-  form.onchange();
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    try {
-      const classes = [...new Set(form.classes.value.split("\n").map((line) => line.trim()).filter(Boolean))];
-      const price = (name) => (form[name].value === settings[name] ? settings[name] : amount(form[name].value));
-      const goal = form.goal.value === "rate"
-        ? { max_error_rate: amount(form.rate.value, 100) / 100 }
-        : { label_cost: price("label_cost"), error_cost: price("error_cost") };
-      $("#settings .primary").disabled = true;
-      const saved = await post("settings", { classes, ...goal });
-      $("#settings").close();
-      onSaved(saved);
-    } catch (error) {
-      $("#settings .problem").textContent = error.message;
-    } finally {
-      $("#settings .primary").disabled = false;
-    }
-  };
-  $("#settings").showModal();
-}
-
-function amount(text, below = Infinity) {
-  const bare = text.replace(/[\s%€$£]/g, "");
-  if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(bare)) throw new Error(`“${text}” could be read in two ways. Leave out the thousands sign.`);
-  const number = Number(bare.replace(",", "."));
-  if (number > 0 && number < below) return number;
-  throw new Error(`“${text}” must be a number above 0${below < Infinity ? ` and below ${below}` : ""}.`);
-}
 
 export async function openHistory(onChange, before = null) {
   const { entries, more } = await post("history", { before });

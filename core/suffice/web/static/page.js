@@ -3,7 +3,10 @@
 import { drawCells } from "./cells.js";
 import { drawChart } from "./chart.js";
 import { $, count, element, post } from "./common.js";
-import { openExport, openHistory, openSettings } from "./dialogs.js";
+import { openExport, openHistory } from "./dialogs.js";
+import { listenForKeys } from "./keys.js";
+import { drawClasses, endTyping, onChoice } from "./picker.js";
+import { openSettings } from "./settings.js";
 
 let view = null;
 let changing = null; // an earlier row whose answer is being changed
@@ -11,7 +14,6 @@ let busy = false;
 let turn = 0; // counts actions, so that a slow refresh cannot overwrite what came after it
 let goingOn = false;
 let auditDone = false;
-let picked = 0;
 let refreshTimer;
 const myEvents = [];
 
@@ -69,16 +71,14 @@ async function act(action, body, failure, then = () => {}) {
   }
 }
 
-function reply(label) {
+function reply(label, isNew = false) {
   if (!shownRow() || offering()) return;
   const [action, failure] = label === null ? ["skip", "The skip was not saved."] : ["answer", "Your answer was not saved."];
-  act(action, { row: shownRow().id, label }, failure, (next) => {
+  act(action, { row: shownRow().id, label, new_class: isNew }, failure, (next) => {
     myEvents.push(next.event);
-    $("#saved").textContent = `Row ${shownRow().number} ${label === null ? "skipped" : `saved as ${label}`}`;
+    $("#saved").textContent = `Row ${shownRow().number} ${label === null ? "skipped" : `saved as ${next.label}`}`;
     changing = null;
-    $("#find").value = "";
-    picked = 0;
-    if (next.classes.length <= 9) $("#find").blur();
+    endTyping();
   });
 }
 
@@ -100,31 +100,7 @@ function drawRow() {
   $("#cancel-change").hidden = !changing;
   $("#skip").hidden = Boolean(changing);
   drawCells(row);
-  drawClasses();
-}
-
-function choices() {
-  const typed = $("#find").value.trim();
-  const plain = (text) => text.toLowerCase().replace(/[_\s-]+/g, " ");
-  const words = plain(typed).split(" ");
-  const nearness = (name) => (name === typed) + (plain(name) === plain(typed)) + plain(name).startsWith(plain(typed));
-  const found = view.classes.filter((name) => words.every((word) => plain(name).includes(word)));
-  const listed = found.sort((a, b) => nearness(b) - nearness(a)).map((name) => ({ name }));
-  return typed && !found.some((name) => plain(name) === plain(typed)) ? [...listed, { name: typed, isNew: true }] : listed;
-}
-
-function drawClasses() {
-  const [listed, typing] = [choices(), Boolean($("#find").value.trim())];
-  const drawn = JSON.stringify([listed, typing, picked]);
-  if ($("#classes").dataset.drawn === drawn) return; // redrawing would lose the focus
-  $("#classes").dataset.drawn = drawn;
-  $("#classes").className = view.classes.length > 9 ? "many" : "";
-  $("#classes").replaceChildren(...listed.map(({ name, isNew }, place) => {
-    const key = typing ? (place === picked ? "↵" : "") : place < 9 ? String(place + 1) : "";
-    const properties = { className: typing && place === picked ? "picked" : "", onclick: (click) => click.detail < 2 && reply(name) };
-    return element("button", properties, ...(key ? [element("kbd", {}, key)] : []), isNew ? `Add “${name}” as a new class` : name);
-  }));
-  $("#classes .picked")?.scrollIntoView({ block: "nearest" });
+  drawClasses(view);
 }
 
 function drawOffer() {
@@ -178,28 +154,9 @@ $("#open-export").onclick = $("#offer-export").onclick = openExport;
 $("#start-audit").onclick = () => audit(200);
 $("#side-audit").onclick = () => audit(auditing() ? 0 : 200);
 $("#go-on").onclick = () => { [goingOn, auditDone] = [true, false]; show(view); };
-$("#find").oninput = () => { picked = 0; drawClasses(); };
-$("#find").onkeydown = (event) => {
-  const [listed, step] = [choices(), { ArrowDown: 1, ArrowUp: -1 }[event.key]];
-  if (event.isComposing) return;
-  if (event.key === "Enter" && $("#find").value.trim()) reply(listed[picked].name);
-  else if (event.key === "Escape") { $("#find").value = ""; $("#find").blur(); }
-  else if (step) picked = (picked + step + listed.length) % listed.length;
-  else return;
-  event.preventDefault();
-  drawClasses();
-};
-
-addEventListener("keydown", (event) => {
-  if (!view || event.ctrlKey || event.metaKey || event.altKey || event.repeat || $("dialog[open]") || event.target === $("#find")) return;
-  const name = /^[1-9]$/.test(event.key) ? view.classes[event.key - 1] : undefined;
-  const keys = { s: () => changing || reply(null), u: undo, h: history, "/": () => $("#find").focus(), escape: () => change(null) };
-  const action = name === undefined ? keys[event.key.toLowerCase()] : () => reply(name);
-  if (action) {
-    event.preventDefault();
-    action();
-  }
-});
+onChoice(reply);
+const commands = { s: () => changing || reply(null), u: undo, h: history, escape: () => change(null) };
+listenForKeys(() => view, new Map(Object.entries(commands)), reply);
 
 await act("view", {}, "The job did not load.");
 if (view?.needs_setup) settings();

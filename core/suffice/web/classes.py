@@ -1,0 +1,79 @@
+"""Which class a typed name means, and which key gives which class."""
+
+import difflib
+import re
+import string
+import unicodedata
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+
+from suffice.engine.errors import InputError, listing
+
+# A comma before three digits may mark thousands, so it is not taken for a decimal sign.
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d+,\d{1,2})")
+# The keys in the order of the keyboard. 0 only ever gives the class "0".
+_PLACE_KEYS = "123456789"
+
+
+def keys_for(classes: Sequence[str]) -> dict[str, str]:
+    """Keys count off the first classes, unless a name reads as a number: then a digit gives only itself."""
+    if not any(re.match(r"[+\-−]?[.,]?\d", _plain(name)) for name in classes):
+        return dict(zip(_PLACE_KEYS, classes, strict=False))
+    # Beside "12", the key 1 must wait for what follows.
+    return {digit: digit for digit in string.digits if [name for name in classes if name.startswith(digit)] == [digit]}
+
+
+def meant(typed: str, classes: Sequence[str], may_be_new: bool) -> str:
+    """The class as the job spells it. Another spelling of a class never makes a new one."""
+    if typed in classes:
+        return typed
+    alike = [name for name in classes if _essence(name) == _essence(typed)]
+    if len(alike) == 1:
+        return alike[0]
+    if alike:
+        raise InputError(f"“{typed}” could mean any of {_quoted(alike)}. Choose one of them.")
+    if not _plain(typed):
+        raise InputError("A class needs a name that can be seen.")
+    if not may_be_new:
+        spelt = {_plain(name): name for name in classes}
+        hint = "".join(
+            f" The nearest is “{spelt[name]}”." for name in difflib.get_close_matches(_plain(typed), spelt, 1)
+        )
+        raise InputError(f"“{typed.strip()}” is no class.{hint} To add a class, type its name and confirm it.")
+    return typed.strip()
+
+
+def checked_list(lines: object, classes: Sequence[str], answered: Collection[str]) -> list[str]:
+    """The classes that the settings name, if they can take the place of the present ones."""
+    if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+        raise InputError("The classes must be a list of texts.")
+    # A class that came from the file may have outer spaces, and keeps them.
+    names = list(dict.fromkeys(line if line in classes else line.strip() for line in lines if _plain(line)))
+    if lost := [name for name in classes if name in answered and name not in names]:
+        raise InputError(
+            f"A class that has answers cannot be renamed or removed. Keep {_quoted(lost)} in the list, spelt as before."
+        )
+    if len(names) < 2:
+        raise InputError("Name at least two classes, one on each line.")
+    spellings: dict[str | Decimal, list[str]] = {}
+    for name in names:
+        spellings.setdefault(_essence(name), []).append(name)
+    for twins in spellings.values():
+        if len(twins) > 1 and not all(name in classes for name in twins):
+            raise InputError(f"{_quoted(twins)} are spellings of one class. Keep only one of them.")
+    return names
+
+
+def _plain(name: str) -> str:
+    visible = "".join(letter for letter in unicodedata.normalize("NFKC", name) if unicodedata.category(letter) != "Cf")
+    return " ".join(visible.casefold().split())
+
+
+def _essence(name: str) -> str | Decimal:
+    """What all spellings of a class share. `essence` in matching.js must agree."""
+    plain = _plain(name)
+    return Decimal(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else plain
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return listing([f"“{name}”" for name in names])

@@ -1,0 +1,91 @@
+// The class buttons, the box that finds a class, and the question before a new one.
+
+import { $, element } from "./common.js";
+import { matches } from "./matching.js";
+
+const FEW = 9; // more classes than this get small buttons, to fit in
+const MOST_OFFERED = 5; // the question before a new class should fit a phone's screen
+
+let job = { classes: [], keys: {} };
+let choose; // takes a class's name, and whether it is new
+let moved = null; // the place that the arrow keys chose
+
+const typed = () => $("#find").value.trim();
+
+export function onChoice(listener) {
+  choose = listener;
+}
+
+export function startTyping(letters) {
+  $("#find").focus();
+  $("#find").value = letters;
+  moved = null;
+  drawClasses();
+}
+
+// Leaving the box gives the keys back to the page.
+export function endTyping() {
+  $("#find").value = "";
+  $("#find").blur();
+  moved = null;
+  drawClasses();
+}
+
+function choices() {
+  if (!typed()) return { listed: job.classes.map((name) => ({ name })), picked: -1 };
+  const { names, exists, sure } = matches(typed(), job.classes);
+  const listed = [...names.map((name) => ({ name })), ...(exists ? [] : [{ name: typed(), isNew: true }])];
+  return { listed, picked: moved ?? (sure ? 0 : -1) };
+}
+
+const take = ({ name, isNew }) => (isNew ? askAbout(name) : choose(name, false));
+
+export function drawClasses(view = job) {
+  job = view;
+  const { listed, picked } = choices();
+  const keys = new Map(typed() ? [] : Object.entries(job.keys).map(([key, name]) => [name, key]));
+  const drawn = JSON.stringify([listed, picked, [...keys]]);
+  if ($("#classes").dataset.drawn === drawn) return; // redrawing would lose the focus
+  $("#classes").dataset.drawn = drawn;
+  $("#classes").className = job.classes.length > FEW ? "many" : "";
+  $("#classes").replaceChildren(...listed.map((choice, place) => {
+    const key = place === picked ? "↵" : keys.get(choice.name);
+    const properties = { className: place === picked ? "picked" : "", onclick: (click) => click.detail < 2 && take(choice) };
+    return element("button", properties, ...(key ? [element("kbd", {}, key)] : []), choice.isNew ? `Add “${choice.name}” as a new class…` : choice.name);
+  }));
+  $("#classes .picked")?.scrollIntoView({ block: "nearest" });
+}
+
+// The focus never starts on the button that adds, so that no run of Enters makes a class.
+function askAbout(text) {
+  const { names, close } = matches(text, job.classes);
+  const answer = (name, isNew) => (click) => {
+    if (click.detail > 1) return; // the second half of a double click that opened the dialog
+    $("#unknown").close();
+    choose(name, isNew);
+  };
+  $("#unknown-title").textContent = `“${text}” is not a class`;
+  $("#unknown p").hidden = !names.length;
+  $("#nearest").replaceChildren(...names.slice(0, MOST_OFFERED).map((name) => element("button", { onclick: answer(name, false) }, name)));
+  $("#add-class").textContent = `Add “${text}” as a new class`;
+  $("#add-class").onclick = answer(text, true);
+  $("#unknown").showModal();
+  $(close ? "#nearest button" : "#unknown .close").focus();
+}
+
+$("#unknown").onkeydown = (event) => {
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+};
+$("#find").oninput = () => { moved = null; drawClasses(); };
+$("#find").onkeydown = (event) => {
+  if (event.isComposing) return;
+  const { listed, picked } = choices();
+  if (event.key === "Escape") endTyping();
+  else if (!typed()) return;
+  else if (event.key === "Enter") take(listed[picked] ?? { name: typed(), isNew: true });
+  else if (event.key === "ArrowDown") moved = (picked + 1) % listed.length;
+  else if (event.key === "ArrowUp") moved = (picked > 0 ? picked : listed.length) - 1;
+  else return;
+  event.preventDefault();
+  drawClasses();
+};
