@@ -23,6 +23,7 @@ export function listenForKeys(currentView, commands, answer) {
     const [command, isLetter] = [commandOf(key), /^[\p{L}\p{N}+-]$/u.test(key)];
     const before = stopWaiting();
     if (before && isLetter && (!command || startsAWord(before + key, classes))) return () => startTyping(before + key);
+    if (before && key === "Enter") return () => startTyping(before); // a class may be named S
     if (before) commandOf(before)();
     if (Object.hasOwn(keys, key)) return () => answer(keys[key]);
     if (key === "/") return () => startTyping("");

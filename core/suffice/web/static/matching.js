@@ -16,7 +16,7 @@ export function matches(typed, classes) {
   const isSame = (name) => essence(name) === essence(typed);
   const words = loose(typed).split(" ");
   const rank = (name) => 2 * ((name === typed) + isSame(name)) + (loose(name) === loose(typed)) + loose(name).startsWith(loose(typed));
-  const found = classes.filter((name) => isSame(name) || words.every((word) => loose(name).includes(word)));
+  const found = classes.filter((name) => isSame(name) || (words.some(Boolean) && words.every((word) => loose(name).includes(word))));
   found.sort((a, b) => rank(b) - rank(a));
   const exists = found.some(isSame);
   // 1 is neither a part nor a typo of the number 10.

@@ -32,6 +32,7 @@ export function openSettings(view, onSaved) {
       onSaved(saved);
     } catch (error) {
       $("#settings .problem").textContent = error.message;
+      $("#settings .problem").scrollIntoView({ block: "nearest" });
     } finally {
       $("#settings .primary").disabled = false;
     }
