@@ -17,6 +17,7 @@ from suffice.engine.errors import InputError, SufficeError
 from suffice.web import rows
 from suffice.web.desk import Desk
 from suffice.web.guard import FILES_PREFIX
+from suffice.web.steps import RowTakenError
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
@@ -27,7 +28,7 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 def application(desk: Desk, token: str) -> Starlette:
     def answer(body: Mapping[str, Any]) -> dict[str, Any]:
         tab, row, label = (_text(body, key) for key in ("tab", "row", "label"))
-        return desk.answer(tab, row, label, new_class=body.get("new_class") is True)
+        return desk.answer(tab, row, label, new_class=body.get("new_class") is True, seen=_count(body, "seen") or 0)
 
     def download(body: Mapping[str, Any]) -> Response:
         if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl"):
@@ -87,6 +88,8 @@ def _action(action: Callable[[Mapping[str, Any]], Any]) -> Endpoint:
             if not isinstance(body, dict):
                 raise InputError("The request must be a JSON object.")
             reply = await run_in_threadpool(action, body)
+        except RowTakenError as error:
+            return JSONResponse({"error": str(error)}, 409)
         except SufficeError as error:
             return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
         return reply if isinstance(reply, Response) else Response(json.dumps(reply), media_type="application/json")

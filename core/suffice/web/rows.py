@@ -22,6 +22,11 @@ def position(job: FileJob, row_id: str) -> int:
     return row
 
 
+def number(job: FileJob, row: int) -> int:
+    """What a person calls the row."""
+    return int(job.source.table.cells.index[row])
+
+
 def shown(job: FileJob, row: int) -> dict[str, Any]:
     source = job.source
     cells = [
@@ -31,7 +36,7 @@ def shown(job: FileJob, row: int) -> dict[str, Any]:
     for cell in cells:
         if source.images.get(cell["name"], {row: None})[row]:
             cell["image"] = f"/image/{job.identity.ids.of(row)}/{list(source.images).index(cell['name'])}"
-    return {"id": job.identity.ids.of(row), "number": int(source.table.cells.index[row]), "cells": cells}
+    return {"id": job.identity.ids.of(row), "number": number(job, row), "cells": cells}
 
 
 def image(job: FileJob, row_id: str, column: int) -> bytes:
@@ -47,7 +52,9 @@ def image(job: FileJob, row_id: str, column: int) -> bytes:
 
 def history_page(job: FileJob, in_force: Mapping[int, Event], before: int | None) -> dict[str, Any]:
     """The newest answers and skips first, with those that were corrected or undone marked as such."""
-    latest = {event.row_id: number for number, event in in_force.items()}
+    latest = {event.row_id: event.id for event in in_force.values()}
+    # A later skip from elsewhere leaves an answer standing.
+    latest |= {event.row_id: event.id for event in in_force.values() if event.kind == "answer"}
     states = dict.fromkeys(in_force, "changed") | dict.fromkeys(latest.values(), "current")
     events = (event for event in reversed(job.store.events()) if event.kind in ("answer", "skip"))
     page = list(itertools.islice((each for each in events if before is None or each.id < before), _HISTORY_PAGE + 1))
@@ -58,7 +65,7 @@ def history_page(job: FileJob, in_force: Mapping[int, Event], before: int | None
             "label": event.value,
             "state": states.get(event.id, "undone"),
             "id": None if row is None else event.row_id,
-            "number": None if row is None else int(job.source.table.cells.index[row]),
+            "number": None if row is None else number(job, row),
             "preview": event.preview if row is None else job.identity.preview(row),
         }
         for event, row in zip(page, job.identity.ids.find(event.row_id or "" for event in page), strict=True)

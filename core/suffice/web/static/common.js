@@ -7,6 +7,7 @@ export const count = (number) => Math.round(number).toLocaleString("en");
 // A reload keeps its row. A duplicated tab copies the storage while it is empty, and so gets another.
 const tab = sessionStorage.getItem("tab") ?? crypto.randomUUID();
 sessionStorage.removeItem("tab");
+addEventListener("pageshow", () => sessionStorage.removeItem("tab"));
 addEventListener("pagehide", () => sessionStorage.setItem("tab", tab));
 
 export function element(tag, properties = {}, ...children) {
@@ -15,17 +16,19 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export async function request(action, body = {}) {
-  let response;
-  try {
-    const headers = { "X-Suffice-Token": token, "Content-Type": "application/json" };
-    response = await fetch(`/api/${action}`, { method: "POST", headers, body: JSON.stringify({ tab, ...body }) });
-  } catch {
-    throw new Error("The server is gone. Earlier answers are safe: run the same command again, and open the address it prints.");
-  }
-  if (response.ok) return response;
-  const reply = await response.json().catch(() => ({}));
-  throw new Error(reply.error ?? "The server failed. Its terminal says why.");
+// A failure's `status` is the server's, or 0 if no whole reply came.
+const failure = (message, status) => Object.assign(new Error(message), { status });
+
+function silence() {
+  throw failure("The server does not answer. Earlier answers are safe. If it has ended, run the same command again, and open the address it prints.", 0);
 }
 
-export const post = async (action, body) => (await request(action, body)).json();
+export async function request(action, body = {}, signal = null) {
+  const headers = { "X-Suffice-Token": token, "Content-Type": "application/json" };
+  const response = await fetch(`/api/${action}`, { method: "POST", headers, body: JSON.stringify({ tab, ...body }), signal }).catch(silence);
+  if (response.ok) return response;
+  const reply = await response.json().catch(() => ({}));
+  throw failure(reply.error ?? "The server failed. Its terminal says why.", response.status);
+}
+
+export const post = async (action, body, signal) => (await request(action, body, signal)).json().catch(silence);

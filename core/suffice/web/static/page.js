@@ -8,6 +8,11 @@ import { listenForKeys } from "./keys.js";
 import { drawClasses, endTyping, onChoice } from "./picker.js";
 import { openSettings } from "./settings.js";
 
+const REFRESH_MS = 1500; // soon enough to notice answers from elsewhere; it also keeps the row's hold
+const REFITTING_REFRESH_MS = 250; // new figures are about to come
+const REFRESH_PATIENCE_MS = 10_000; // a refresh never waits for the model, so one this slow is stuck
+const ROW_TAKEN = 409; // the server's status when someone else answered first
+
 let view = null;
 let changing = null; // an earlier row whose answer is being changed
 let busy = false;
@@ -15,40 +20,65 @@ let turn = 0; // counts actions, so that a slow refresh cannot overwrite what ca
 let goingOn = false;
 let auditDone = false;
 let refreshTimer;
-const myEvents = [];
+let refusal = null; // why the last action failed
+let outage = null; // why the last refresh failed
 
 const shownRow = () => changing ?? view?.row;
 const auditing = () => view.verdict.reason === "audit";
-const offering = () => !changing && (auditDone || (view.verdict.stop && (!goingOn || (!view.row && !view.updating))));
+const offering = () => !changing && !view.taken && (auditDone || (view.verdict.stop && (!goingOn || (!view.row && !view.updating))));
 
 function show(next) {
   if (view && auditing() && next.verdict.reason !== "audit") auditDone = true;
+  const isFirst = !view;
   view = next;
   if (auditing()) auditDone = false;
   if (!view.verdict.stop) goingOn = false;
-  warn(view.error);
+  drawAlert();
   document.title = `${view.file} · suffice`;
   $("#file").textContent = view.file;
   drawRow();
   drawOffer();
   drawProgress();
+  if (isFirst && view.needs_setup) settings();
+}
+
+function planRefresh() {
   clearTimeout(refreshTimer);
-  refreshTimer = setTimeout(refresh, view.updating ? 250 : 1500);
+  refreshTimer = setTimeout(refresh, view?.updating && !outage ? REFITTING_REFRESH_MS : REFRESH_MS);
 }
 
 async function refresh() {
+  if (busy) return; // the action plans the next one
   const started = turn;
   try {
-    const next = busy ? null : await post("view");
-    if (next && started === turn) show(next);
-  } catch {
-    // The next answer will say that the server is gone.
+    const next = await post("view", {}, AbortSignal.timeout(REFRESH_PATIENCE_MS));
+    if (started !== turn) return;
+    outage = null;
+    if (refusal?.status === 0) {
+      // The server is back, but the person must still learn that the step is missing.
+      if (next.last_step === view?.last_step) $("#saved").textContent = refusal.outcome;
+      refusal = null;
+    }
+    show(next);
+  } catch (error) {
+    if (started === turn) outage = error.message;
+    drawAlert();
+  } finally {
+    planRefresh();
   }
 }
 
-function warn(message) {
-  $("#alert").hidden = !message;
-  $("#alert").textContent = message ?? "";
+function drawAlert() {
+  const stale = outage && `The page is not up to date, and keeps trying. ${outage === refusal?.reason ? "" : outage}`;
+  const refused = refusal && `${refusal.outcome} ${refusal.reason}`;
+  const text = [refused, stale, view?.taken !== refusal?.reason && view?.taken, view?.error].filter(Boolean).join("\n");
+  $("#alert").hidden = !text;
+  if ($("#alert").textContent !== text) $("#alert").textContent = text; // a screen reader would say it again
+}
+
+function warn(outcome, error) {
+  refusal = { outcome, reason: error.message, status: error.status };
+  drawAlert();
 }
 
 // One action at a time: a key that is pressed early must not answer a row that nobody has seen.
@@ -57,34 +87,43 @@ async function act(action, body, failure, then = () => {}) {
   busy = true;
   $("main").ariaBusy = "true";
   turn += 1;
-  clearTimeout(refreshTimer);
   try {
     const next = await post(action, body);
+    refusal = outage = null;
     then(next);
     show(next);
   } catch (error) {
     $("#saved").textContent = "";
-    warn(`${failure} ${error.message}`);
+    warn(failure, error);
+    if (error.status === ROW_TAKEN) await leaveTakenRow(action);
   } finally {
     busy = false;
     $("main").ariaBusy = "false";
+    planRefresh();
   }
 }
 
+async function leaveTakenRow(action) {
+  if (action === "skip" && view.taken) refusal = null; // the person has read it, and asked for the next row
+  const next = await post("view", {}, AbortSignal.timeout(REFRESH_PATIENCE_MS)).catch(() => view);
+  changing = null;
+  endTyping();
+  show(next);
+}
+
 function reply(label, isNew = false) {
-  if (!shownRow() || offering()) return;
+  const row = shownRow();
+  if (!row || offering()) return;
   const [action, failure] = label === null ? ["skip", "The skip was not saved."] : ["answer", "Your answer was not saved."];
-  act(action, { row: shownRow().id, label, new_class: isNew }, failure, (next) => {
-    myEvents.push(next.event);
-    $("#saved").textContent = `Row ${shownRow().number} ${label === null ? "skipped" : `saved as ${next.label}`}`;
+  act(action, { row: row.id, label, new_class: isNew, seen: row.seen }, failure, (next) => {
+    $("#saved").textContent = `Row ${row.number} ${label === null ? "skipped" : `saved as ${next.label}`}`;
     changing = null;
     endTyping();
   });
 }
 
 function undo() {
-  act("undo", { event: myEvents.at(-1) }, "Nothing was undone.", () => {
-    myEvents.pop();
+  act("undo", { event: view?.last_step }, "Nothing was undone.", () => {
     [changing, goingOn, auditDone] = [null, true, false];
     $("#saved").textContent = "Undone";
   });
@@ -99,6 +138,7 @@ function drawRow() {
   $("#mode").textContent = changing ? "Changing an answer" : "Audit";
   $("#cancel-change").hidden = !changing;
   $("#skip").hidden = Boolean(changing);
+  $("#skip span").textContent = view.taken ? "Next row" : "Skip";
   drawCells(row);
   drawClasses(view);
 }
@@ -137,12 +177,13 @@ function drawProgress() {
 }
 
 async function change(entry) {
-  changing = entry && await post("row", { row: entry.id }).catch((error) => warn(error.message));
+  const row = entry && await post("row", { row: entry.id }).catch((error) => warn("The row did not open.", error));
+  changing = row && { ...row, seen: entry.event };
   drawRow();
   drawOffer();
 }
 
-const history = () => openHistory(change).catch((error) => warn(error.message));
+const history = () => openHistory(change).catch((error) => warn("The history did not open.", error));
 const settings = () => openSettings(view, (next) => { turn += 1; show(next); });
 
 $("#skip").onclick = () => reply(null);
@@ -158,5 +199,6 @@ onChoice(reply);
 const commands = { s: () => changing || reply(null), u: undo, h: history, escape: () => change(null) };
 listenForKeys(() => view, new Map(Object.entries(commands)), reply);
 
-await act("view", {}, "The job did not load.");
-if (view?.needs_setup) settings();
+// A browser slows or stops the timers of a tab in the background.
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+refresh();

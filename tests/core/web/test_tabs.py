@@ -1,0 +1,175 @@
+"""Several people on one job, and a server that goes quiet."""
+
+import sqlite3
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from core.web.pages import READY, press, sees, shown
+from helpers import flowers, wait_for, write_csv
+from suffice.api.file_job import open_job
+from suffice.engine.errors import InputError
+from suffice.web.desk import Desk
+from suffice.web.steps import RowTakenError
+
+
+@pytest.fixture(scope="module")
+def server(serve_shared):
+    return serve_shared(flowers().assign(label=""), *READY)
+
+
+@pytest.fixture
+def desk(blank_file):
+    with open_job(blank_file, None, {"config": "paper", "classes": ["a", "b"]}, create=True) as job:
+        desk = Desk(job)
+        wait_for(lambda: desk.view("one")["row"])
+        yield desk
+        desk.planner.close()
+
+
+@pytest.fixture
+def other(desk, blank_file):
+    """The same job, as another process has it."""
+    with open_job(blank_file, None, {}, create=False) as job:
+        yield job
+
+
+def position(desk, tab):
+    return desk.view(tab)["row"]["number"] - 2
+
+
+def test_the_second_tab_on_a_row_is_told_and_the_first_answer_stays(serve, open_page, tmp_path):
+    server = serve(write_csv(tmp_path / "f.csv", flowers().assign(label="").iloc[::50]), *READY)
+    tabs = [(page := open_page(server), shown(page)) for _ in range(5)]
+    row = tabs[-1][1]
+    first, hasty, idle = (page for page, number in tabs if number == row)
+    hasty.route("**/api/view", lambda route: route.abort())
+    press(first, "1")
+    hasty.keyboard.press("2")
+    sees(hasty, "#alert", f"Your answer was not saved. Row {row} was answered “setosa” in another tab")
+    hasty.unroute("**/api/view")
+    expect(hasty.locator("#row-title")).not_to_have_text(f"Row {row}")
+    sees(hasty, "#alert", "Your answer was not saved")
+
+    sees(idle, "#alert", f"Row {row} was answered “setosa”")
+    assert shown(idle) == row
+    idle.get_by_role("button", name="Next row").click()
+    expect(idle.locator("#alert")).to_be_hidden()
+    assert shown(idle) != row
+    assert [entry["label"] for entry in server.post("history")["entries"]] == ["setosa"]
+
+
+def test_the_history_changes_anyones_answer_unless_it_changed_meanwhile(server, open_page):
+    first, second = open_page(server), open_page(server)
+    row = shown(first)
+    press(first, "1")
+    for page in (first, second):
+        shown(page)
+        page.keyboard.press("h")
+        page.get_by_role("button", name=f"Change row {row}", exact=True).click()
+        sees(page, "#mode", "Changing")
+    press(second, "2")
+    sees(second, "#saved", f"Row {row} saved as versicolor")
+    first.keyboard.press("3")
+    sees(first, "#alert", f"Row {row} was answered “versicolor”")
+    expect(first.locator("#mode")).to_be_hidden()
+
+
+def test_an_answer_from_another_process_is_kept(desk, other):
+    row_id = desk.view("one")["row"]["id"]
+    other.tell(row := position(desk, "one"), "a")
+    other.skip(row)
+    for label in ("b", None):
+        with pytest.raises(RowTakenError, match="“a” outside this page"):
+            desk.answer("one", row_id, label)
+    assert [entry["label"] for entry in desk.history(None)["entries"] if entry["state"] == "current"] == ["a"]
+
+
+def test_nobody_can_write_between_the_check_and_the_answer(desk, blank_file, monkeypatch):
+    append, rival = desk.job.append, sqlite3.connect(f"{blank_file}.suffice", timeout=0)
+
+    def append_after_a_rival(*arguments):
+        with pytest.raises(sqlite3.OperationalError, match="locked"):
+            rival.execute("BEGIN IMMEDIATE")
+        return append(*arguments)
+
+    monkeypatch.setattr(desk.job, "append", append_after_a_rival)
+    assert desk.answer("one", desk.view("one")["row"]["id"], "a")["answers"] == 1
+    rival.close()
+
+
+def test_a_hold_lasts_while_its_tab_shows_the_row(desk, other, monkeypatch):
+    row, start = position(desk, "one"), time.time()
+    abandoned = position(desk, "closed")
+    assert other.held() == {row, abandoned}
+    for minutes in (10, 20, 30):
+        monkeypatch.setattr(time, "time", lambda minutes=minutes: start + 60 * minutes)
+        assert row in other.held()
+        desk.view("one")
+    assert other.held() == {row}
+
+
+def test_a_tab_leaves_a_sheets_hold_alone(desk, other, monkeypatch):
+    row, start = position(desk, "one"), time.time()
+    other.hold("sheet", [row], 24 * 3600)
+    monkeypatch.setattr(time, "time", lambda: start + 600)
+    desk.view("one")
+    monkeypatch.setattr(time, "time", lambda: start + 3600)
+    assert other.held() == {row}
+
+
+def test_u_undoes_only_the_tabs_own_steps_also_after_a_reload(server, open_page):
+    first, second = open_page(server), open_page(server)
+    mine, theirs = shown(first), shown(second)
+    press(first, "1")
+    second.keyboard.press("u")
+    sees(second, "#alert", "Nothing was undone. A tab can undo only its own steps")
+    press(second, "2")
+    first.reload()
+    shown(first)
+    press(first, "u", "undo")
+    assert shown(first) == mine
+    newest = [(entry["number"], entry["state"]) for entry in server.post("history")["entries"][:2]]
+    assert newest == [(theirs, "current"), (mine, "undone")]
+
+
+def test_the_server_refuses_to_undo_anothers_step(desk, other):
+    desk.answer("one", desk.view("one")["row"]["id"], "a")
+    foreign = other.tell(position(desk, "one"), "b")
+    for tab, event in (("one", foreign), ("two", None)):
+        with pytest.raises(InputError, match="only its own"):
+            desk.undo(tab, event)
+    assert desk.view("one")["answers"] == 2
+
+
+@pytest.mark.parametrize(
+    "fail",
+    [lambda route: route.abort(), lambda route: route.fulfill(status=500), lambda route: route.fulfill(body="{")],
+    ids=["no reply", "an error", "half a reply"],
+)
+def test_a_failed_refresh_is_told_and_tried_again(server, open_page, fail):
+    page = open_page(server)
+    shown(page)
+    page.route("**/api/view", fail)
+    sees(page, "#alert", "keeps trying")
+    answers = server.post("answer", row=server.view_with_row()["row"]["id"], label="setosa")["answers"]
+    page.unroute("**/api/view")
+    expect(page.locator("#alert")).to_be_hidden()
+    expect(page.locator("#answers")).to_have_text(str(answers))
+
+
+def test_the_page_recovers_from_a_failed_start_and_a_failed_answer(server, open_page):
+    page = open_page(server)
+    page.route("**/api/*", lambda route: route.abort())
+    page.reload()
+    sees(page, "#alert", "keeps trying")
+    page.unroute("**/api/*")
+    row = shown(page)
+    page.route("**/api/*", lambda route: route.abort())
+    page.keyboard.press("1")
+    sees(page, "#alert", "Your answer was not saved")
+    page.unroute("**/api/*")
+    expect(page.locator("#alert")).to_be_hidden()
+    sees(page, "#saved", "Your answer was not saved")
+    assert shown(page) == row
