@@ -3,6 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
+from string import Template
 from typing import Any
 from urllib.parse import quote
 
@@ -15,14 +16,20 @@ from starlette.routing import Route
 from suffice.engine.errors import InputError, SufficeError
 from suffice.web import rows
 from suffice.web.desk import Desk
+from suffice.web.guard import FILES_PREFIX
+from suffice.web.steps import RowTakenError
 
 _STATIC = Path(__file__).with_name("static")
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 _LONGEST_TEXT = 500
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 def application(desk: Desk, token: str) -> Starlette:
+    def answer(body: Mapping[str, Any]) -> dict[str, Any]:
+        tab, row, label = (_text(body, key) for key in ("tab", "row", "label"))
+        return desk.answer(tab, row, label, new_class=body.get("new_class") is True, seen=_count(body, "seen") or 0)
+
     def download(body: Mapping[str, Any]) -> Response:
         if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl"):
             raise InputError("Choose CSV, Excel, Parquet or JSON lines.")
@@ -40,7 +47,7 @@ def application(desk: Desk, token: str) -> Starlette:
 
     actions: dict[str, Callable[[Mapping[str, Any]], Any]] = {
         "view": lambda body: desk.view(_text(body, "tab")),
-        "answer": lambda body: desk.answer(_text(body, "tab"), _text(body, "row"), _text(body, "label")),
+        "answer": answer,
         "skip": lambda body: desk.answer(_text(body, "tab"), _text(body, "row"), None),
         "undo": lambda body: desk.undo(_text(body, "tab"), _count(body, "event")),
         "audit": lambda body: desk.audit(_text(body, "tab"), _count(body, "size")),
@@ -49,17 +56,24 @@ def application(desk: Desk, token: str) -> Starlette:
         "row": lambda body: rows.shown(desk.job, rows.position(desk.job, _text(body, "row"))),
         "export": download,
     }
-    files = {"/" if path.suffix == ".html" else f"/{path.name}": path for path in _STATIC.iterdir()}
-    routes = [Route(address, _file(path, token)) for address, path in files.items()]
+    routes = _page(f"{FILES_PREFIX}{token}")
     routes += [Route(f"/api/{name}", _action(action), methods=["POST"]) for name, action in actions.items()]
     return Starlette(routes=[*routes, Route("/image/{row}/{column:int}", image)])
 
 
-def _file(path: Path, token: str) -> Endpoint:
-    content = path.read_text(encoding="utf-8").replace("{token}", token)
+def _page(folder: str) -> list[Route]:
+    """Only the HTML is a template. Scripts and styles are served exactly as they are written."""
+    html = Template((_STATIC / "index.html").read_text(encoding="utf-8")).substitute(files=folder)
+    files = [path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES]
+    return [
+        Route("/", _file(html.encode(), "text/html")),
+        *(Route(f"{folder}/{path.name}", _file(path.read_bytes(), _MEDIA_TYPES[path.suffix])) for path in files),
+    ]
 
+
+def _file(content: bytes, media_type: str) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        return Response(content, media_type=_MEDIA_TYPES[path.suffix])
+        return Response(content, media_type=media_type)
 
     return endpoint
 
@@ -74,6 +88,8 @@ def _action(action: Callable[[Mapping[str, Any]], Any]) -> Endpoint:
             if not isinstance(body, dict):
                 raise InputError("The request must be a JSON object.")
             reply = await run_in_threadpool(action, body)
+        except RowTakenError as error:
+            return JSONResponse({"error": str(error)}, 409)
         except SufficeError as error:
             return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
         return reply if isinstance(reply, Response) else Response(json.dumps(reply), media_type="application/json")
