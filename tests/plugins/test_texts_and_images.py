@@ -38,9 +38,9 @@ def test_a_folder_is_replayed_by_its_subfolders(cli, folder, without_model):
     ran = cli("simulate", folder, "--max-questions", 6, "--json")
     assert (json.loads(ran.out)["rows"], json.loads(ran.out)["errors"]) == (24, 0)
     assert "Left out 1 image(s) that cannot be used: broken.jpg" in ran.err
-    assert 'pip install ".[image]"' in ran.err
+    assert '"transformers>=' in ran.err
     ran = cli("simulate", folder, "--max-questions", 6, "--features", "embedding")
-    assert (ran.code, 'pip install ".[image]"' in ran.err) == (2, True)
+    assert (ran.code, '"transformers>=' in ran.err) == (2, True)
 
 
 def test_the_subfolder_never_reaches_the_model(cli, folder, without_model):

@@ -5,15 +5,12 @@ from typing import Any
 import attrs
 
 from suffice import Encoding
+from suffice_plugins._extras import install_command
 from suffice_plugins.features import _columns, _pictures
 from suffice_plugins.features._table import PLAIN, encode_table, kinds_of
 
-_TEXT_TIP = (
-    'Texts are read by TF-IDF. Embeddings usually need fewer answers: pip install ".[text]", then --features embedding.'
-)
-_IMAGE_TIP = (
-    'Images are read as reduced pixels. A pretrained model usually needs fewer answers: pip install ".[image]".'
-)
+_TEXT_TIP = "Texts are read by TF-IDF. With --features embedding they usually need fewer answers. That needs: "
+_IMAGE_TIP = "Images are read as reduced pixels. A pretrained model usually needs fewer answers. To get one, run: "
 
 
 @attrs.frozen
@@ -26,11 +23,11 @@ class Auto:
     def encode(self, data: Any) -> Encoding:
         by_column = kinds_of(data)
         kinds, learners = set(by_column.values()), dict(PLAIN)
-        tips = [_TEXT_TIP] if "text" in kinds else []
+        tips = [_TEXT_TIP + install_command("text")] if "text" in kinds else []
         if "image" in kinds and _pictures.can_embed():
             learners["image"] = _columns.images(_pictures.PictureModel(_pictures.DEFAULT_MODEL, 224))
         elif "image" in kinds:
-            tips.append(_IMAGE_TIP)
+            tips.append(_IMAGE_TIP + install_command("image"))
         encoding = encode_table(data, by_column, learners)
         return attrs.evolve(encoding, notes=(*encoding.notes, *tips))
 
