@@ -36,7 +36,9 @@ class Logistic:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")
-            model = LogisticRegression(C=1 / self.penalty, max_iter=60, tol=1e-3)
+            model = LogisticRegression(solver="lbfgs", max_iter=60, tol=1e-3)
+            # scikit-learn 1.10 puts alpha = 1 / C in place of C, and has another default solver.
+            model.set_params(**{"alpha": self.penalty} if hasattr(model, "alpha") else {"C": 1 / self.penalty})
             model.fit(_expanded(space.points[state.labelled]), state.answers)
 
         def score(points: Singles) -> Floats:
