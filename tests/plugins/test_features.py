@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from scipy import sparse
 
 import suffice
 from helpers import flowers
+from suffice_plugins.features._columns import dates
 from suffice_plugins.features.auto import Auto
 
 
@@ -58,3 +61,28 @@ def test_nullable_and_mixed_columns():
         }
     )
     assert np.isfinite(Auto().encode(table).matrix).all()
+
+
+DAYS = ["0001-01-01", "2024-03-01", "2024-03-02", "2024-03-09", "9999-12-31"]
+DATE_COLUMNS = {
+    "seconds": lambda days: pd.Series(np.array(days, dtype="datetime64[s]")),
+    "zoned": lambda days: pd.Series(np.array(days, dtype="datetime64[us]")).dt.tz_localize("UTC"),
+    "objects": lambda days: pd.Series([day and datetime.date.fromisoformat(day) for day in days], dtype=object),
+    "texts": pd.Series,
+}
+
+
+@pytest.mark.filterwarnings("ignore:Could not infer format")
+@pytest.mark.parametrize("column", DATE_COLUMNS.values(), ids=DATE_COLUMNS)
+def test_open_ended_dates_keep_their_order_and_do_not_flatten_the_rest(column):
+    encode = dates(column([*DAYS, None]))
+    *values, gap = encode(column([*DAYS, None])).ravel()
+    assert np.diff(values).min() > 0.1
+    assert gap == values[2]
+    assert encode(column(["1500-01-01"])).item() < encode(column(["1600-01-01"])).item() < values[0]
+
+
+def test_a_file_with_a_far_date_can_be_labelled(cli, tmp_path):
+    rows = "".join(f"{day},{number % 3}\n" for number, day in enumerate(DAYS * 2))
+    (tmp_path / "f.csv").write_text("until,x\n" + rows, encoding="utf-8")
+    assert cli("next", tmp_path / "f.csv", "--out", tmp_path / "s.csv", "--config", "paper").code == 0

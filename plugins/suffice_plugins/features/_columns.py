@@ -17,6 +17,9 @@ Encoder = Callable[["pd.Series"], Matrix | Encoding]
 Learner = Callable[["pd.Series"], Encoder]
 
 _MOST_CATEGORIES = 200
+# Databases mark open ends with the years 1 and 9999. Taken at their word, these would flatten every real date.
+_ALWAYS, _NEVER = np.array(["0002", "9999"], dtype="datetime64[s]").astype(np.float64)
+_SECONDS_A_DAY = 86_400.0
 
 
 def numbers(column: pd.Series) -> Encoder:
@@ -36,14 +39,19 @@ def numbers(column: pd.Series) -> Encoder:
 
 
 def dates(column: pd.Series) -> Encoder:
-    """The time since 1970, standardised."""
+    """The time since 1970, standardised. A date that stands for "never" or "always" lies just past the others."""
     import pandas as pd
 
-    def days(column: pd.Series) -> pd.Series:
-        return (pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    seconds = _seconds(column)
+    real = seconds[(seconds >= _ALWAYS) & (seconds < _NEVER)]
+    margin = (real.std() or _SECONDS_A_DAY) if len(real) else 0.0
+    first, last = (real.min() - margin, real.max() + margin) if len(real) else (_ALWAYS, _NEVER)
 
-    encode = numbers(days(column))
-    return lambda column: encode(days(column))
+    def placed(seconds: Floats) -> pd.Series:
+        return pd.Series(np.select([seconds < _ALWAYS, seconds >= _NEVER], [first, last], seconds))
+
+    encode = numbers(placed(seconds))
+    return lambda column: encode(placed(_seconds(column)))
 
 
 def categories(column: pd.Series) -> Encoder:
@@ -127,6 +135,20 @@ def _texts(column: pd.Series) -> pd.Series:
     cells: Any = column.astype(object)
     texts: pd.Series = cells.where(column.notna(), "").astype(str)
     return texts
+
+
+def _seconds(column: pd.Series) -> Floats:
+    """Since 1970, and never by way of nanoseconds, which reach only from 1677 to 2262."""
+    import pandas as pd
+
+    try:
+        times = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy()
+    except ValueError:  # pandas 2 converts a whole column to nanoseconds, but not a single cell
+        try:
+            times = np.array([pd.Timestamp(cell).asm8 for cell in column.astype(object)], dtype="datetime64[us]")
+        except (TypeError, ValueError):
+            raise InputError(f"The column {column.name!r} must hold dates. Correct it, or leave it out.") from None
+    return np.asarray((times - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
 
 
 def _floats(column: pd.Series) -> Floats:
