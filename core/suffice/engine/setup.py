@@ -1,7 +1,8 @@
 """The components and settings that one loop runs with."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from types import FrameType
 from typing import Any, Literal, TypeVar
 
 import attrs
@@ -9,6 +10,7 @@ import numpy as np
 
 from suffice.engine.arrays import Floats
 from suffice.engine.errors import PluginError, SufficeError
+from suffice.engine.parts import kind_held
 from suffice.engine.protocols import Classifier, Features, ProbabilityEstimator, StoppingCriterion, Utility
 
 _Value = TypeVar("_Value")
@@ -42,13 +44,14 @@ class Setup:
         return self.names.get(kind, f"component {kind.__module__}.{kind.__qualname__}")
 
     def call(self, component: object, method: Callable[..., _Value], *arguments: Any) -> _Value:
-        """Call a component, so that a failure names it."""
+        """Call a component, so that a failure names it, or the innermost component that it called in turn."""
         try:
             return method(*arguments)
         except (SufficeError, MemoryError):
             raise
         except (Exception, SystemExit) as error:
-            raise self.fault(component, f"raised {type(error).__name__}{_place(component, error)}: {error}") from error
+            culprit = self._culprit(component, error)
+            raise self.fault(culprit, f"raised {type(error).__name__}{_place(culprit, error)}: {error}") from error
 
     def checked(self, component: object, returned: object, shape: tuple[int, ...]) -> Floats:
         """What a component returned, as finite numbers of the right shape."""
@@ -65,11 +68,49 @@ class Setup:
     def fault(self, component: object, what: str) -> PluginError:
         return PluginError(f"The {self.name(component)} {what.rstrip('.')}. Fix it, or choose another.")
 
+    def _culprit(self, called: object, error: BaseException) -> object:
+        """Components call one another directly, so only the traceback shows whose code failed."""
+        roots = (called, self.features, self.classifier, self.estimator, self.utility, *self.stop)
+        known, culprit = {id(part) for root in roots for part in _family(root)}, called
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            code = frame.f_code
+            owner = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
+            if (id(owner) in known or type(owner) in self.names) and hasattr(type(owner), code.co_name):
+                culprit = owner
+            elif _package(frame.f_globals.get("__name__", "")) != _package(type(culprit).__module__):
+                culprit = _author(culprit, frame)
+        return culprit
+
+
+def _family(holder: Any) -> Iterator[object]:
+    """The component, and those that it holds at any depth."""
+    if holder is None:
+        return
+    yield holder
+    fields = attrs.fields(type(holder)) if attrs.has(type(holder)) else ()
+    settings = [getattr(holder, field.name) for field in fields if kind_held(field)]
+    # A classifier brings its estimator along without a setting for it.
+    own = getattr(type(holder), "estimator", None)
+    for held in (*settings, own if hasattr(own, "probabilities") else None):
+        for part in held if isinstance(held, tuple) else (held,):
+            yield from _family(part)
+
+
+def _author(holder: object, frame: FrameType) -> object:
+    """A fit's methods are not its classifier's, but mostly share its module. The holder, if that leaves a doubt."""
+    module = frame.f_globals.get("__name__")
+    parts = {type(part): part for part in _family(holder) if type(part).__module__ == module}
+    return parts.popitem()[1] if len(parts) == 1 else holder
+
+
+def _package(module: str) -> str:
+    return module.partition(".")[0]
+
 
 def _place(component: object, error: BaseException) -> str:
     """The last line of the component's own package on the way to the error."""
-    package, place = type(component).__module__.partition(".")[0], ""
+    package, place = _package(type(component).__module__), ""
     for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals.get("__name__", "").partition(".")[0] == package:
+        if _package(frame.f_globals.get("__name__", "")) == package:
             place = f" at {frame.f_code.co_filename}:{line}"
     return place

@@ -16,6 +16,7 @@ from suffice import (
     Ints,
     Matrix,
     Outputs,
+    PluginError,
     ProbabilityEstimator,
     State,
     component,
@@ -113,7 +114,7 @@ class Stack:
         return full.rescored(state, score, block), full
 
     def _panel(self, state: State) -> _Panel:
-        return state.cached(id(self), lambda: _Panel(self.members, tuple(each.fit(state) for each in self.members)))
+        return state.cached(id(self), lambda: _Panel(self.members, tuple(_fit(each, state) for each in self.members)))
 
     def _tests(self, state: State) -> tuple[Floats, Ints]:
         """The members' log-scores on rows that they had not seen, and those rows' answers."""
@@ -183,6 +184,19 @@ class StackFit:
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return Outputs(self.tail.applied(softmax(self.panel.outside(features, data) @ self.weights)))
+
+
+def _fit(member: Classifier, state: State) -> Fit:
+    """Checked here, since once the scores are pooled nobody can tell whose were wrong."""
+    fit, shape = member.fit(state), (state.n_rows, state.n_classes)
+    if not hasattr(fit, "at"):  # such a fit is spared from scoring every row
+        scores: Any = getattr(fit, "scores", None)
+        if np.shape(scores) != shape or not np.isfinite(scores).all():
+            raise PluginError(
+                f"The classifier {type(member).__qualname__} returned no finite scores of shape {shape}. "
+                "Fix it, or choose another."
+            )
+    return fit
 
 
 def _form(member: Classifier) -> str:

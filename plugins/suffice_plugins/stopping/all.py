@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from suffice import Ints, State, StoppingCriterion, Verdict, component
+from suffice import Ints, PluginError, State, StoppingCriterion, Verdict, component
 
 
 @attrs.frozen
@@ -38,6 +38,11 @@ class All:
         verdicts = []
         for rule in self.rules:
             verdicts.append(rule.check(state, chosen))
+            if not isinstance(verdicts[-1], Verdict):
+                raise PluginError(
+                    f"The rule {type(rule).__qualname__} returned a {type(verdicts[-1]).__name__}, not a "
+                    "suffice.Verdict. Fix it, or choose another."
+                )
             if not verdicts[-1].stop:
                 return verdicts[-1]
         return verdicts[0]
