@@ -1,5 +1,6 @@
 """Every built-in passes the checks, and every check can fail."""
 
+import functools
 import itertools
 import types
 
@@ -13,16 +14,37 @@ from suffice.conformance.subject import Subject
 from suffice.registry.discovery import Registration, Registry
 from suffice.testing import _checks_of, checks
 
-BUILT_IN = sorted({each.name for each in Registry().components if each.package == "suffice"})
+BUILT_IN = sorted((each.kind, each.name) for each in Registry().components if each.package == "suffice")
+FOR_ALL = {"frozen_settings", "config_round_trip", "shapes", "determinism", "unchanged_inputs"}
+IN_A_LOOP = FOR_ALL | {"cold_start", "one_class", "late_class", "sparse_features", "no_hidden_state"}
+EXPECTED = {
+    "utility": IN_A_LOOP | {"candidate_subset", "fast_path"},
+    "classifier": IN_A_LOOP | {"fast_path", "new_rows"},
+    "estimator": IN_A_LOOP | {"probabilities"},
+    "stopping": IN_A_LOOP,
+    "features": FOR_ALL | {"new_rows"},
+    "loss": FOR_ALL,
+}
 CALLS = itertools.count()
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_a_built_in_keeps_the_contract(name):
-    found = checks(name)
-    assert len(found) >= 5
-    for check in found:
-        check()
+@pytest.mark.parametrize(("kind", "name"), BUILT_IN)
+def test_a_built_in_keeps_the_contract(kind, name, monkeypatch):
+    ran = []
+
+    def watched(check):
+        @functools.wraps(check)
+        def run(subject):
+            check(subject)
+            ran.append((str(subject), check.__name__))
+
+        return run
+
+    monkeypatch.setattr("suffice.testing.CHECKS", [(watched(check), kinds) for check, kinds in CHECKS])
+    for check in checks(name):
+        if check.component.startswith(kind):
+            check()
+    assert sorted(ran) == [(f"{kind} {name}", check) for check in sorted(EXPECTED[kind])]
 
 
 def broken(kind, method, function, frozen=True, **fields):
