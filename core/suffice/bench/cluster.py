@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -66,6 +65,7 @@ def _run(dataset: Dataset, work: _Opaque) -> Run:
 @contextlib.contextmanager
 def _client(workers: int | None, scheduler: str | None) -> Iterator[Any]:
     import dask
+    import joblib  # type: ignore[import-untyped, unused-ignore]
     from distributed import Client, LocalCluster
 
     with contextlib.ExitStack() as stack:
@@ -74,7 +74,7 @@ def _client(workers: int | None, scheduler: str | None) -> Iterator[Any]:
             # With dask's own value, the C library returns every array's memory at once, which halves the speed.
             stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}))
             local = LocalCluster(
-                n_workers=workers or os.cpu_count() or 1,
+                n_workers=workers or joblib.cpu_count(),  # this process's share, not the machine's cores
                 threads_per_worker=1,
                 host="127.0.0.1",
                 dashboard_address="127.0.0.1:0",

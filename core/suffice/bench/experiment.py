@@ -13,11 +13,15 @@ from suffice.bench.keys import among, checked
 from suffice.bench.measures import MEASURES
 from suffice.bench.oracles import ORACLES
 from suffice.engine.errors import InputError, unknown
-from suffice.registry.components import OBJECT_KEY
+from suffice.registry.components import OBJECT_KEY, build
 from suffice.registry.config import read_toml, resolve
 from suffice.registry.discovery import Registry
 
 _BUILT_IN = Path(__file__).with_name("experiments")
+# Quick and exact, so it is the base for a utility that was made for no preset.
+_USUAL_PRESET = "paper"
+# Raised when shared copies are asked about differently, so that runs stored before are not reused.
+_RECIPE_FOR_COPIES = 2
 _TYPES = {
     **dict.fromkeys(("title", "note", "baseline"), str),
     **dict.fromkeys(("data", "strategies", "config", "protocol", "comparisons", "claims"), Mapping),
@@ -90,7 +94,7 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
     folder, registry = Path() if path is None else path.parent, Registry()
     data = {name: DataSpec.read(name, spec, keys.get("protocol", {}), folder) for name, spec in own["data"].items()}
     always = {name: spec for name, spec in defaults["strategies"].items() if name not in own["strategies"]}
-    shared = keys["config"] if "preset" in keys["config"] else {**defaults["config"], **keys["config"]}
+    shared = own.get("config", {})
     strategies = {
         name: _strategy(name, spec, shared, registry) for name, spec in {**own["strategies"], **always}.items()
     }
@@ -115,13 +119,24 @@ def _strategy(name: str, spec: object, shared: Mapping[str, Any], registry: Regi
     inherited = {key: value for key, value in shared.items() if "preset" not in own or key == "features"}
     config = {"copies": "separate", **inherited, **own}
     try:
-        resolved = resolve(config, registry)
+        resolved = resolve(config := _with_preset(config, registry), registry)
     except InputError as error:
         raise InputError(f"In strategies.{name}: {error}") from error
-    identity = {"config": resolved.table, "oracle": oracle, "versions": resolved.versions}
+    identity: dict[str, Any] = {"config": resolved.table, "oracle": oracle, "versions": resolved.versions}
+    if resolved.table["copies"] == "share":
+        identity["recipe"] = _RECIPE_FOR_COPIES
     if OBJECT_KEY in repr(resolved.table):
         return Strategy(name, config, oracle, identity | {"objects": repr(config)})
     return Strategy(name, resolved.table, oracle, identity)
+
+
+def _with_preset(config: dict[str, Any], registry: Registry) -> dict[str, Any]:
+    """As in any config, a utility that is named without a preset or classifier brings the one it was made for."""
+    if "preset" in config:
+        return config
+    is_alone = "classifier" not in config and config.get("utility") is not None
+    made_for = getattr(build(registry, "utility", config["utility"]), "preset", None) if is_alone else None
+    return {"preset": made_for or _USUAL_PRESET, **config}
 
 
 def _ratios(given: Any) -> list[float]:

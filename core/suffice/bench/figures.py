@@ -10,11 +10,14 @@ from scipy import stats
 
 from suffice.bench.measures import MEASURES
 from suffice.bench.statistics import Analysis
+from suffice.engine.arrays import Floats
 
 # Okabe and Ito's palette, without its pale yellow, and two dark ones from Paul Tol's.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933")
 _DASHES = ("-", "--", "-.", ":")
 MARKERS = "osD^vPX<>*"
+# Past so many times the naive cost, a linear axis would press the useful strategies flat.
+_LINEAR_UP_TO = 3
 _STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -53,9 +56,7 @@ def curves(analysis: Analysis, ratios: Sequence[float], labels: Mapping[str, str
                     axes.fill_between(x, np.maximum(mean - half, 0), mean + half, color=colour, alpha=0.14, lw=0)
             if measure.by_ratio:
                 [legend["naive"]] = axes.plot(ratios, analysis.naive[data], color="0.6", lw=3, alpha=0.6, zorder=0)
-                axes.set(xscale="log", ylim=(0, min(axes.get_ylim()[1], 3 * analysis.naive[data].max())))
-                axes.xaxis.set_major_formatter("{x:g}")
-                axes.xaxis.set_minor_formatter("")
+                _scale_costs(axes, [lines.mean(axis=0) for lines in by_strategy.values()], analysis.naive[data])
             axes.set_xlabel("error cost ÷ label cost" if measure.by_ratio else "questions")
             if (place - 1) % columns == 0:
                 axes.set_ylabel(measure.axis)
@@ -64,3 +65,20 @@ def curves(analysis: Analysis, ratios: Sequence[float], labels: Mapping[str, str
         for suffix, file in files.items():
             figure.savefig(file, format=suffix, metadata={"Date" if suffix == "svg" else "CreationDate": None})
     return {suffix: file.getvalue() for suffix, file in files.items()}
+
+
+def _scale_costs(axes: Any, means: Sequence[Floats], naive: Floats) -> None:
+    """No curve is cut off: a panel with a very dear strategy turns logarithmic, and says so."""
+    costs = np.concatenate([*means, naive])
+    axes.set_xscale("log")
+    if costs.max() > _LINEAR_UP_TO * naive.max():
+        axes.set(yscale="log", title=f"{axes.get_title()} (log scale)")
+        # A band may reach down to 0, which such an axis lacks.
+        axes.set_ylim(0.8 * costs[costs > 0].min(), 1.1 * axes.dataLim.ymax)
+        axes.yaxis.get_major_locator().set_params(subs=(1, 3))
+        axes.yaxis.set_major_formatter("{x:,g}")
+        axes.yaxis.set_minor_formatter("")
+    else:
+        axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("")

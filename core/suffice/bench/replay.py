@@ -148,7 +148,9 @@ class _Replay:
         truth, asked = np.delete(self._trial.truth, self._trial.start), np.arange(len(errors))
         curves = {"transductive": errors / len(self._trial.truth), "inductive": tests[:, 0], "auc": 100 * tests[:, 1]}
         run: Run = {name: curve.round(6).tolist() for name, curve in curves.items() if not np.isnan(curve).any()}
-        run["seconds"] = float(np.median(seconds))
+        # The median alone hides refits that come only every few questions.
+        run |= {"seconds": float(np.median(seconds)), "mean_seconds": float(np.mean(seconds))}
+        run["worst_seconds"] = max(seconds)
         if self._ratios:
             run["minimum_cost"] = [float((asked + ratio * errors).min()) for ratio in self._ratios]
             outside_largest = len(truth) - int(np.bincount(truth).max())

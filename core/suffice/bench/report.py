@@ -2,11 +2,11 @@
 
 import base64
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
+from statistics import fmean, median
 
-import numpy as np
 import pandas as pd
 
 from suffice.bench import figures, tables
@@ -28,6 +28,17 @@ _STOPS = (
     "Means over the runs, where the ratio is the price of an error in answers. <i>Fired</i> is the share of runs "
     "that a rule ended; the others ran out of questions or rows. stops.csv has every ratio."
 )
+_TIMING = (
+    "The milliseconds to refit and select, on one thread: the median, then the mean and the worst, which show refits "
+    "that come only every few questions. The worst may include loading a library. Runs that were stored with only a "
+    "median count only towards that."
+)
+# By the ending of a column's name: what a run stores, and how the runs are combined.
+_TIMES: dict[str, tuple[str, Callable[[list[float]], float]]] = {
+    "": ("seconds", median),
+    " (mean)": ("mean_seconds", fmean),
+    " (worst)": ("worst_seconds", max),
+}
 
 
 def write_report(
@@ -60,7 +71,7 @@ def write_report(
             parts.append(f"<details><summary>{escape(str(data))}</summary>{listed}</details>")
     timing = _timing(runs, labels)
     write_table(folder / "milliseconds.csv", timing, Style())
-    parts.append("<h2>Time per question</h2><p>The median milliseconds to refit and select, on one thread.</p>")
+    parts.append(f"<h2>Time per question</h2><p>{_TIMING}</p>")
     parts.append(_html(timing))
     parts.append("<h2>The strategies</h2>" + "".join(map(_settings, experiment.strategies.values())))
     every_run = (run for by_strategy in runs.values() for by_trial in by_strategy.values() for run in by_trial.values())
@@ -103,7 +114,8 @@ def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: M
 def _settings(strategy: Strategy) -> str:
     config = strategy.identity["config"]
     rules = ", ".join(rule.get("name", "an object") for rule in config["stop"]) or "no rule"
-    summary = f"{strategy.label}: {strategy.oracle or config['utility'].get('name', 'an object')}, stopped by {rules}"
+    utility, classifier = (config[kind].get("name", "an object") for kind in ("utility", "classifier"))
+    summary = f"{strategy.label}: {strategy.oracle or utility} on {classifier}, stopped by {rules}"
     return f"<details><summary>{escape(summary)}</summary><pre>{escape(json.dumps(config, indent=1))}</pre></details>"
 
 
@@ -121,13 +133,13 @@ def _stops(runs: Runs, ratios: Sequence[float], labels: Mapping[str, str]) -> pd
 
 
 def _timing(runs: Runs, labels: Mapping[str, str]) -> pd.DataFrame:
-    def milliseconds(data: str, name: str) -> str:
-        seconds = [run["seconds"] for run in runs[data][name].values() if "seconds" in run]
-        return f"{1000 * np.median(seconds):.2f}" if seconds else ""
+    def cells(name: str) -> Iterator[tuple[str, str]]:
+        for data, by_strategy in runs.items():
+            for suffix, (key, over_runs) in _TIMES.items():
+                seconds = [run[key] for run in by_strategy[name].values() if key in run]
+                yield data + suffix, f"{1000 * over_runs(seconds):.2f}" if seconds else ""
 
-    return pd.DataFrame(
-        [{"strategy": label} | {data: milliseconds(data, name) for data in runs} for name, label in labels.items()]
-    )
+    return pd.DataFrame([{"strategy": label, **dict(cells(name))} for name, label in labels.items()])
 
 
 def _html(table: pd.DataFrame) -> str:

@@ -60,7 +60,7 @@ def run_experiment(
         experiment: A built-in name, a TOML path, or the same keys as a mapping, which may hold component objects.
         out: The folder for the stored runs and the report.
         data: A folder of `NAME.csv` files to read in place of OpenML.
-        workers: How many local processes; one for each core by default. 0 runs everything in this process.
+        workers: How many local processes; one for each usable core by default. 0 runs everything in this process.
         scheduler: The address of a dask scheduler, in place of local processes.
         holm: Correct the p-values by Holm's method.
     """

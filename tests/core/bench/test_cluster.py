@@ -71,3 +71,14 @@ def test_a_killed_worker_and_a_killed_experiment_change_no_result(tmp_path, star
     assert start(*bench, folder="client").wait(300) == 0
     for name in ("ranks.csv", "comparison-transductive.csv", "comparison-cost_at_stop.csv"):
         assert (out / name).read_bytes() == (tmp_path / "alone" / name).read_bytes()
+
+
+def test_by_default_there_is_a_worker_for_each_core_that_this_process_may_use(tmp_path, monkeypatch):
+    def refuse(n_workers, **options):
+        raise LookupError(n_workers)
+
+    monkeypatch.setattr("distributed.LocalCluster", refuse)
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # one of the limits that joblib heeds, beside affinity and cgroups
+    with pytest.raises(LookupError, match=r"^1$"):
+        run_experiment("quick", tmp_path)

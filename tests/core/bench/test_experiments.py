@@ -1,10 +1,13 @@
 import json
 import sqlite3
+import time
+from pathlib import Path
 
 import attrs
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 from sklearn.datasets import load_iris
 from sklearn.metrics import roc_auc_score
@@ -216,3 +219,52 @@ def test_a_utility_map_shows_the_parts_of_the_gain():
     ]
     with pytest.raises(suffice.InputError, match="two columns"):
         utility_map(rows, truth)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "shared", "classifier"),
+    [
+        ("emoc", {}, "gp"),
+        ({"utility": {"name": "gp_var"}}, {"features": "none"}, "gp"),
+        ("margin", {}, "parzen"),
+        ("emoc", {"preset": "paper"}, "parzen"),
+        ("emoc", {"classifier": "ridge"}, "ridge"),
+    ],
+)
+def test_a_utility_named_alone_brings_its_preset(strategy, shared, classifier):
+    plan = read_experiment(with_strategies(it=strategy) | {"config": shared})
+    assert plan.strategies["it"].config["classifier"]["name"] == classifier
+
+
+def test_a_rare_slow_question_shows_in_the_mean_and_the_worst(tmp_path):
+    @attrs.frozen
+    class Pauses:
+        def scores(self, state, candidates):
+            time.sleep(0.2 * (state.questions == 2))
+            return candidates * 1.0
+
+    protocol = {"repetitions": 1, "questions": 5}
+    run_experiment(
+        SMALL | {"strategies": {"it": Pauses()}, "protocol": protocol, "cost_ratios": []}, tmp_path, workers=0
+    )
+    times = pd.read_csv(tmp_path / "milliseconds.csv").set_index("strategy").loc["it"]
+    assert times["iris"] < 40 <= times["iris (mean)"] < 200 <= times["iris (worst)"]
+
+
+def test_no_cost_curve_is_cut_off(tmp_path, monkeypatch):
+    panels = []
+    monkeypatch.setattr(Figure, "savefig", lambda figure, *given, **options: panels.extend(figure.axes))
+    hasty = {"utility": "lc", "stop": [{"name": "budget", "questions": 1}]}
+    run_experiment(with_strategies(hasty=hasty) | {"comparisons": {"cost_at_stop": {}}}, tmp_path, workers=0)
+    *curves, naive = (line.get_ydata() for line in panels[0].lines)
+    assert 3 * max(naive) < np.max(curves) <= panels[0].get_ylim()[1]
+    assert "log scale" in panels[0].get_title()
+
+
+def test_runs_of_the_first_release_are_reused_unless_their_recipe_has_changed(tmp_path):
+    connection = sqlite3.connect(tmp_path / "runs.sqlite")
+    connection.executescript(Path(__file__).with_name("runs_1.sql").read_text(encoding="utf-8"))
+    connection.close()
+    summary = run_experiment(Path(__file__).with_name("runs_1.toml"), tmp_path, workers=0)
+    means = pd.read_csv(tmp_path / "milliseconds.csv").set_index("strategy")["iris (mean)"]
+    assert (summary.new_runs, means.dropna().index.tolist()) == (1, ["shared"])
