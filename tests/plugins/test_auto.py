@@ -95,6 +95,22 @@ def test_copies_share_an_answer_but_are_not_known():
     assert not result.known[result.source == "copy"].any()
 
 
+@pytest.mark.parametrize(
+    ("groups", "size", "n_classes", "spread", "repeats"),
+    [(20, 5, 2, 0.5, 2), (20, 5, 2, 9, 2), (5, 20, 2, 1, 2), (8, 5, 1, 1, 2), (20, 2, 4, 1, 0), (40, 5, 3, 9, 0)],
+)
+def test_a_group_is_asked_again_only_to_test_that_copies_agree(groups, size, n_classes, spread, repeats):
+    rows, truth = (np.repeat(part, size, axis=0) for part in blobs(groups, n_classes, spread))
+    result = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=20)
+    assert result.questions <= groups + repeats
+    assert (result.labels == truth).all()
+
+
+def test_groups_are_asked_again_once_copies_have_differed():
+    rows, answers = np.repeat(blobs(4)[0], 25, axis=0), iter([0, 1, 0, 1, *[2, 0, 1] * 32])
+    assert suffice.label(rows, lambda row: next(answers), label_cost=1, error_cost=20).questions >= 30
+
+
 def test_a_copy_of_a_fresh_answer_comes_last_however_large_the_batch():
     rows, truth = blobs(20)
     rows, truth = np.vstack([rows, rows]), np.r_[truth, truth]

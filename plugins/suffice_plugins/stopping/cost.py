@@ -7,12 +7,17 @@ import attrs
 import numpy as np
 
 from suffice import Floats, InputError, Ints, State, Unit, Utility, Verdict, component
+from suffice_plugins._numerics.groups import first_answers, is_copy_of, only_copies_left
 from suffice_plugins._settings import count, one_of
 from suffice_plugins.utilities.xpal_tr import XpalTr
 
 _DEFAULT_GAIN = XpalTr()
 # Every gain is zero until a second class is seen, so so many questions go to looking for one.
 _SEARCH_FOR_SECOND_CLASS = 10
+# So many second answers expose three in four pools whose copies agree only by chance.
+_TESTS_OF_COPIES = 2
+# The errors that such a test saves for each copy: 1 test in 100 fails, and then about a quarter of them are wrong.
+_SAVED_BY_TEST = 0.01 * 0.25
 
 
 @attrs.frozen
@@ -26,7 +31,8 @@ class Cost:
             one fit asks about, and `"mean"` that over all unlabelled rows, which suits random selection.
         window: Also go on while the last so many questions had a high enough gain, on average. This steadies the
             stop where the selector is not the gain, and so may pick one useless row among many good ones.
-        min_labels: Never stop with fewer labels than this.
+        min_labels: Never stop with fewer labels than this, unless only copies of labelled rows are left and
+            copies have agreed so far.
     """
 
     gain: Utility | None = component("utility")
@@ -40,7 +46,7 @@ class Cost:
         costs = state.costs
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The cost rule is off, since no costs were given.")
-        if len(state.labelled) < self.min_labels:
+        if len(state.labelled) < self.min_labels and not _settled_by_copies(state):
             return Verdict(False, "cost", f"Go on: the advice needs at least {self.min_labels} labels.")
         gain, weights = self._gain(state), costs.label_weights
         per_error = costs.error * (len(state.unlabelled) if getattr(gain, "unit", None) is Unit.ERROR_RATE else 1)
@@ -49,7 +55,8 @@ class Cost:
             for rows, gains in self._evidence(state, gain, chosen)
         ]
         saving, price = max(bargains, key=lambda pair: pair[0] / pair[1])
-        if state.questions < _SEARCH_FOR_SECOND_CLASS and len(np.unique(state.answers)) < 2:
+        is_searching = state.questions < _SEARCH_FOR_SECOND_CLASS and len(np.unique(state.answers)) < 2
+        if is_searching and not _settled_by_copies(state):
             return Verdict(False, "cost", "Go on: the advice needs answers from two classes.", saving, price)
         stop = saving < price * (1 - 1e-12)  # so that scaling both costs cannot tip an exact tie
         worth = _money(max(saving, 0))
@@ -77,10 +84,24 @@ class Cost:
         yield rows, state.scores(gain, rows)
         if self.reduce == "round":  # the whole round keeps the advice steady
             rows = np.concatenate([state.labelled[state.rounds[-1] :], chosen])
+            if only_copies_left(state):  # what a group's first answer gained, no other answer will
+                repeats = rows[is_copy_of(state, state.labelled[: state.rounds[-1]])[rows]]
+                rows = repeats if len(repeats) else rows
             yield rows, state.scores(gain, rows)
         if last := min(self.window, state.questions):
             gains = state.foreseen(f"gain {gain!r}", lambda before, asked, _: before.scores(gain, asked), last)
             yield state.labelled[-last:], np.concatenate(gains)[-last:]
+
+
+def _settled_by_copies(state: State) -> bool:
+    """Whether the answers leave nothing for a model to learn: every group has one, and none has two that differ."""
+    if not only_copies_left(state):
+        return False
+    first, costs = first_answers(state), state.costs
+    if (state.answers != state.answers[first]).any():
+        return False
+    is_tested = len(first) - len(np.unique(first)) >= _TESTS_OF_COPIES
+    return is_tested or _SAVED_BY_TEST * len(state.unlabelled) * (costs.error or 0) <= (costs.label or 0)
 
 
 def _money(amount: float) -> str:

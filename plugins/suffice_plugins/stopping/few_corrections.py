@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, State, Verdict
+from suffice_plugins._numerics.groups import first_answers, only_copies_left
 from suffice_plugins._settings import number
 
 
@@ -31,6 +32,8 @@ class FewCorrections:
         if not window:
             return Verdict(True, "cost", "You can stop: there are no recent answers that speak against it.")
         rows, harm = state.labelled[-window:], harm_corrected(state, window)
+        if only_copies_left(state):  # then only a second answer in a group is like those to come
+            harm = harm * (state.labelled[first_answers(state)[-window:]] != rows)
         saved = costs.error * float(harm.sum() if costs.error_weights is None else harm @ costs.error_weights[rows])
         paid = costs.label * (window if costs.label_weights is None else float(costs.label_weights[rows].sum()))
         stop = saved < paid * (1 - 1e-9)

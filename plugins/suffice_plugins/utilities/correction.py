@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, Unit, View
+from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
 from suffice_plugins._numerics.tail import least_doubt
 from suffice_plugins._settings import number
@@ -35,7 +36,9 @@ class Correction:
         saved = self.teaches * risk_by_group(state)
         # If the next answer is such a surprise, as large a share of the pool is likely to be wrong.
         chance = least_doubt(state.answers)
-        saved = np.maximum(saved, chance * max(1, chance * len(state.unlabelled)) * _dearest_error(state))
+        surprise = chance * max(1, chance * len(state.unlabelled)) * _dearest_error(state)
+        # The copy of a labelled row holds no such surprise.
+        saved = np.maximum(saved, surprise * ~is_copy_of(state, state.labelled))
         for island in unexplored_islands(state):
             saved[island.centre] = max(saved[island.centre], _ISLAND_RISK * island.size)
         # In a large pool, early answers pay through the model more than through their own rows.

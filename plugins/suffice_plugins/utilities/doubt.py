@@ -2,9 +2,11 @@
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from suffice import Floats, Ints, State, Utility, component
 from suffice_plugins._numerics.distances import nearest_rows, squared_distances
+from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
 from suffice_plugins._numerics.rows import evenly
 from suffice_plugins._numerics.spaces import Space
@@ -52,6 +54,9 @@ class Doubt:
         # The rest of the pool follows the shortlist, in order of risk.
         scores *= planned.min() / max(scores[shortlist].min(), 1e-300)
         scores[shortlist] = planned
+        if (idle := _idle_repeats(state, risk * prices)).any():
+            others = scores[state.unlabelled[~idle[state.unlabelled]]]
+            scores[idle] *= 0.5 * min(1.0, others.min(initial=np.inf) / max(scores[idle].max(), 1e-300))
         islands, top = unexplored_islands(state), max(planned.max(), 1e-9) * np.max(prices) / np.min(prices)
         for place, island in enumerate(islands):
             scores[island.centre] = top * (2 + len(islands) - place)
@@ -73,6 +78,15 @@ class Doubt:
             scores *= 1 - self.diversity * (1 - 1e-6) * likeness[best]
             scores[best] = -1
         return planned
+
+
+def _idle_repeats(state: State, worth: Floats) -> NDArray[np.bool_]:
+    """Copies of labelled rows that would not repay an answer. They come last: any other row teaches more."""
+    repeats = is_copy_of(state, state.labelled) & (state.labels < 0)
+    # An experiment must run anew for each price if the prices are read, so they are read only where they matter.
+    if not repeats.any() or state.costs.label is None or state.costs.error is None:
+        return np.zeros_like(repeats)
+    return repeats & (worth * state.costs.error < state.costs.label)
 
 
 def _largest(scores: Floats, rows: Ints, most: int) -> Ints:
