@@ -123,7 +123,8 @@ def test_a_copy_of_a_fresh_answer_comes_last_however_large_the_batch():
 def test_a_large_group_is_asked_twice_and_copies_that_differ_are_not_trusted():
     rows, truth = blobs(100, spread=0.5)
     rows, truth = np.vstack([rows, np.tile(rows[0], (900, 1))]), np.r_[truth, [truth[0]] * 900]
-    assert 2 <= suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=20).known[100:].sum() <= 15
+    known = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=20).known
+    assert 2 <= known[(rows == rows[0]).all(axis=1)].sum() <= 3
 
     shares = []
     for seed in range(4):
