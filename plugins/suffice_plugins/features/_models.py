@@ -1,38 +1,107 @@
 """Finds the files of a pretrained model: in a folder, or by name on Hugging Face."""
 
 import hashlib
+import itertools
+import json
 from collections.abc import Sequence
+from http import HTTPStatus
 from pathlib import Path
+from typing import Any
 
 from suffice import InputError
 
-
-def model_file(model: str, names: Sequence[str]) -> Path:
-    """The first of `names` that the model has. The network is used only for what is not on this machine."""
-    if Path(model).is_dir():
-        for path in (Path(model, name) for name in names):
-            if path.is_file():
-                return path
-        raise InputError(f"The model folder {model} has no {' or '.join(names)}. Give a folder that does.")
-    from huggingface_hub import hf_hub_download
-
-    for local_only in (True, False):
-        for name in names:
-            try:
-                return Path(hf_hub_download(model, name, local_files_only=local_only))
-            except Exception as error:  # the hub's client raises many kinds, which differ between its versions
-                cause = type(error).__name__
-    raise InputError(
-        f"Cannot get {names[0]} of the model {model!r} ({cause}). Check its name and the connection. Or, on a "
-        f"machine that is online, run `hf download {model} --local-dir model`, copy the folder, and pass --model model."
-    )
+TEXT_MODEL = "Xenova/all-MiniLM-L6-v2"
+IMAGE_MODEL = "facebook/dinov2-small"
+# A later upload must not change the features under a job's answers.
+_REVISIONS = {
+    TEXT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9",
+    IMAGE_MODEL: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+}
+# The cache knows a pinned model by so many stretches of its weights, of so many bytes each.
+_SAMPLES, _SAMPLE_BYTES = 16, 65_536
 
 
-def fingerprint(weights: Path, *settings: object) -> str:
-    """Tells one model from another without reading all of its weights."""
-    digest, size = hashlib.blake2b(repr(settings).encode(), digest_size=12), weights.stat().st_size
-    with weights.open("rb") as file:
-        for place in range(16):
-            file.seek(place * size // 16)
-            digest.update(file.read(65_536))
-    return f"{digest.hexdigest()}-{size}"
+class ModelFiles:
+    """The files of one revision. The network is used only for what is not on this machine."""
+
+    def __init__(self, name: str, weights: Sequence[str]) -> None:
+        self.name, self.notes = name, list[str]()
+        self._is_folder = Path(name).is_dir()
+        self._revision = None if self._is_folder else _REVISIONS.get(name)
+        self.is_pinned = self._revision is not None
+        self.weights = self.file(*weights)
+        if not self._is_folder:  # the hub's cache keeps each revision in a folder named after it
+            self._revision = dict(itertools.pairwise(self.weights.parts)).get("snapshots", self._revision)
+
+    def file(self, *names: str) -> Path:
+        """The first of `names` that the model has."""
+        if self._is_folder:
+            for path in (Path(self.name, name) for name in names):
+                if path.is_file():
+                    return path
+            raise InputError(f"The model folder {self.name} has no {' or '.join(names)}. Give a folder that does.")
+        for local_only in (True, False):
+            for name in names:
+                try:
+                    return self._download(name, local_only)
+                except Exception as error:  # the hub's client raises many kinds, which differ between its versions
+                    cause = type(error).__name__
+        raise InputError(
+            f"Cannot get {names[0]} of the model {self.name!r} ({cause}). Check its name and the connection. Or, on a "
+            f"machine that is online, run `hf download {self.name} --local-dir model`, copy the folder, and pass "
+            "--model model."
+        )
+
+    def settings(self, name: str, kind: type[Any] = dict) -> Any:
+        """What a JSON file holds. It is empty if the model has no such file."""
+        path = Path(self.name, name) if self._is_folder else self._optional(name)
+        if path is None or not path.is_file():
+            return kind()
+        try:
+            found = json.loads(path.read_bytes())
+        except (OSError, ValueError):
+            found = None
+        if not isinstance(found, kind):
+            raise InputError(f"Cannot read {name} of the model {self.name!r}. Download it again.")
+        return found
+
+    def fingerprint(self, recipe: object, *others: Path) -> str:
+        """The cache's name for the vectors that come from the weights, the other files and the recipe."""
+        digest = hashlib.blake2b(repr(recipe).encode(), digest_size=16)
+        for path in (self.weights, *others):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    def pinned_fingerprint(self, size: int) -> str:
+        """The name of a pinned model's vectors in caches that exist. Its revision fixes all but the input's size."""
+        digest, length = hashlib.blake2b(repr((size,)).encode(), digest_size=12), self.weights.stat().st_size
+        with self.weights.open("rb") as file:
+            for place in range(_SAMPLES):
+                file.seek(place * length // _SAMPLES)
+                digest.update(file.read(_SAMPLE_BYTES))
+        return f"{digest.hexdigest()}-{length}"
+
+    def _optional(self, name: str) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        cached = try_to_load_from_cache(self.name, name, revision=self._revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        if cached is not None or self.notes:  # known to be absent, or the hub has failed already
+            return None
+        try:
+            return self._download(name, local_only=False)
+        except Exception as error:
+            replies = [getattr(each, "response", None) for each in (error, error.__cause__)]
+            if not any(getattr(reply, "status_code", None) == HTTPStatus.NOT_FOUND for reply in replies):
+                self.notes.append(
+                    f"Cannot get {name} of the model {self.name!r} ({type(error).__name__}), so usual settings stand "
+                    "in for the model's own. Run this once while online."
+                )
+            return None
+
+    def _download(self, name: str, local_only: bool) -> Path:
+        from huggingface_hub import hf_hub_download
+
+        return Path(hf_hub_download(self.name, name, revision=self._revision, local_files_only=local_only))

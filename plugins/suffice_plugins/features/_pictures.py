@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import importlib.util
+import inspect
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,13 @@ import numpy as np
 from suffice import Floats, InputError, open_image, progress
 from suffice_plugins._extras import require
 from suffice_plugins.features._cache import cached_vectors
-from suffice_plugins.features._models import fingerprint, model_file
+from suffice_plugins.features._image_recipe import BICUBIC, image_recipe
+from suffice_plugins.features._models import ModelFiles
 
-DEFAULT_MODEL = "facebook/dinov2-small"
 _LIBRARIES = ("torch", "transformers")
 _PIXELS = 16
-# ImageNet's channel means and deviations, which such models are trained with.
-_MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
+# Weights that only training uses, so a file may lack them.
+_UNUSED = ("mask_token", "num_batches_tracked")
 
 
 def can_embed() -> bool:
@@ -26,44 +27,74 @@ def can_embed() -> bool:
 
 
 def pixels(paths: Sequence[Path]) -> Floats:
-    return np.array([_square(path, _PIXELS).ravel() for path in progress(paths, "Reading images")])
+    return np.array([_square(path, _PIXELS).ravel() / 255 for path in progress(paths, "Reading images")])
 
 
 class PictureModel:
-    """A vision model's pooled output, scaled to length 1."""
+    """A vision model's pooled output, or without a trained pooler its last layer, scaled to length 1."""
 
-    def __init__(self, name: str, size: int) -> None:
+    def __init__(self, name: str, size: int | None = None) -> None:
         require("image", *_LIBRARIES)
-        self._name, self._size = name, size
-        model_file(name, ["config.json"])
-        self._weights = model_file(name, ["model.safetensors"])
+        self.files = ModelFiles(name, ["model.safetensors"])
+        config, self._recipe = self.files.file("config.json"), image_recipe(self.files, size)
+        if self.files.is_pinned:
+            self._fingerprint = self.files.pinned_fingerprint(self._recipe.side)
+        else:
+            self._fingerprint = self.files.fingerprint(self._recipe, config)
 
     def __call__(self, paths: Sequence[Path]) -> Floats:
         keys = [
             hashlib.blake2b(path.read_bytes(), digest_size=16).digest() for path in progress(paths, "Reading images")
         ]
-        return cached_vectors(fingerprint(self._weights, self._size), paths, keys, self._embed, batch=16)
+        return cached_vectors(self._fingerprint, paths, keys, self._embed, batch=16)
 
     @functools.cached_property
-    def _model(self) -> Any:
+    def _loaded(self) -> tuple[Any, bool]:
+        """The model, and whether its pooler can be trusted: transformers makes up the weights that a file lacks."""
         import transformers
 
-        transformers.utils.logging.disable_progress_bar()
+        name, logging = self.files.name, transformers.utils.logging
+        logging.disable_progress_bar()
+        verbosity = logging.get_verbosity()
+        logging.set_verbosity_error()  # its report on missing weights is acted on below
         try:
-            return transformers.AutoModel.from_pretrained(self._weights.parent, trust_remote_code=False).eval()
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot load the model {self._name!r}: {error}. Download it again.") from error
+            model, report = transformers.AutoModel.from_pretrained(
+                self.files.weights.parent, trust_remote_code=False, output_loading_info=True
+            )
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(f"Cannot load the model {name!r}: {error}. Download it again.") from error
+        finally:
+            logging.set_verbosity(verbosity)
+        missing = [key for key in report["missing_keys"] if not key.endswith(_UNUSED)]
+        if needed := [key for key in missing if "pooler" not in key.split(".")]:
+            raise InputError(f"The model {name!r} has no trained weights for {min(needed)}. Choose another.")
+        # A model of both images and texts, such as CLIP, has a part for each.
+        return getattr(model, "vision_model", model).float().eval(), not missing
 
     def _embed(self, paths: list[Path]) -> Floats:
         import torch
 
-        batch = np.array([(_square(path, self._size) - _MEAN) / _DEVIATION for path in paths], dtype=np.float32)
+        (model, has_pooler), recipe = self._loaded, self._recipe
+        batch = np.array([recipe.applied(_square(path, recipe.side, recipe.resample)) for path in paths], np.float32)
+        options = {"pixel_values": torch.from_numpy(batch).permute(0, 3, 1, 2)}
+        if "interpolate_pos_encoding" in inspect.signature(model.forward).parameters:
+            options["interpolate_pos_encoding"] = recipe.side != getattr(model.config, "image_size", recipe.side)
         with torch.inference_mode():
-            pooled = self._model(pixel_values=torch.from_numpy(batch).permute(0, 3, 1, 2)).pooler_output
-        vectors = pooled.reshape(len(paths), -1).numpy()
+            output = model(**options)
+            pooled = getattr(output, "pooler_output", None) if has_pooler else None
+            vectors = (_last_layer(model, output) if pooled is None else pooled).reshape(len(paths), -1).numpy()
         return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))
 
 
-def _square(path: Path, size: int) -> Floats:
+def _last_layer(model: Any, output: Any) -> Any:
+    """The class token if the model has one, or else the mean over the image."""
+    hidden = output.last_hidden_state
+    if hidden.ndim == 4:  # a convolutional network: channels, then height and width
+        return hidden.mean(dim=(2, 3))
+    has_class_token = any(name.endswith("cls_token") for name, _ in model.named_parameters())
+    return hidden[:, 0] if has_class_token else hidden.mean(dim=1)
+
+
+def _square(path: Path, size: int, resample: int = BICUBIC) -> Floats:
     """The whole image, squeezed and not cropped, since what decides the class may lie at the edge."""
-    return np.asarray(open_image(path, 2 * size).resize((size, size)), dtype=np.float64) / 255
+    return np.asarray(open_image(path, 2 * size).resize((size, size), resample), dtype=np.float64)

@@ -5,31 +5,43 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 
 from suffice import Floats, InputError
 from suffice_plugins._extras import require
 from suffice_plugins.features._cache import cached_vectors
-from suffice_plugins.features._models import fingerprint, model_file
+from suffice_plugins.features._models import ModelFiles
+from suffice_plugins.features._text_recipe import POOLINGS, TextRecipe, text_recipe
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_MOST_TOKENS = 256
-_MOST_CHARACTERS = 20 * _MOST_TOKENS
+# Hardly a token is longer, so cutting a text here saves the tokenizer's time and loses nothing.
+_CHARACTERS_A_TOKEN = 20
+_BATCH = 32
+# Attention takes memory for each pair of tokens, so texts of over 512 tokens go in smaller batches.
+_MOST_PAIRS = _BATCH * 512**2
+# An export with this output has the model's pooling, and any layers after it, built in.
+_POOLED_OUTPUT = "sentence_embedding"
 
 
 class SentenceModel:
-    """The mean of the token vectors, scaled to length 1."""
+    """The token vectors, pooled as the model asks and scaled to length 1."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, prefix: str | None) -> None:
         require("text", "onnxruntime", "tokenizers", "huggingface_hub")
-        self._name = name
-        self._weights = model_file(name, ["onnx/model.onnx", "model.onnx"])
-        self._vocabulary = model_file(name, ["tokenizer.json"])
+        self.files = ModelFiles(name, ["onnx/model.onnx", "model.onnx"])
+        self._vocabulary = self.files.file("tokenizer.json")
+        own = text_recipe(self.files)
+        self._recipe = own if prefix is None else attrs.evolve(own, prefix=prefix)
+        if self.files.is_pinned and self._recipe == TextRecipe():
+            self._fingerprint = self.files.pinned_fingerprint(self._recipe.most_tokens)
+        else:
+            self._fingerprint = self.files.fingerprint(self._recipe, self._vocabulary)
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        texts = [text[:_MOST_CHARACTERS].encode("utf-8", "replace").decode() for text in texts]
+        longest = _CHARACTERS_A_TOKEN * self._recipe.most_tokens
+        texts = [text[:longest].encode("utf-8", "replace").decode() for text in texts]
         keys = [hashlib.blake2b(text.encode(), digest_size=16).digest() for text in texts]
-        return cached_vectors(fingerprint(self._weights, _MOST_TOKENS), texts, keys, self._embed, batch=32)
+        return cached_vectors(self._fingerprint, texts, keys, self._embed, batch=_BATCH)
 
     @functools.cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -44,18 +56,40 @@ class SentenceModel:
             else:
                 tokenizer.no_padding()
                 tokenizer.no_truncation()
-            return tokenizer, onnxruntime.InferenceSession(str(self._weights), providers=["CPUExecutionProvider"])
+            return tokenizer, onnxruntime.InferenceSession(str(self.files.weights), providers=["CPUExecutionProvider"])
         except Exception as error:  # both libraries raise plain exceptions
-            raise InputError(f"Cannot load the model {self._name!r}: {error}. Download it again.") from error
+            raise InputError(f"Cannot load the model {self.files.name!r}: {error}. Download it again.") from error
 
     def _embed(self, texts: list[str]) -> Floats:
-        tokenizer, session = self._loaded
-        lines = [list(tokenizer.encode(text).ids) for text in texts]
-        lines = [line if len(line) <= _MOST_TOKENS else [*line[: _MOST_TOKENS - 1], line[-1]] for line in lines]
+        lines = [self._tokens(text) for text in texts]
+        step = max(1, _MOST_PAIRS // max(map(len, lines)) ** 2)
+        vectors = np.vstack([self._pooled(lines[start : start + step]) for start in range(0, len(lines), step)])
+        return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))
+
+    def _tokens(self, text: str) -> list[int]:
+        text, most = self._recipe.prefix + text, self._recipe.most_tokens
+        # A tokenizer that adds no tokens of its own makes nothing of an empty text.
+        line = list(self._loaded[0].encode(text.lower() if self._recipe.lower_case else text).ids) or [0]
+        return line if len(line) <= most else [*line[: most - 1], line[-1]]
+
+    def _pooled(self, lines: list[list[int]]) -> Floats:
+        session, recipe = self._loaded[1], self._recipe
         ids, mask = np.zeros((2, len(lines), max(map(len, lines))), dtype=np.int64)
         for row, line in enumerate(lines):
             ids[row, : len(line)], mask[row, : len(line)] = line, 1
         offered = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        output = session.run(None, {each.name: offered[each.name] for each in session.get_inputs()})[0]
-        vectors = (output * mask[:, :, None]).sum(axis=1) if output.ndim == 3 else output
-        return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))
+        offered["position_ids"] = mask.cumsum(axis=1) - 1
+        outputs = [each.name for each in session.get_outputs()]
+        wanted = _POOLED_OUTPUT if _POOLED_OUTPUT in outputs else outputs[0]
+        [output] = session.run([wanted], {each.name: offered[each.name] for each in session.get_inputs()})
+        if output.ndim == 2:
+            return np.asarray(output)
+        # The prefix alone ends with the closing token, which is no part of it.
+        skipped = len(self._tokens("")) - 1 if recipe.prefix and not recipe.pools_prefix else 0
+        places = [np.arange(min(skipped, len(line) - 1), len(line)) for line in lines]
+        return np.array(
+            [
+                np.concatenate([POOLINGS[name](tokens[kept], kept + 1) for name in recipe.poolings])
+                for tokens, kept in zip(output, places, strict=True)
+            ]
+        )

@@ -7,6 +7,7 @@ import attrs
 from suffice import Encoding
 from suffice_plugins._extras import install_command
 from suffice_plugins.features import _columns, _pictures
+from suffice_plugins.features._models import IMAGE_MODEL
 from suffice_plugins.features._table import PLAIN, encode_table, kinds_of
 
 _TEXT_TIP = "Texts are read by TF-IDF. With --features embedding they usually need fewer answers. That needs: "
@@ -25,7 +26,7 @@ class Auto:
         kinds, learners = set(by_column.values()), dict(PLAIN)
         tips = [_TEXT_TIP + install_command("text")] if "text" in kinds else []
         if "image" in kinds and _pictures.can_embed():
-            learners["image"] = _columns.images(_pictures.PictureModel(_pictures.DEFAULT_MODEL, 224))
+            learners["image"] = _columns.images(_pictures.PictureModel(IMAGE_MODEL))
         elif "image" in kinds:
             tips.append(_IMAGE_TIP + install_command("image"))
         encoding = encode_table(data, by_column, learners)
