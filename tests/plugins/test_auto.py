@@ -70,6 +70,7 @@ def test_the_guard_outlasts_an_overconfident_model():
     assert asked[0] > 3 * asked[1]
 
 
+@pytest.mark.filterwarnings("ignore:.*became new classes")
 @pytest.mark.parametrize("brought", [0, 100])
 def test_an_undeclared_class_in_its_own_cluster_is_found(brought):
     rows, truth = blobs(1500, n_classes=2, spread=0.7)

@@ -37,7 +37,7 @@ def without_model(monkeypatch):
 def test_a_folder_is_replayed_by_its_subfolders(cli, folder, without_model):
     ran = cli("simulate", folder, "--max-questions", 6, "--json")
     assert (json.loads(ran.out)["rows"], json.loads(ran.out)["errors"]) == (24, 0)
-    assert "Left out 1 image(s) that cannot be used: broken.jpg" in ran.err
+    assert "Left out 1 file(s) that cannot be used: broken.jpg" in ran.err
     assert '"transformers>=' in ran.err
     ran = cli("simulate", folder, "--max-questions", 6, "--features", "embedding")
     assert (ran.code, '"transformers>=' in ran.err) == (2, True)

@@ -18,6 +18,9 @@ from suffice.engine.errors import InputError
 from suffice.job.store import Store
 from suffice.tables.batches import batch_if_any
 
+# What another process may have changed since this one read the file.
+_SET_ELSEWHERE = ("label_cost", "error_cost", "max_questions", "max_error_rate", "confidence_level", "exports")
+
 
 class FileJob(Job):
     """A job on a file, which it only ever reads."""
@@ -44,10 +47,11 @@ class FileJob(Job):
 
     def reconfigured(self, changes: Settings) -> "FileJob":
         """The same open job under other settings, without reading the file again."""
+        stored = {key: value for key, value in self.store.settings().items() if key in _SET_ELSEWHERE}
         for key in ("label_cost", "error_cost"):
             if isinstance(changes.get(key), str):
                 changes = {**changes, key: self.source.table.find(changes[key])}
-        return FileJob(attrs.evolve(self.source, settings={**self.source.settings, **changes}), self.store)
+        return FileJob(attrs.evolve(self.source, settings={**self.source.settings, **stored, **changes}), self.store)
 
 
 def _job_path(path: Path, given: Path | None) -> Path:

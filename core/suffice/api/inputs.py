@@ -127,7 +127,7 @@ def given_labels(labels: Any, data: Any, classes: tuple[Label, ...]) -> dict[int
     check_labels(undeclared, n_rows)
     if -1 in undeclared:
         message = "The label -1 is taken as a class. Use None for an unknown label, or put -1 in classes."
-        warnings.warn(message, UserWarning, stacklevel=3)
+        warnings.warn(message, UserWarning, stacklevel=5)
     return given
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, Self
 
@@ -65,7 +65,7 @@ class Job:
     def held(self, except_by: str | None = None) -> set[int]:
         return {row for row in self.names.find(self.store.held(except_by)) if row is not None}
 
-    def hold(self, holder: str, rows: Sequence[int], seconds: float) -> None:
+    def hold(self, holder: str, rows: Collection[int], seconds: float) -> None:
         with self.store.database.writing():
             self.store.keep(self.names.snapshots(rows))
             self.store.hold(holder, [self.names.of(row) for row in rows], seconds)

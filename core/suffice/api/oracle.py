@@ -87,7 +87,7 @@ class _Replies:
             note = _sentence(replies.total(), fate, replies)
             self._loop._engine.pool.note(note)
             if fate != "matched":
-                warnings.warn(note, UserWarning, stacklevel=4)
+                warnings.warn(note, UserWarning, stacklevel=5)
 
     def _count(self, fate: str, reply: Label) -> None:
         self._odd[fate][reply] += 1

@@ -5,6 +5,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import TypeVar
 
 _Name = TypeVar("_Name")
@@ -12,6 +13,8 @@ _Name = TypeVar("_Name")
 _TYPO_LIKENESS = 0.75  # two letters of four swapped
 _MOST_WORDS = 3  # a reply with more is a sentence
 _AMOUNT = re.compile(r"[$€£¥]\s*[\d.,]+|[\d.,]+\s*[$€£¥%]|[+-]?\d+[.,]\d*[1-9]\d*")
+# A comma before three digits may mark thousands, so it is not taken for a decimal sign.
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d+,\d{1,2})")
 _TAG_SIGNS = r"[;,|#+]"
 
 
@@ -19,7 +22,7 @@ def class_meant(reply: object, classes: Sequence[_Name]) -> _Name | None:
     """The class itself, or the only one that differs just as typing and spreadsheets make it differ."""
     if reply in classes:
         return classes[classes.index(reply)]
-    for spelling in (str, _loosely, lambda name: _loosely(str(name).strip().strip("\"'`*.!"))):
+    for spelling in (str, essence, lambda name: essence(str(name).strip().strip("\"'`*.!"))):
         if len(alike := [name for name in classes if spelling(name) == spelling(reply)]) == 1:
             return alike[0]
     return None
@@ -28,7 +31,7 @@ def class_meant(reply: object, classes: Sequence[_Name]) -> _Name | None:
 def doubt_about(name: str, classes: Iterable[object]) -> str | None:
     """Why a text that is no class should not become one unless the person insists."""
     names = [str(each) for each in classes]
-    if nearest := next((each for each in names if _is_typo(str(_loosely(name)), str(_loosely(each)))), None):
+    if nearest := next((each for each in names if _is_typo(str(essence(name)), str(essence(each)))), None):
         return f"{name!r} is no class. Did you mean {nearest!r}?"
     if _AMOUNT.fullmatch(name.strip()) and not any(_AMOUNT.fullmatch(each) for each in names):
         return f"{name!r} looks like an amount, not a class."
@@ -50,7 +53,7 @@ def notes_on(classes: Iterable[object]) -> list[str]:
     """On classes that may be one, and on those that may be sets of tags."""
     names, spellings = [name for name in dict.fromkeys(classes) if name is not None], collections.defaultdict(list)
     for name in names:
-        spellings[_loosely(name)].append(repr(name))
+        spellings[essence(name)].append(repr(name))
     notes = [
         f"The labels {' and '.join(twins)} count as different classes. If they are one, spell them alike."
         for twins in spellings.values()
@@ -65,27 +68,25 @@ def notes_on(classes: Iterable[object]) -> list[str]:
     return notes
 
 
-def _loosely(name: object) -> object:
-    """Without case, spaces, a guarding apostrophe, and the zeros of 007 and 1.0."""
-    text = " ".join(unicodedata.normalize("NFC", str(name)).removeprefix("'").split()).casefold()
-    whole = re.fullmatch(r"(-?)0*(\d+)(?:[.,]0{1,2})?", text)
-    return whole[1] + whole[2] if whole else text
+def essence(name: object) -> str | Decimal:
+    """What all spellings of a class share: no case, spaces or guarding apostrophe, and none of the zeros of 007 or 1.0.
+
+    `essence` in the page's matching.js must agree.
+    """
+    visible = (letter for letter in unicodedata.normalize("NFKC", str(name)) if unicodedata.category(letter) != "Cf")
+    plain = " ".join("".join(visible).removeprefix("'").casefold().split())
+    return Decimal(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else plain
 
 
 def _is_typo(text: str, name: str) -> bool:
     # "type a" and "type b", or "grade 10" and "grade 11", differ on purpose.
-    words, others = (set(re.split(r"[\s_-]+", each)) for each in (text, name))
-    if re.findall(r"\d+", text) != re.findall(r"\d+", name) or (
-        text != name and all(len(word) == 1 for word in words ^ others) and words != others
-    ):
+    differing = set(re.split(r"[\s_-]+", text)) ^ set(re.split(r"[\s_-]+", name))
+    if re.findall(r"\d+", text) != re.findall(r"\d+", name) or max(map(len, differing), default=0) == 1:
         return False
-    # So do "male" and "female", while "mall" is "small".
-    is_close = abs(len(text) - len(name)) <= (2 if text[:1] == name[:1] else 1)
-    return (
-        is_close
-        and difflib.SequenceMatcher(None, text, name).ratio() >= _TYPO_LIKENESS
-        and (text[:1] == name[:1] or text[2:] in name)
-    )
+    # So do "male" and "female", or "gold" and "cold", while "mall" is "small".
+    growth = abs(len(text) - len(name))
+    is_close = growth <= 2 if text[:1] == name[:1] else text == name[1:] or text[1::-1] + text[2:] == name
+    return is_close and difflib.SequenceMatcher(None, text, name).ratio() >= _TYPO_LIKENESS
 
 
 def _tags(text: str) -> list[str]:

@@ -18,6 +18,7 @@ from suffice.tables.table import column_texts
 
 # Excel keeps 15 digits. In a CSV file it writes what the cell shows: 11 characters, and so at least 6 digits.
 _KEPT_DIGITS, _FEWEST_SHOWN, _ALWAYS_SHOWN, _LONGEST_WHOLE = 15, 6, 9, 1e11
+_DAY, _DAYS_BEFORE_1970 = 86_400, 25_569
 
 
 @attrs.frozen(eq=False)
@@ -102,6 +103,8 @@ def _respellings(value: float, is_date: bool) -> list[float]:
         return []
     if is_date:
         return [value, value // 1, value // 60 * 60]
+    # A date that has lost its format shows as Excel's count of days.
+    serial = [value / _DAY + _DAYS_BEFORE_1970] if value and value % _DAY == 0 else []
     exact = decimal.Decimal(repr(float(value))).normalize()
     lengths: Sequence[int] = ()
     if value % 1 == 0:
@@ -109,7 +112,7 @@ def _respellings(value: float, is_date: bool) -> list[float]:
     elif len(exact.as_tuple().digits) > _ALWAYS_SHOWN or abs(value) < 0.01:
         lengths = range(_FEWEST_SHOWN, _KEPT_DIGITS + 2)
     ways = (decimal.ROUND_HALF_UP, decimal.ROUND_HALF_DOWN, decimal.ROUND_DOWN)
-    return [value, *{float(decimal.Context(length, way).plus(exact)) for length in lengths for way in ways}]
+    return [value, *serial, *{float(decimal.Context(length, way).plus(exact)) for length in lengths for way in ways}]
 
 
 def packed(numbers: NDArray[Any], dtype: str) -> str:

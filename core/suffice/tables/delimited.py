@@ -19,7 +19,8 @@ _NO_DELIMITER = "\x1f"
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "none": _NO_DELIMITER}
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 2_000_000
-_DETECTED_CHARACTERS = 100_000  # the detector takes about a second for each megabyte
+_DETECTED_CHARACTERS = 50_000
+_LONG_WORDS = re.compile(r'[^,;\t|"\r\n]{30,}')
 _CELLS_AT_A_TIME = 1_000_000
 _LINE_END = r"\r\n?|\n"
 
@@ -69,7 +70,10 @@ def read_delimited(text: str, reading: Reading) -> Table:
 def _detected(text: str) -> str:
     import clevercsv
 
-    dialect = clevercsv.Detector().detect(text[:_DETECTED_CHARACTERS], delimiters=_DELIMITERS)
+    # Its time grows with the square of a cell's length, and the words in a cell tell it nothing.
+    head = _LONG_WORDS.sub("words", text[:_SAMPLE_CHARACTERS])
+    sample = "".join(head[:_DETECTED_CHARACTERS].splitlines(keepends=True)[:_SAMPLE_ROWS])
+    dialect = clevercsv.Detector().detect(sample, delimiters=_DELIMITERS)
     if dialect is None:
         raise InputError("Cannot tell what separates the cells. Set --delimiter, or --delimiter none for one column.")
     return dialect.delimiter or _NO_DELIMITER

@@ -3,14 +3,12 @@
 import difflib
 import re
 import string
-import unicodedata
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from suffice.engine.errors import InputError, listing
+from suffice.engine.spelling import class_meant, essence
 
-# A comma before three digits may mark thousands, so it is not taken for a decimal sign.
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d+,\d{1,2})")
 # The keys in the order of the keyboard. 0 only ever gives the class "0".
 _PLACE_KEYS = "123456789"
 
@@ -25,12 +23,9 @@ def keys_for(classes: Sequence[str]) -> dict[str, str]:
 
 def meant(typed: str, classes: Sequence[str], may_be_new: bool) -> str:
     """The class as the job spells it. Another spelling of a class never makes a new one."""
-    if typed in classes:
-        return typed
-    alike = [name for name in classes if _essence(name) == _essence(typed)]
-    if len(alike) == 1:
-        return alike[0]
-    if alike:
+    if (name := class_meant(typed, classes)) is not None:
+        return name
+    if alike := [name for name in classes if essence(name) == essence(typed)]:
         raise InputError(f"“{typed}” could mean any of {_quoted(alike)}. Choose one of them.")
     if not _plain(typed):
         raise InputError("A class needs a name that can be seen.")
@@ -57,7 +52,7 @@ def checked_list(lines: object, classes: Sequence[str], answered: Collection[str
         raise InputError("Name at least two classes, one on each line.")
     spellings: dict[str | Decimal, list[str]] = {}
     for name in names:
-        spellings.setdefault(_essence(name), []).append(name)
+        spellings.setdefault(essence(name), []).append(name)
     for twins in spellings.values():
         if len(twins) > 1 and not all(name in classes for name in twins):
             raise InputError(f"{_quoted(twins)} are spellings of one class. Keep only one of them.")
@@ -65,14 +60,7 @@ def checked_list(lines: object, classes: Sequence[str], answered: Collection[str
 
 
 def _plain(name: str) -> str:
-    visible = "".join(letter for letter in unicodedata.normalize("NFKC", name) if unicodedata.category(letter) != "Cf")
-    return " ".join(visible.casefold().split())
-
-
-def _essence(name: str) -> str | Decimal:
-    """What all spellings of a class share. `essence` in matching.js must agree."""
-    plain = _plain(name)
-    return Decimal(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else plain
+    return str(essence(name))
 
 
 def _quoted(names: Sequence[str]) -> str:

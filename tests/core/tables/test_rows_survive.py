@@ -96,7 +96,7 @@ def test_half_a_character_is_mended_and_objects_are_exported_as_json(cli, tmp_pa
     read(tmp_path, "f.jsonl", "\n".join(map(json.dumps, records)))
     assert "first on line 4" in cli("label", tmp_path / "f.jsonl", "--config", "paper").err
     assert cli("export", tmp_path / "f.jsonl", "--out", tmp_path / out).code == 0
-    table = (pd.read_csv if out.endswith("csv") else pd.read_excel)(tmp_path / out)
+    table = pd.read_csv(tmp_path / out) if out.endswith("csv") else pd.read_excel(tmp_path / out, engine="openpyxl")
     assert (table["text"][3], json.loads(table["meta"][0])) == (REVIEWS[3] + "\ufffd", meta)
 
 
