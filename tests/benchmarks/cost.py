@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 import suffice
 
 
-def measure(folder, name, seed, error_cost, config):
+def measure(folder, name, seed, error_cost, config, size=3000):
     logging.getLogger("suffice").setLevel(logging.ERROR)
-    rows, truth = pool(folder, name, seed)
+    rows, truth = pool(folder, name, seed, size)
     start = time.process_time()
     with threadpool_limits(1):
         result = suffice.label(
