@@ -10,18 +10,20 @@ if TYPE_CHECKING:
     from suffice.api.label import label as label
     from suffice.api.loop import Loop as Loop
     from suffice.api.result import Result as Result
-    from suffice.engine.arrays import Floats as Floats
-    from suffice.engine.arrays import Ints as Ints
-    from suffice.engine.arrays import Matrix as Matrix
-    from suffice.engine.arrays import normalised as normalised
-    from suffice.engine.columns import column_kinds as column_kinds
+    from suffice.base.arrays import Floats as Floats
+    from suffice.base.arrays import Ints as Ints
+    from suffice.base.arrays import Matrix as Matrix
+    from suffice.base.arrays import normalised as normalised
+    from suffice.base.errors import InputError as InputError
+    from suffice.base.errors import PluginError as PluginError
+    from suffice.base.errors import SufficeError as SufficeError
+    from suffice.base.progress import progress as progress
+    from suffice.engine.bounds import AuditStatus as AuditStatus
     from suffice.engine.costs import Costs as Costs
-    from suffice.engine.errors import InputError as InputError
-    from suffice.engine.errors import PluginError as PluginError
-    from suffice.engine.errors import SufficeError as SufficeError
     from suffice.engine.lookahead import Future as Future
     from suffice.engine.lookahead import look_ahead as look_ahead
     from suffice.engine.parts import component as component
+    from suffice.engine.protocols import AuditPolicy as AuditPolicy
     from suffice.engine.protocols import Classifier as Classifier
     from suffice.engine.protocols import Features as Features
     from suffice.engine.protocols import Fit as Fit
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
     from suffice.engine.protocols import Utility as Utility
     from suffice.engine.protocols import View as View
     from suffice.engine.state import State as State
-    from suffice.engine.telling import progress as progress
     from suffice.engine.values import Encoding as Encoding
     from suffice.engine.values import Outputs as Outputs
     from suffice.engine.values import RankOne as RankOne
@@ -40,20 +41,24 @@ if TYPE_CHECKING:
     from suffice.engine.values import Verdict as Verdict
     from suffice.registry.hooks import Plugin as Plugin
     from suffice.registry.hooks import hookimpl as hookimpl
+    from suffice.tables.columns import column_kinds as column_kinds
     from suffice.tables.images import open_image as open_image
 else:
     _MODULES = {
         "api.label": "label",
         "api.loop": "Loop",
         "api.result": "Result",
-        "engine.arrays": "Floats Ints Matrix normalised",
-        "engine.columns": "column_kinds",
+        "base.arrays": "Floats Ints Matrix normalised",
+        "tables.columns": "column_kinds",
+        "engine.bounds": "AuditStatus",
         "engine.costs": "Costs",
-        "engine.errors": "InputError PluginError SufficeError",
+        "base.errors": "InputError PluginError SufficeError",
         "engine.lookahead": "Future look_ahead",
-        "engine.telling": "progress",
+        "base.progress": "progress",
         "engine.parts": "component",
-        "engine.protocols": "Classifier Features Fit Loss ProbabilityEstimator StoppingCriterion Utility View",
+        "engine.protocols": (
+            "AuditPolicy Classifier Features Fit Loss ProbabilityEstimator StoppingCriterion Utility View"
+        ),
         "engine.state": "State",
         "engine.values": "Encoding Outputs RankOne Step Unit Verdict",
         "registry.hooks": "Plugin hookimpl",

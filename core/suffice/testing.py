@@ -6,9 +6,9 @@ from typing import Any
 
 import attrs
 
+from suffice.base.errors import SufficeError
 from suffice.conformance.checks import CHECKS, ordinary_use
 from suffice.conformance.subject import Subject, subjects_named
-from suffice.engine.errors import SufficeError
 
 __all__ = ["Check", "checks"]
 

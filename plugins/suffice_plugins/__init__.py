@@ -1,8 +1,9 @@
 """The built-in components. They reach suffice through the same hook as anyone else's."""
 
 import suffice
+from suffice_plugins.audits import thrifty
 from suffice_plugins.classifiers import forest, gp, logistic, parzen, ridge, sklearn, spreading, stack
-from suffice_plugins.estimators import dirichlet, own, probit, softmax
+from suffice_plugins.estimators import dirichlet, own, probit, share, softmax
 from suffice_plugins.features import auto, embedding, none, vectors
 from suffice_plugins.losses import decisions, outputs
 from suffice_plugins.stopping import all as agreement
@@ -72,6 +73,7 @@ def suffice_plugin() -> suffice.Plugin:
             "probit": probit.Probit,
             "own": own.Own,
             "softmax": softmax.Softmax,
+            "share": share.Share,
         },
         stopping={
             "cost": cost.Cost,
@@ -95,4 +97,5 @@ def suffice_plugin() -> suffice.Plugin:
             "vectors": vectors.Vectors,
             "none": none.AsGiven,
         },
+        audits={"thrifty": thrifty.Thrifty},
     )

@@ -9,6 +9,7 @@ from pools import geometric_mean, pool
 from threadpoolctl import threadpool_limits
 
 import suffice
+from suffice.api.probe import Probe
 
 ERROR_COSTS = (2, 5, 20, 100)
 ALL_ROWS = 10_992
@@ -52,11 +53,11 @@ def total_costs(folder, size, seed, config):
     """The questions do not depend on the costs, so one run passes every stop in turn."""
     logging.disable(logging.WARNING)
     rows, truth = pool(folder, "pendigits", seed, size)
-    loop = suffice.Loop(rows, classes=np.unique(truth), config=config, seed=seed, label_cost=1, error_cost=1)
+    loop = Probe(rows, classes=np.unique(truth), config=config, seed=seed, label_cost=1, error_cost=1)
     costs = []
     with threadpool_limits(1):
         for error_cost in ERROR_COSTS:
-            loop._engine.reprice(suffice.Costs(1, error_cost))
+            loop.reprice(suffice.Costs(1, error_cost))
             while not (step := loop.ask()).verdict.stop:
                 loop.tell(step.rows[0], truth[step.rows[0]])
             result = loop.result()

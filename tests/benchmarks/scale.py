@@ -20,8 +20,7 @@ from pools import load
 from sklearn.datasets import make_classification
 
 import suffice
-from suffice.api.file_job import open_job
-from suffice.engine.history import Entry
+from suffice.files.opening import open_job
 
 sys.path.append(str(Path(__file__).parents[1]))
 from helpers import SUFFICE, Server
@@ -57,9 +56,9 @@ def on_the_page(path, truth, flags, options):
 
 def reopening(path, truth, flags, options):
     with open_job(path, None, {"config": options.config, "label_cost": 1, "error_cost": 20}, create=True) as job:
-        while (asked := job.engine.history.questions) < 5000:
-            rows = job.ask(min(job.engine.state.round_size, 5000 - asked)).rows
-            job.record([Entry(row, truth[row]) for row in rows])
+        while (asked := job.questions) < 5000:
+            rows = job.ask(min(max(3, asked * 6 // 100), 5000 - asked)).rows
+            job.record({row: truth[row] for row in rows}, None)
     subprocess.run([*SUFFICE, "label", path], input=b"q\n", capture_output=True, check=True)  # a person leaves
 
     start = time.perf_counter()

@@ -18,8 +18,9 @@ BUILT_IN = sorted((each.kind, each.name) for each in Registry().components if ea
 FOR_ALL = {"frozen_settings", "config_round_trip", "shapes", "determinism", "unchanged_inputs"}
 IN_A_LOOP = FOR_ALL | {"cold_start", "one_class", "late_class", "sparse_features", "no_hidden_state"}
 EXPECTED = {
-    "utility": IN_A_LOOP | {"candidate_subset", "fast_path"},
-    "classifier": IN_A_LOOP | {"fast_path", "new_rows"},
+    "utility": IN_A_LOOP | {"candidate_subset", "fast_path", "own_batch"},
+    "audit": IN_A_LOOP,
+    "classifier": IN_A_LOOP | {"fit_offers", "fast_path", "new_rows"},
     "estimator": IN_A_LOOP | {"probabilities"},
     "stopping": IN_A_LOOP,
     "features": FOR_ALL | {"new_rows"},
@@ -87,6 +88,8 @@ BROKEN = {
     "probabilities": broken("estimator", "probabilities", lambda view: view.scores + 1),
     "candidate_subset": utility(lambda state, rows: rows / rows.sum()),
     "fast_path": classifier(what_if=lambda rows: [suffice.Outputs(np.zeros((len(rows), 24, 2)))] * 2),
+    "own_batch": ("utility", attrs.frozen(type("Broken", (), {"scores": lambda *_: 0, "select": lambda *_: [0]}))),
+    "fit_offers": classifier(at=lambda rows: np.zeros((len(rows), 2))),
     "new_rows": broken(
         "features",
         "encode",
@@ -117,7 +120,7 @@ def test_a_crash_in_ordinary_use_gets_no_advice_for_a_special_case():
 
 def test_the_commands(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert cli("plugins", "check", "margin").out.endswith("12 of 12 checks passed.\n")
+    assert cli("plugins", "check", "margin").out.endswith("13 of 13 checks passed.\n")
     assert "Did you mean 'margin'" in cli("plugins", "check", "margn").err
     assert cli("plugins", "new", "my_idea").code == 0
     assert "class MyIdea" in (tmp_path / "suffice-my_idea/suffice_my_idea/__init__.py").read_text(encoding="utf-8")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import suffice
 from helpers import Refitting, answer, blobs, partly
+from suffice.api.probe import Probe
 from suffice_plugins.classifiers.gp import GaussianProcess
 from suffice_plugins.classifiers.parzen import Parzen
 
@@ -34,7 +34,7 @@ def situations(draw):
 
 def scores(rows, options, classifier, utility):
     config = {"preset": "paper", "features": "none", "classifier": classifier, "utility": utility}
-    return suffice.Loop(rows, config=config, **options).scores()
+    return Probe(rows, config=config, **options).scores()
 
 
 @pytest.mark.parametrize("classifier", [Parzen(0.8), GaussianProcess(0.8)], ids=["parzen", "gp"])
@@ -76,9 +76,9 @@ def test_the_two_priors_can_be_set_apart():
 def test_updating_a_fit_equals_fitting_afresh(classifier, batch):
     rows, truth = blobs(50)
     config = {"preset": "emoc", "classifier": classifier}
-    loop = suffice.Loop(rows, classes=range(3), config=config)
+    loop = Probe(rows, classes=range(3), config=config)
     asked = answer(loop, truth, 21, batch)
-    afresh = suffice.Loop(rows, classes=range(3), config=config)
+    afresh = Probe(rows, classes=range(3), config=config)
     for row in asked:  # more answers at once than a fit takes as updates
         afresh.tell(row, truth[row])
     np.testing.assert_allclose(loop.scores(), afresh.scores(), atol=1e-8)
@@ -88,17 +88,17 @@ def test_updating_a_fit_equals_fitting_afresh(classifier, batch):
 def test_two_answers_to_one_question_do_not_share_a_posterior():
     rows, truth = blobs(40)
     options = {"classes": range(3), "config": {"preset": "emoc", "features": "none"}}
-    loop = suffice.Loop(rows, **options)
+    loop = Probe(rows, **options)
     answer(loop, truth, 5)
     loop.ask()
-    first, second = loop._engine.state.unlabelled[:2]
+    first, second = loop.state.unlabelled[:2]
     for row in (first, second, first):
         loop.tell(row, truth[row])
         scores = loop.scores()
-        afresh = suffice.Loop(rows, labels=partly(truth, loop._engine.state.labelled), **options)
+        afresh = Probe(rows, labels=partly(truth, loop.state.labelled), **options)
         np.testing.assert_allclose(scores, afresh.scores(), atol=1e-8)
-        further = loop._engine.state.fit.posterior.covariance(np.arange(3))
-        np.testing.assert_allclose(further, afresh._engine.state.fit.posterior.covariance(np.arange(3)), atol=1e-8)
+        further = loop.state.fit.posterior.covariance(np.arange(3))
+        np.testing.assert_allclose(further, afresh.state.fit.posterior.covariance(np.arange(3)), atol=1e-8)
         loop.undo()
 
 
@@ -107,9 +107,9 @@ def test_past_its_rank_a_process_is_exact_for_the_kernel_that_it_keeps(seed, ran
     rng = np.random.default_rng(seed)
     rows, truth, everyone = rng.normal(size=(25, 3)), np.arange(25) % 3, np.arange(25)
     config = {"preset": "emoc", "classifier": GaussianProcess(rank=rank)}
-    loop = suffice.Loop(rows, labels=partly(truth, range(known)), classes=range(3), config=config)
+    loop = Probe(rows, labels=partly(truth, range(known)), classes=range(3), config=config)
     answer(loop, truth, told)
-    state = loop._engine.state
+    state = loop.state
     fit, labelled, basis = state.fit, state.labelled, state.fit.posterior.landmarks.basis
     kernel = basis @ basis.T
     np.fill_diagonal(kernel, 1)
@@ -123,7 +123,7 @@ def test_past_its_rank_a_process_is_exact_for_the_kernel_that_it_keeps(seed, ran
 
 def test_processes_of_two_ranks_do_not_share_their_reach():
     rows, truth = blobs(40)
-    state = suffice.Loop(rows, labels=partly(truth, range(15)), config="emoc")._engine.state
+    state = Probe(rows, labels=partly(truth, range(15)), config="emoc").state
     for rank in (4, 10):
         fit = GaussianProcess(rank=rank).fit(state)
         np.testing.assert_allclose(fit.reach(state), np.abs(fit.covariance(np.arange(40))).mean(axis=1))
@@ -151,8 +151,6 @@ def test_an_approximation_is_close_and_is_noted():
         (GaussianProcess(), GaussianProcess(rank=25), "emoc"),
         (GaussianProcess(), GaussianProcess(probes=150), "emoc"),
     ]:
-        loops = [
-            suffice.Loop(rows, config={"classifier": each, "utility": utility}, **options) for each in (exact, rough)
-        ]
+        loops = [Probe(rows, config={"classifier": each, "utility": utility}, **options) for each in (exact, rough)]
         assert np.corrcoef(loops[0].scores()[30:], loops[1].scores()[30:])[0, 1] > 0.95
         assert [any("Approximate" in note for note in loop.result().notes) for loop in loops] == [False, True]

@@ -90,3 +90,10 @@ def test_a_committee_disagrees_most_between_the_classes():
     loop = suffice.Loop(rows, labels=partly(truth, [0, 2, 4, 6, 34, 36, 38, 40]), config=using("QueryByCommittee"))
     assert np.nanmax(loop.scores()) > 1e-3
     assert 10 < loop.ask().rows[0] < 30
+
+
+def test_a_batch_is_the_strategys_own():
+    rows, truth = blobs()
+    loop = suffice.Loop(rows, labels=partly(truth, range(5)), config={"utility": CoreSet(), "features": "none"})
+    own = CoreSet().query(rows, np.where(np.arange(60) < 5, truth, np.nan), batch_size=5).tolist()
+    assert loop.ask(5).rows == own != np.argsort(-np.nan_to_num(loop.scores()))[:5].tolist()

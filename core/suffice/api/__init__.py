@@ -1,1 +1,1 @@
-"""Joins config, features, engine and job."""
+"""The one job object, and the Python interface to it."""

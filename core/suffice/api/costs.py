@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from suffice.engine.arrays import Floats, read_only
+from suffice.base.arrays import Floats, read_only
+from suffice.base.errors import InputError, listing
 from suffice.engine.costs import Costs, CostTable
-from suffice.engine.errors import InputError, listing
-from suffice.engine.labels import Label, as_label
+from suffice.targets.base import Label, as_label
 
 
 def checked_costs(label_cost: Any, error_cost: Any, data: Any, n_rows: int) -> Costs:

@@ -5,15 +5,20 @@ import os
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 import pandas as pd
 
 from suffice.api import inputs
-from suffice.engine.columns import KINDS_KEY, column_kinds
-from suffice.engine.errors import InputError, listing
-from suffice.job import format_1
-from suffice.job.identity import FormerIds, Identity, Images
-from suffice.job.store import Store
+from suffice.api.assembly import assemble
+from suffice.api.job import Job
+from suffice.api.stored_journal import StoredJournal, storable
+from suffice.base.errors import InputError, listing
+from suffice.base.options import Options
+from suffice.storage import format_1
+from suffice.storage.identity import FormerIds, Identity, Images
+from suffice.storage.store import Store, stored_settings
+from suffice.tables.columns import KINDS_KEY, column_kinds
 from suffice.tables.label_column import label_texts
 from suffice.tables.table import Reading, Table
 from suffice.tables.values import typed_values
@@ -21,23 +26,31 @@ from suffice.tables.values import typed_values
 _GOALS = ("label_cost", "error_cost", "max_questions", "max_error_rate")
 
 
-def stored_settings(path: object) -> dict[str, Any]:
+def job_on(data: Any, options: Options, path: object) -> Job:
+    if path is None:
+        return Job(assemble(data, options))
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"job must be the path of a file, such as 'pile.suffice'; got {type(path).__name__}.")
-    if not os.path.exists(path):  # noqa: PTH110  (it never raises)
-        return {}
+    stored = stored_settings(Path(path))[0]
+    rows, settings = _resumed(data, attrs.asdict(options, recurse=False), stored)
+    assembly = assemble(rows, Options(**settings))
+    identity = _identity_of(data, list(assembly.brought), stored)
     with contextlib.closing(Store(Path(path))) as store:
-        return store.settings()
+        if not _is_of_a_file(stored):
+            plain = {key: value for key, value in settings.items() if isinstance(value, int | float)}
+            classes = [storable(each) for each in assembly.pool.target.declared] or None
+            store.save_settings({**plain, "config": assembly.config, "classes": classes})
+        return Job(assembly, StoredJournal(assembly, store, identity))
 
 
-def is_of_a_file(stored: dict[str, Any]) -> bool:
+def _is_of_a_file(stored: dict[str, Any]) -> bool:
     return bool(stored.get("columns"))
 
 
-def resumed(data: Any, options: dict[str, Any], stored: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def _resumed(data: Any, options: dict[str, Any], stored: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The data to learn from, and the options with the job's own settings for those that were left out."""
     options = options | {key: stored.get(key) for key in ("config", "classes") if options[key] is None}
-    if not is_of_a_file(stored):
+    if not _is_of_a_file(stored):
         return data, options
     table = inputs.checked_data(data)
     needed = [*stored["columns"], *filter(None, [stored.get("id_column")])]
@@ -60,13 +73,13 @@ def resumed(data: Any, options: dict[str, Any], stored: dict[str, Any]) -> tuple
     return rows, options
 
 
-def identity_of(data: Any, given: list[int], stored: dict[str, Any]) -> Identity:
+def _identity_of(data: Any, brought: list[int], stored: dict[str, Any]) -> Identity:
     rows = inputs.checked_data(data)
-    labelled = np.isin(np.arange(inputs.n_rows_of(rows)), given)
+    labelled = np.isin(np.arange(inputs.n_rows_of(rows)), brought)
 
     def former() -> FormerIds | None:
         with contextlib.suppress(Exception):  # what format 1 could not read has no ids of its kind
-            if is_of_a_file(stored):
+            if _is_of_a_file(stored):
                 ids = format_1.ids_of_file(format_1.Read(rows.reset_index(drop=True)), {**stored, "decimal": None})
             else:
                 ids = format_1.ids_of_data(rows, labelled)
@@ -83,7 +96,7 @@ def identity_of(data: Any, given: list[int], stored: dict[str, Any]) -> Identity
         }
 
     table: dict[str, Any] = {"columns": list(rows.columns)} if isinstance(rows, pd.DataFrame) else {}
-    if is_of_a_file(stored):
+    if _is_of_a_file(stored):
         reading = Reading(decimal=stored.get("decimal"), dates=stored.get("dates"))
         parsed = typed_values(Table(rows[stored["columns"]], "DataFrame"), reading).frame
         table = {"columns": stored["columns"], "id_column": stored.get("id_column"), "parsed": parsed}

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from suffice.engine.arrays import Matrix, read_only
-from suffice.engine.errors import InputError, listing
-from suffice.engine.labels import Label, as_label, check_labels, check_writable
+from suffice.base.arrays import Matrix, read_only
+from suffice.base.errors import InputError, listing
 from suffice.engine.setup import Setup
 from suffice.engine.values import Encoding
+from suffice.targets.base import Label, Target, as_label
 
 _ACCEPTED = "a DataFrame, a 2-D array, a sparse matrix or a list of texts"
 
@@ -88,20 +88,7 @@ def checked_matrix(setup: Setup, matrix: Any, n_rows: int) -> Matrix:
     return matrix
 
 
-def declared_classes(classes: Iterable[object] | None) -> tuple[Label, ...]:
-    if classes is None:
-        return ()
-    if isinstance(classes, str) or not isinstance(classes, Iterable):
-        raise InputError(f"classes must be a list of the class values, such as ['cat', 'dog']; got {classes!r}.")
-    declared = [as_label(each) for each in classes]
-    for label in declared:
-        check_writable(label)
-    if None in declared or len(set(declared)) < len(declared):
-        raise InputError(f"classes must be distinct and not missing; got {listing(declared)}.")
-    return tuple(sorted(declared, key=repr) if isinstance(classes, set | frozenset) else declared)
-
-
-def given_labels(labels: Any, data: Any, classes: tuple[Label, ...]) -> dict[int, Label]:
+def brought_labels(labels: Any, data: Any, target: Target) -> dict[int, Label]:
     """The labels that the user brings, by position."""
     if labels is None:
         return {}
@@ -121,14 +108,15 @@ def given_labels(labels: Any, data: Any, classes: tuple[Label, ...]) -> dict[int
     indexed = isinstance(data, pd.DataFrame | pd.Series)
     if indexed and isinstance(labels, pd.Series) and not labels.index.equals(data.index):
         raise InputError("The index of labels differs from the data's. Use labels.reindex(data.index).")
-    given = {row: label for row, value in enumerate(values) if (label := as_label(value)) is not None}
-    given = {row: label for row, label in given.items() if label in classes or str(label).strip()}
-    undeclared = [label for label in given.values() if label not in classes]
-    check_labels(undeclared, n_rows)
-    if -1 in undeclared:
+    found = ((row, as_label(value)) for row, value in enumerate(values))
+    brought = {
+        row: label for row, label in found if label in target.declared or (label is not None and str(label).strip())
+    }
+    target.check_together(list(brought.values()), n_rows)
+    if -1 in brought.values() and -1 not in target.declared:
         message = "The label -1 is taken as a class. Use None for an unknown label, or put -1 in classes."
-        warnings.warn(message, UserWarning, stacklevel=5)
-    return given
+        warnings.warn(message, UserWarning, stacklevel=6)
+    return brought
 
 
 def whole_number(name: str, value: object, least: int) -> int:

@@ -1,214 +1,198 @@
-"""A job: a loop whose every step is stored first."""
+"""The one job object. The terminal, the page, the sheets and Python all drive it."""
 
-import hashlib
-import json
-from collections.abc import Collection, Iterable, Sequence
-from importlib.metadata import version
-from typing import TYPE_CHECKING, Any, Self
+import numbers
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Self
 
 import attrs
 import numpy as np
 
 from suffice.api import inputs
-from suffice.api.result import Result
-from suffice.engine.audit import Freeze, SampleSize
-from suffice.engine.errors import InputError
-from suffice.engine.history import Entry, Record
-from suffice.engine.labels import Label
-from suffice.engine.values import Step
-from suffice.job.audits import loaded_freeze, stored_freeze
-from suffice.job.cache import Cache
-from suffice.job.identity import Identity
-from suffice.job.log import Log
-from suffice.job.names import Names
-from suffice.job.store import KINDS, Event, Store
-from suffice.tables.table import encodable
+from suffice.api.assembly import Assembly
+from suffice.api.journal import Journal
+from suffice.api.result import Result, result_of
+from suffice.base.arrays import Floats
+from suffice.base.errors import InputError
+from suffice.engine.auditor import DEFAULT_SAMPLE
+from suffice.engine.engine import Engine
+from suffice.engine.events import Answer, Event, Skip
+from suffice.engine.values import Step, Verdict
+from suffice.targets.base import Label, as_label
 
-if TYPE_CHECKING:
-    from suffice.api.loop import Loop
+_QUEUE = 60  # rows that people can go on with while the model refits
 
-_CACHE_VERSION = 2
+
+@attrs.frozen
+class Advice:
+    """What the job said when its log had reached `event_id`. The figures are None until two classes are seen."""
+
+    event_id: int = -1
+    rows: list[int] = attrs.field(factory=list)
+    verdict: Verdict = Verdict(False, "starting", "Fitting the model…")
+    estimated_errors: float | None = None
+    error_cost: float | None = None
+    bound: str | None = None
 
 
 class Job:
-    """The loop only ever learns from the job's log, so several processes can share one job."""
+    """`ask`, `advice`, `audit` and `result` use the model, one thread at a time. The rest never waits for it."""
 
-    def __init__(self, store: Store, loop: "Loop", identity: Identity) -> None:
-        self.store = store
-        self.loop = loop
-        self.identity = identity
-        self.engine = loop._engine
-        self.names = Names(store, identity)
-        self.log = Log(store, self.names)
-        self._synced = 0
-        self.cache = Cache(store.database, self._scope())
-        self._kept = self.engine.pool.kept = self.cache.load_arrays()
-        self.sync()
-        self._report_lost_rows()
+    def __init__(self, assembly: Assembly, journal: Journal | None = None) -> None:
+        self._assembly, self._journal, pool = assembly, journal or Journal(assembly.history()), assembly.pool
+        self._latest: tuple[int, Engine] | None = None
+        self.n_rows, self.target, self.notes, self.costs = pool.n_rows, pool.target, pool.notes, pool.costs
+        self.n_brought, self.can_stop = len(assembly.brought), bool(assembly.start.goals)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.store.close()
+        self._journal.close()
 
-    def ask(self, n: int = 1, holder: str | None = None) -> Step:
-        """Like `Loop.ask`, but rows that others hold come only when no other row is left."""
-        self.sync()
-        held = self.held(except_by=holder)
-        step = self.loop.ask(n, held)
-        if held and not step.rows:
-            step = self.loop.ask(n)
-        self.save_cache()
-        return step
+    @property
+    def labels(self) -> Mapping[int, Label]:
+        """Of the rows that are known."""
+        with self._journal.reading():
+            return self._journal.history.labels
 
-    def held(self, except_by: str | None = None) -> set[int]:
-        return {row for row in self.names.find(self.store.held(except_by)) if row is not None}
+    @property
+    def skipped(self) -> list[int]:
+        with self._journal.reading():
+            return list(self._journal.history.skipped)
 
-    def hold(self, holder: str, rows: Collection[int], seconds: float) -> None:
-        with self.store.database.writing():
-            self.store.keep(self.names.snapshots(rows))
-            self.store.hold(holder, [self.names.of(row) for row in rows], seconds)
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        with self._journal.reading():
+            return self._journal.history.classes
 
-    def release(self, rows: Iterable[int]) -> None:
-        holds, rows = self.store.holds(), set(rows)
-        self.store.release(name for name, row in zip(holds, self.names.find(holds), strict=True) if row in rows)
+    @property
+    def questions(self) -> int:
+        return len(self.labels) - self.n_brought
 
-    def remember(self, rows: Sequence[int]) -> None:
-        """For rows whose ids are about to leave the job."""
-        with self.store.database.writing():
-            self.store.database.need_format(2)
-            self.store.keep(self.names.snapshots(rows))
+    def answered(self) -> dict[int, Label]:
+        """The labels that were not brought."""
+        with self._journal.reading():
+            return {row: self.labels[row] for row in self._journal.answer_on}
 
-    def tell(self, row: int, label: Any) -> int:
-        return self.record([self.loop._answer(row, label)])
+    def tell(self, row: object, value: object, by: str | None = None) -> None:
+        if value is None or as_label(value) is None:
+            raise InputError(f"The label for row {row} is missing. Use skip({row}) to put the row aside.")
+        self.record({self.position(row): self.checked(value)}, by)
 
-    def skip(self, row: int) -> int:
-        return self.record([Entry(row, None)])
+    def skip(self, row: object, by: str | None = None) -> None:
+        self.record({self.position(row): None}, by)
 
-    def record(self, entries: Sequence[Entry], source: str | None = None) -> int:
-        """Store all of the entries or none, and return the id of the last event."""
-        prelude = self.engine.prelude()
-        with self.store.database.writing():
-            # If the log has moved on, the loop's plans are out of date, and the answers stand alone.
-            current = not prelude or self.store.last_event_id() == self._synced
-            return self.append([*(prelude if current else []), *entries], source)
-
-    def append(self, records: Sequence[Record], source: str | None = None) -> int:
-        """Write to the job without consulting the loop, which another thread may be using."""
-        events = [attrs.evolve(self._event(record), source=source) for record in records]
-        with self.store.database.writing():
-            self.store.keep(self.names.snapshots(record.row for record in records if isinstance(record, Entry)))
-            return self.store.append(events)
-
-    def ask_again(self, rows: Iterable[int]) -> None:
-        """Take back the skips of these rows."""
-        rows = set(rows)
-        with self.store.database.writing():
-            self.log.update()
-            skips = [event for event, row in self.log.in_force.values() if event.kind == "skip" and row in rows]
-            self.store.append(Event("undo", event.row_id, event.id) for event in skips)
-
-    def commit_audit_steps(self) -> None:
-        """Start or end an audit now, if one is due, for questions whose answers will come much later."""
-        self.sync()
-        if prelude := self.engine.prelude():
-            self.append(prelude)
-            self.sync()
-
-    def save_cache(self) -> None:
-        self.cache.save_arrays(self._kept)
-
-    def audit(self, size: int | None = None) -> None:
-        size = None if size is None else inputs.whole_number("The size of the sample", size, 0)
-        self.sync()
-        self.append(self.engine.auditor.requested(size))
-        self.sync()
+    def record(self, labels: Mapping[int, Label | None], by: str | None, was_advised: bool = False) -> None:
+        """Store all of the labels or none; None is a skip. After `advice`, no audit waits to begin or end."""
+        event_id, engine = (-1, None) if was_advised or not self._has_promise else self._now()
+        prelude = engine.prelude() if engine else []
+        steps: list[Event] = [
+            Skip(row, by) if label is None else Answer(row, label, by) for row, label in labels.items()
+        ]
+        with self._journal.writing():
+            # If the log has moved on, the engine's plans are out of date, and the answers stand alone.
+            self._journal.append([*prelude, *steps] if self._journal.last_id == event_id else steps)
 
     def undo(self, event_id: int | None = None) -> int:
         """Take back an answer or a skip, by default the last, and return its row."""
-        return self.log.undo(event_id)
+        with self._journal.writing():
+            for key, step in self._journal.steps():
+                if event_id in (None, key):
+                    self._journal.take_back([key])
+                    return step.row
+        raise InputError("There is nothing to undo.")
+
+    def ask_again(self, rows: Collection[int]) -> None:
+        """Take back the skips of these rows."""
+        with self._journal.writing():
+            steps = self._journal.steps()
+            self._journal.take_back({key for key, step in steps if isinstance(step, Skip) and step.row in rows})
+
+    def ask(self, n: int = 1, exclude: Iterable[int] = ()) -> Step:
+        step = self._now()[1].ask(inputs.whole_number("n", n, 1), {self.position(row) for row in exclude})
+        self._journal.keep()
+        return step
+
+    def advice(self, before: Advice | None = None) -> Advice:
+        """The next rows for people. With `before` it keeps those figures, since new ones take longer."""
+        self.commit_audit_steps()
+        event_id, engine = self._now()
+        step = engine.ask(min(_QUEUE, engine.pool.setup.candidates or _QUEUE))
+        advice = attrs.evolve(before or Advice(), event_id=event_id, rows=step.rows, verdict=step.verdict)
+        return advice if before else self.with_figures(advice)
+
+    def with_figures(self, advice: Advice) -> Advice:
+        """From the model that gave the latest advice."""
+        engine, plain = (self._latest or self._now())[1], Advice(advice.event_id, advice.rows, advice.verdict)
+        if len(np.unique(engine.state.answers)) < 2:
+            return plain
+        outcome = engine.outcome(refit=False)
+        self._journal.keep()
+        bound = engine.auditor.in_words(outcome.error_bound or 0) if engine.auditor.found else None
+        return attrs.evolve(
+            plain, estimated_errors=outcome.estimated_errors, error_cost=outcome.error_cost, bound=bound
+        )
+
+    def commit_audit_steps(self) -> None:
+        """Start or end an audit now if one is due, for questions whose answers will come later."""
+        self.record({}, None)
+
+    def audit(self, n: int | None = None) -> Step:
+        self._journal.append(self._now()[1].auditor.requested(None if n is None else inputs.whole_number("n", n, 0)))
+        engine = self._now()[1]
+        if engine.auditor.found and engine.auditor.is_running:
+            return engine.auditor.step(engine.auditor.found.audit.size or DEFAULT_SAMPLE, ())
+        bound = engine.outcome().error_bound or 0
+        return Step([], Verdict(True, "audit", f"The audit is complete: {self.in_words(bound)}.", bound))
 
     def result(self) -> Result:
-        self.sync()
-        result = self.loop.result()
-        self.save_cache()
+        engine = self._now()[1]
+        if engine.auditor.has_lapsed:
+            self.notes.add("The audit's bound has lapsed, since rows that it covered have changed. Audit again.")
+        self.note_odd_labels()
+        result = result_of(engine, self._assembly.encoding, self._assembly.index)
+        self._journal.keep()
         return result
 
-    def sync(self) -> None:
-        """Bring the loop up to the job's log."""
-        behind = self.log.last_id != self._synced
-        events = self.log.update()
-        if len(events) == 1 and events[0].id in self.log.in_force and not behind:
-            self.engine.add(*self._records([self.log.in_force[events[0].id]]))
-        elif events or behind:
-            self.engine.replace(self._records(self.log.in_force.values()))
-        self._synced = self.log.last_id
+    def scores(self) -> Floats:
+        return self._now()[1].scores()
 
-    def _event(self, entry: Record) -> Event:
-        if isinstance(entry, Freeze):
-            classes = [storable(label) for label in entry.classes]
-            return Event("freeze", value=stored_freeze(entry, classes, self.identity))
-        if isinstance(entry, SampleSize):
-            return Event("sample", value=entry.size)
-        row_id, content = self.names.of(entry.row), f"{self.identity.contents[entry.row]:016x}"
-        if entry.label is None:
-            return Event("skip", row_id)
-        if not isinstance(entry.label, str | int | float) and entry.label not in self.engine.history.declared:
-            raise InputError(f"A job stores texts and numbers. To use {entry.label!r} as a label, put it in classes.")
-        return Event("answer", row_id, storable(entry.label), content, self.identity.preview(entry.row))
+    def in_words(self, bound: int) -> str:
+        return self._assembly.start.auditor.in_words(bound)
 
-    def _records(self, logged: Iterable[tuple[Event, int | None]]) -> list[Record]:
-        declared = {storable(label): label for label in self.engine.history.declared}
-        records: list[Record] = []
-        for event, row in logged:
-            if event.kind == "freeze":
-                with self.store.explaining_damage():
-                    classes = tuple(declared.get(label, label) for label in event.value["classes"])
-                    records.append(loaded_freeze(event, classes, self.identity, self.names, self.store))
-            elif event.kind == "sample":
-                records.append(SampleSize(event.value))
-            elif row is not None:
-                label = encodable(event.value) if isinstance(event.value, str) else event.value
-                records.append(Entry(row, declared.get(label, label)))
-        return records
+    def note_odd_labels(self) -> None:
+        self.notes.add(*self.target.notes(self.classes, len(self.labels)))
 
-    def _report_lost_rows(self) -> None:
-        answers = {event.row_id: (event, row) for event, row in self.log.in_force.values() if event.kind == "answer"}
-        lost = [event for event, row in answers.values() if row is None]
-        changed = [event for event, row in answers.values() if row is not None and self.names.has_changed(event, row)]
-        self._note_rows(
-            lost, "changed or vanished since. Their answers stay in the job, and count again if the rows come back"
-        )
-        self._note_rows(changed, "changed since. Their answers still count")
-        if strange := sum(event.kind not in KINDS for event in self.store.events()):
-            self.engine.pool.note(
-                f"Passed over {strange:,} event(s) in the job of a kind that this suffice does not know."
-            )
+    def checked(self, value: Any) -> Label:
+        label, known = as_label(value), self.classes
+        if type(self._journal) is not Journal and label not in known and str(label) in known:
+            return str(label)  # a job that was begun on a file has its classes as texts
+        self.target.check(label, known)
+        return label
 
-    def _note_rows(self, events: Sequence[Event], what: str) -> None:
-        if events:
-            example = f" The first was: {events[0].preview}" if events[0].preview else ""
-            self.engine.pool.note(f"{len(events):,} answered row(s) {what}.{example}")
+    def position(self, row: object) -> int:
+        if isinstance(row, bool) or not isinstance(row, numbers.Integral) or not 0 <= int(row) < self.n_rows:
+            raise InputError(f"Rows are named by position, from 0 to {self.n_rows - 1}; got {row!r}.")
+        return int(row)
 
-    def _scope(self) -> str:
-        pool = self.engine.pool
-        digest = hashlib.blake2b(self.identity.contents.tobytes(), digest_size=16)
-        sample = pool.features[:: max(1, pool.n_rows // 100)]
-        digest.update(np.asarray(sample.sum(axis=1), dtype=np.float32).tobytes())
-        if pool.costs.error_weights is not None:
-            digest.update(pool.costs.error_weights.tobytes())
-        facts = [
-            _CACHE_VERSION,
-            version("suffice"),
-            self.loop._config.table,
-            pool.seed,
-            repr(pool.cost_table),
-            pool.features.shape,
-        ]
-        digest.update(json.dumps(facts).encode())
-        return digest.hexdigest()
+    def total_cost(self, result: Result, truth: Sequence[Label]) -> float | None:
+        """What the answers and the wrong labels come to, where the truth is known."""
+        if self.costs.label is None:
+            return None
+        table, rows = self._assembly.pool.cost_table, np.arange(self.n_rows)
+        harm = self.target.differ(np.array(truth, dtype=object), result.labels).astype(float)
+        if table is not None:
+            harm = np.array([table[true][label] for true, label in zip(truth, result.labels, strict=True)])
+        spent = self.costs.label * self.costs.effort(rows[result.known])
+        return round(spent + (self.costs.error or 0) * self.costs.harm(rows, harm), 9)
 
+    @property
+    def _has_promise(self) -> bool:
+        return self._assembly.start.promise.max_error_rate is not None
 
-def storable(label: Label) -> str | int | float:
-    return label if isinstance(label, str | int | float) else str(label)
+    def _now(self) -> tuple[int, Engine]:
+        event_id, standing = self._journal.standing()
+        if self._latest is None or self._latest[0] != event_id:
+            start = self._assembly.start
+            self._latest = event_id, Engine(start.pool, start.goals, start.promise, standing)
+        return self._latest

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-from suffice.engine.errors import InputError, unknown
+from suffice.base.errors import InputError, unknown
 
 _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")

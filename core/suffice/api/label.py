@@ -8,7 +8,7 @@ from suffice.api.keywords import explaining_keywords
 from suffice.api.loop import Loop
 from suffice.api.oracle import run
 from suffice.api.result import Result
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 from suffice.registry.config import Config
 
 
@@ -43,12 +43,11 @@ def label(
     if not callable(oracle):
         raise InputError("oracle must be a function from a row's position to its label, such as truth.__getitem__.")
     loop = Loop(data, **options)
-    if not loop._engine.can_stop:
+    if not loop._job.can_stop:
         raise InputError("Nothing says when to stop. Give label_cost and error_cost, max_questions or max_error_rate.")
-    loop._holds_job_open = True
-    try:
-        return run(loop, oracle)
-    finally:
-        loop._holds_job_open = False
-        if loop._job is not None:
-            loop._job.store.close()
+    with loop._job as opened:
+        try:
+            return run(opened, oracle)
+        except BaseException as error:
+            vars(error)["loop"] = loop
+            raise

@@ -4,22 +4,25 @@ from collections.abc import Callable
 from typing import Any
 
 import attrs
+import numpy as np
+from numpy.typing import NDArray
 
 from suffice.api import inputs
-from suffice.engine.arrays import Floats, Ints, Matrix, decide, normalised
-from suffice.engine.errors import InputError
-from suffice.engine.labels import Label
+from suffice.base.arrays import Floats, Ints, Matrix, decide, normalised
+from suffice.base.errors import InputError
+from suffice.engine.pool import Pool
 from suffice.engine.protocols import ProbabilityEstimator
 from suffice.engine.setup import Setup
 from suffice.engine.state import State
 from suffice.engine.values import Encoding
+from suffice.fits import Predicting, offers
 
 
 @attrs.frozen(eq=False)
 class Predictor:
     """All that predicting needs and no more, so that it can be pickled. `refusal` says why there is no model."""
 
-    classes: tuple[Label, ...]
+    classes: NDArray[Any]
     refusal: str | None
     setup: Setup
     fit: Any
@@ -30,16 +33,18 @@ class Predictor:
     n_columns: int | None
 
     @staticmethod
-    def of(state: State, setup: Setup, encoding: Encoding) -> "Predictor":
-        refusal = None
+    def of(state: State, pool: Pool, encoding: Encoding) -> "Predictor":
+        setup, refusal = pool.setup, None
         if not len(state.labelled):
             refusal = "There is no model yet, since no row has a label. Give some answers first."
-        elif encoding.transform is None or not hasattr(state.fit, "predict"):
+        elif encoding.transform is None or not offers(state.fit, Predicting):
             part = setup.features if encoding.transform is None else state.classifier
             refusal = f"The {setup.name(part)} cannot handle rows outside the pool. Choose another."
         widths = state.features.shape[1], state.data.shape[1] if hasattr(state.data, "shape") else None
         model = state.fit, state.estimator, encoding.transform, state.costs.matrix
-        return Predictor(state.classes, refusal, setup, *model, *widths)
+        return Predictor(
+            pool.target.column(np.arange(len(state.classes)), state.classes), refusal, setup, *model, *widths
+        )
 
     def predict(self, data: Any) -> tuple[Ints, Floats]:
         """Decisions and probabilities, over the classes that have a name."""

@@ -1,7 +1,6 @@
 """What a loop hands back."""
 
 import pickle
-from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -10,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from suffice.api.predictor import Predictor
-from suffice.engine.arrays import Bools, Floats, Ints
-from suffice.engine.errors import InputError
-from suffice.engine.labels import Label
+from suffice.base.arrays import Bools, Floats
+from suffice.base.errors import InputError
+from suffice.engine.engine import Engine
+from suffice.engine.values import Encoding
 
 
 @attrs.frozen(eq=False, kw_only=True, slots=False)
@@ -49,8 +49,7 @@ class Result:
     @property
     def classes_(self) -> NDArray[Any]:
         """The classes, in the order of the columns of `predict_proba`."""
-        classes = self._predictor.classes
-        return decoded(np.arange(len(classes)), classes)
+        return self._predictor.classes
 
     def predict(self, data: Any) -> NDArray[Any]:
         """Labels for new rows, which have the form of the pool's."""
@@ -96,10 +95,19 @@ class Result:
         return self._model
 
 
-def decoded(codes: Ints, classes: Sequence[Label]) -> NDArray[Any]:
-    """Class codes as the user's values, in a numeric array only if that changes none of them."""
-    if len({type(label) for label in classes}) == 1 and isinstance(classes[0], int | float):
-        return np.array(classes)[codes]
-    values = np.full(len(classes) + 1, None, dtype=object)  # the last serves code -1
-    values[:-1] = classes
-    return values[codes]
+def result_of(engine: Engine, encoding: Encoding, index: pd.Index | None) -> Result:
+    verdict, outcome, state, pool = engine.ask().verdict, engine.outcome(), engine.state, engine.pool
+    return Result(
+        labels=pool.target.column(outcome.codes, state.classes),
+        known=outcome.known,
+        confidence=outcome.confidence,
+        source=np.array(["model", "copy", "given"], dtype=object)[2 * outcome.known + outcome.copied],
+        questions=state.questions,
+        estimated_errors=outcome.estimated_errors,
+        error_bound=outcome.error_bound,
+        stop_reason=verdict.reason if verdict.stop else None,
+        pending=list(engine.standing.skipped),
+        notes=tuple(pool.notes),
+        index=index,
+        model=Predictor.of(state.earlier(len(state.labelled)), pool, encoding),
+    )

@@ -6,9 +6,9 @@ import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from suffice.base.errors import InputError
 from suffice.bench.datasets import Dataset
 from suffice.bench.replay import Run, run_trial
-from suffice.engine.errors import InputError
 
 # The name of a data set, and the other arguments of `run_trial`.
 Work = tuple[str, tuple[Any, ...]]

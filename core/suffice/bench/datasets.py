@@ -9,15 +9,15 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from suffice.api.source import Source
+from suffice.base.arrays import Ints
+from suffice.base.errors import InputError
 from suffice.bench.keys import checked
 from suffice.bench.protocols import Protocol
-from suffice.engine.arrays import Ints
-from suffice.engine.errors import InputError
-from suffice.engine.labels import check_labels
-from suffice.job.format_1 import content_hashes
+from suffice.files.pile import Pile
+from suffice.storage.format_1 import content_hashes
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading
+from suffice.targets.classes import Classes
 
 _BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 _TYPES = {"file": str, "sklearn": _BUNDLED, "openml": int, "target": str, "name": str, "protocol": Mapping}
@@ -62,7 +62,7 @@ class DataSpec:
         if self.protocol.prepare == "standardise":
             complete = complete & rows.notna().all(axis=1).to_numpy()
         rows, texts = rows[complete], labels[complete].astype(str).to_numpy()
-        check_labels(texts, len(texts))
+        Classes().check_together(texts, len(texts))
         if len(set(texts)) < 2:
             raise InputError(f"The data set {self.name!r} has fewer than two classes. Check its 'target'.")
         codes = np.unique(texts, return_inverse=True)[1]
@@ -95,7 +95,7 @@ def _from_file(path: Path, target: str | None, exactly: bool) -> tuple[pd.DataFr
     if target is None or not exactly:
         names = read_table(path, Reading()).names
         target = next(name for name in (target, "label", names[-1]) if name in names)
-    source = Source.read(path, {"label_column": target})
+    source = Pile.read(path, {"label_column": target})
     return source.values.frame, pd.Series(source.label_texts(), dtype=object)
 
 

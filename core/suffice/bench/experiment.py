@@ -8,11 +8,11 @@ from typing import Any
 import attrs
 import numpy as np
 
+from suffice.base.errors import InputError, unknown
 from suffice.bench.datasets import DataSpec
 from suffice.bench.keys import among, checked
 from suffice.bench.measures import MEASURES
 from suffice.bench.oracles import ORACLES
-from suffice.engine.errors import InputError, unknown
 from suffice.registry.components import OBJECT_KEY, build
 from suffice.registry.config import read_toml, resolve
 from suffice.registry.discovery import Registry

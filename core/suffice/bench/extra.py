@@ -5,7 +5,7 @@ import importlib.util
 import re
 import sys
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 
 
 def require(*modules: str) -> None:

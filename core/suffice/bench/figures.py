@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from suffice.base.arrays import Floats
 from suffice.bench.measures import MEASURES
 from suffice.bench.statistics import Analysis
-from suffice.engine.arrays import Floats
 
 # Okabe and Ito's palette, without its pale yellow, and two dark ones from Paul Tol's.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from suffice.engine.errors import InputError, unknown
+from suffice.base.errors import InputError, unknown
 
 _TYPE_NAMES = {str: "a text", int: "a whole number", float: "a number", list: "a list", Mapping: "a table"}
 

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from suffice.api.loop import Loop
+from suffice.api.probe import Probe
+from suffice.base.arrays import Floats
+from suffice.base.errors import InputError
 from suffice.bench.extra import require
 from suffice.bench.figures import COLOURS, MARKERS
-from suffice.engine.arrays import Floats
-from suffice.engine.errors import InputError
-from suffice.engine.pool import Pool
-from suffice.engine.state import State
 from suffice.registry.config import Config
 
 
@@ -38,15 +36,15 @@ def utility_map(
         raise InputError(
             f"A utility map needs two columns, and the points have shape {plane.shape}. Project them first."
         )
-    loop = Loop(plane, labels=labels, classes=classes, config=config)
-    if loop._encoding.transform is None:
+    job = Probe(plane, labels=labels, classes=classes, config=config)
+    if job.transform is None:
         raise InputError('These features cannot encode new rows. Use features = "auto" or "none".')
     margin = 0.08 * np.ptp(plane, axis=0)
     xs, ys = np.linspace(plane.min(axis=0) - margin, plane.max(axis=0) + margin, resolution).T
     places = np.array([(x, y) for y in ys for x in xs])
-    scores = [_scores_of_one_more(loop, *pair) for pair in zip(places, loop._encoding.transform(places), strict=True)]
+    scores = [_scores_of_one_more(job, *pair) for pair in zip(places, job.transform(places), strict=True)]
 
-    state = loop._engine.state
+    state = job.state
     figure = Figure(figsize=(3.9 * len(scores[0]), 3.4), layout="constrained")
     for place, name in enumerate(scores[0], 1):
         axes = figure.add_subplot(1, len(scores[0]), place, title=name, xticks=[], yticks=[])
@@ -64,11 +62,8 @@ def utility_map(
     return figure
 
 
-def _scores_of_one_more(loop: Loop, point: Floats, features: Floats) -> dict[str, float]:
-    engine = loop._engine
-    pool, utility = engine.pool, engine.pool.setup.utility
-    larger = Pool(np.vstack([pool.features, features]), np.vstack([pool.data, point]), pool.setup, notes=pool.notes)
-    state, row = State(larger, engine.history.answers()), np.array([pool.n_rows])
+def _scores_of_one_more(job: Probe, point: Floats, features: Floats) -> dict[str, float]:
+    state, row, utility = job.state_with(point, features), np.array([job.n_rows]), job.state.utility
     parts = utility.parts(state, row) if hasattr(utility, "parts") else {}
-    total = {loop._config.table["utility"].get("name", "utility"): state.scores(utility, row)}
+    total = {job.config["utility"].get("name", "utility"): state.scores(utility, row)}
     return {name: float(values[0]) for name, values in {**parts, **total}.items()}

@@ -5,11 +5,9 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from suffice.engine.arrays import Floats, Ints
-from suffice.engine.errors import InputError
-from suffice.engine.lookahead import Future, look_ahead
-from suffice.engine.state import State
-from suffice.engine.values import RankOne
+from suffice import Future, RankOne, State, look_ahead
+from suffice.base.arrays import Floats, Ints
+from suffice.base.errors import InputError
 
 
 @attrs.frozen(eq=False)

@@ -6,9 +6,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from suffice.base.arrays import Ints
+from suffice.base.errors import InputError
 from suffice.bench.keys import checked
-from suffice.engine.arrays import Ints
-from suffice.engine.errors import InputError
 
 _TYPES = {
     "kind": ("split", "tasks"),

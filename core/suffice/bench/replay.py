@@ -10,16 +10,15 @@ from typing import Any, cast
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from suffice.api.loop import Loop
+from suffice import Costs
+from suffice.api.probe import Probe
+from suffice.base.arrays import Floats
+from suffice.base.errors import InputError
+from suffice.base.progress import quiet
 from suffice.bench.datasets import Dataset
 from suffice.bench.oracles import ORACLES, Oracle, auc
 from suffice.bench.protocols import Protocol, Trial
-from suffice.engine.arrays import Floats
-from suffice.engine.costs import Costs
-from suffice.engine.errors import InputError
-from suffice.engine.history import Entry
-from suffice.engine.loop import Engine
-from suffice.engine.telling import quiet
+from suffice.fits import Predicting, offers
 
 Run = dict[str, Any]
 
@@ -30,6 +29,7 @@ class _Prices:
     """Stands in for `Costs`, so that one run can try every ratio, and can tell who looks at the prices."""
 
     label_weights = error_weights = matrix = None
+    effort, harm = Costs.effort, Costs.harm
 
     def __init__(self, ratio: float) -> None:
         self.ratio, self.was_read = ratio, False
@@ -94,24 +94,23 @@ class _Replay:
         self._usual = ratios[len(ratios) // 2] if ratios else 0.0
         costs: dict[str, Any] = {"label_cost": 1, "error_cost": self._usual} if ratios else {}
         classes = range(trial.n_classes)
-        loop = Loop(rows[trial.pool], labels=labels, classes=classes, config=config, seed=trial.seed, **costs)
-        self._engine: Engine = loop._engine
+        self._job = Probe(rows[trial.pool], labels=labels, classes=classes, config=config, seed=trial.seed, **costs)
         self._prices = _Prices(self._usual)
         if ratios:
-            self._engine.reprice(cast("Costs", self._prices))
-        transform = loop._encoding.transform
+            self._job.reprice(cast("Costs", self._prices))
+        transform = self._job.transform
         self._test = (transform(rows[trial.test]), rows[trial.test]) if transform and len(trial.test) else None
         self._stops: dict[float, tuple[int, int]] = {}
         self._tested: tuple[object, tuple[float, float]] = None, (np.nan, np.nan)
 
     def run(self, questions: int | str) -> Run:
-        engine, truth = self._engine, self._trial.truth
+        job, truth = self._job, self._trial.truth
         errors, tests, seconds = [], [], []
         while True:
-            state, start = engine.state, time.perf_counter()
+            state, start = job.state, time.perf_counter()
             done = not len(state.unlabelled) or state.questions == questions
             self._prices.ratio, self._prices.was_read = self._usual, False
-            chosen = [] if done else engine.choose()
+            chosen = [] if done else job.choose()
             self.selects_by_price |= self._prices.was_read
             seconds.append(time.perf_counter() - start)
             errors.append(int((state.decisions() != truth)[state.unlabelled].sum()))
@@ -119,27 +118,27 @@ class _Replay:
             self._judge(chosen, errors[-1])
             if done:
                 return self._summary(np.array(errors), np.array(tests), seconds[:-1] or seconds)
-            engine.add(Entry(chosen[0], int(truth[chosen[0]])))
+            job.tell(chosen[0], int(truth[chosen[0]]))
 
     def _on_test_rows(self) -> tuple[float, float]:
         """The error rate and the AUC."""
-        state, truth = self._engine.state, self._trial.test_truth
-        if self._test is not None and state.fit is not self._tested[0] and hasattr(state.fit, "predict"):
-            view = state.fit.predict(*self._test)
+        state, truth = self._job.state, self._trial.test_truth
+        if self._test is not None and (fit := state.fit) is not self._tested[0] and offers(fit, Predicting):
+            view = fit.predict(*self._test)
             area = auc(view.scores[:, 1] - view.scores[:, 0], truth) if state.n_classes == 2 else np.nan
             self._tested = state.fit, (float((state.decisions(view) != truth).mean()), area)
         return self._tested[1]
 
     def _judge(self, chosen: list[int], errors: int) -> None:
         """Record the ratios at which the rules stop here."""
-        engine, rules = self._engine, self._engine.pool.setup.stop
+        job, rules = self._job, self._job.rules
         monotone = all(getattr(rule, "monotone", False) for rule in rules)
         for ratio in (ratio for ratio in self._ratios if rules and ratio not in self._stops):
             self._prices.ratio, self._prices.was_read = ratio, False
-            if not chosen or engine.judge(chosen).stop:
-                state = engine.state
+            if not chosen or job.judge(chosen).stop:
+                state = job.state
                 if state.rounds[-1] < len(state.labelled):  # a result comes from a model that has seen every answer
-                    errors = int((engine.outcome().codes != self._trial.truth).sum())
+                    errors = int((job.codes() != self._trial.truth).sum())
                 self._stops[ratio] = state.questions, errors
             elif monotone or not self._prices.was_read:
                 return

@@ -11,6 +11,8 @@ import attrs
 import pandas as pd
 
 from suffice.api.inputs import whole_number
+from suffice.base.errors import InputError
+from suffice.base.progress import counter
 from suffice.bench.cluster import run_all
 from suffice.bench.datasets import Dataset
 from suffice.bench.experiment import Experiment, read_experiment
@@ -19,8 +21,6 @@ from suffice.bench.replay import Run
 from suffice.bench.report import write_report
 from suffice.bench.statistics import Runs, analyse, holds
 from suffice.bench.store import RunStore, run_key
-from suffice.engine.errors import InputError
-from suffice.engine.telling import counter
 from suffice.tables.write import Style, write_table
 
 

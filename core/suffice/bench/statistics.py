@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from suffice.base.arrays import Floats
 from suffice.bench.experiment import Comparison, Experiment
 from suffice.bench.measures import MEASURES
 from suffice.bench.replay import Run
-from suffice.engine.arrays import Floats
 
 SIGNIFICANCE = 0.05
 # By data set, strategy and trial.

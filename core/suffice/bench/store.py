@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from suffice.base.errors import InputError
 from suffice.bench.replay import Run
-from suffice.engine.errors import InputError
 
 FORMAT_VERSION = 1
 

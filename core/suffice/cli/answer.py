@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from suffice.base.errors import listing
 from suffice.cli import options as shared
 from suffice.cli.output import one_line
-from suffice.engine.errors import listing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +16,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.api.file_job import open_job
-    from suffice.api.taking import take_batch
+    from suffice.files.opening import open_job
+    from suffice.files.taking import take_batch
 
     with open_job(options.file, options.job, {}, create=False) as job:
-        taken, numbers = take_batch(job, options.sheet, options.new_classes), job.source.table.cells.index
+        taken, numbers = take_batch(job, options.sheet, options.new_classes), job.pile.table.cells.index
         counts = f"{taken.new:,} new answers, {len(taken.overruled):,} corrected, {taken.unchanged:,} taken before"
         print(f"Saved {counts}; {taken.empty:,} rows were left empty.")
         for row, before, now in taken.overruled:

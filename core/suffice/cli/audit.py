@@ -15,15 +15,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.api.file_job import open_job
     from suffice.cli.terminal import Interview
+    from suffice.files.opening import open_job
 
     with open_job(options.file, options.job, shared.settings(options), create=False) as job:
-        job.audit(options.n)
-        if job.engine.history.given and len(job.engine.state.unlabelled):
+        sample, has_predictions = job.audit(options.n).rows, len(job.labels) < job.n_rows
+        if job.n_brought and has_predictions:
             print("An audit checks the model's labels. Labels that were given are not checked.")
-        if job.engine.auditor.is_running:
+        if sample:
             Interview(job, options.job).run(audit_only=True)
-        elif options.n is None and len(job.engine.state.unlabelled):
+        elif options.n is None and has_predictions:
             print("The sample is complete. To tighten the bound, check more rows: -n 200")
-        print(errors_left(job.result(), job.engine.goal.confidence_level))
+        print(errors_left(job, job.result()))

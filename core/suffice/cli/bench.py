@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
+from suffice.base.errors import InputError
 from suffice.cli.output import harmless, one_line, say
-from suffice.engine.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -13,17 +13,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from sklearn.datasets import load_digits
 
-    from suffice.api.loop import Loop
-    from suffice.api.settings import merged
+    from suffice.base.options import Options
     from suffice.cli.replay import in_words, replay
+    from suffice.files.settings import merged
 
     settings = merged({"label_cost": 1.0, "error_cost": 20.0}, shared.settings(options))
     images, digits = load_digits(return_X_y=True)
-    loop = Loop(images[:, images.std(axis=0) > 0], classes=list("0123456789"), **settings)
+    loop_options = Options.among({**settings, "classes": list("0123456789")})
     print(
         f"Labelling {len(digits):,} handwritten digits (scikit-learn's copy of the UCI data). An answer costs "
         f"{settings['label_cost']:g}, a wrong label {settings['error_cost']:g}.\n",
         flush=True,
     )
-    print(harmless(in_words(replay(loop, digits.astype(str).tolist()))))
+    print(harmless(in_words(replay(images[:, images.std(axis=0) > 0], loop_options, digits.astype(str).tolist()))))
     print("\nNow on your own file: suffice label FILE")

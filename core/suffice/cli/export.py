@@ -14,8 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.api.export import export
-    from suffice.api.file_job import open_job
+    from suffice.files.export import export
+    from suffice.files.opening import open_job
     from suffice.tables.write import format_of
 
     format_of(options.out)
@@ -25,6 +25,6 @@ def run(options: argparse.Namespace) -> None:
     n_rows = len(result.labels)
     counts = f"{known:,} given, {n_rows - known:,} predicted" if known else "all labels are empty"
     print(one_line(f"Wrote {n_rows:,} rows to {options.out}: {counts}."))
-    print(errors_left(result, job.engine.goal.confidence_level))
+    print(errors_left(job, result))
     if guarded:
         print(f"Put ' before {guarded:,} cell(s) that a spreadsheet would run as a formula. --verbatim turns that off.")

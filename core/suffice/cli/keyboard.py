@@ -7,7 +7,8 @@ from typing import Any
 import attrs
 
 from suffice.cli.output import one_line
-from suffice.engine.spelling import class_meant, doubt_about
+from suffice.targets.base import DoubtfulLabel, Label, Target
+from suffice.targets.spelling import class_meant
 
 _COMMANDS = {"s": "skip", "skip": "skip", "u": "undo", "undo": "undo", "q": "quit", "quit": "quit"}
 
@@ -17,7 +18,7 @@ class Reply:
     """A command (`skip`, `undo`, `quit` or `again`), or else a label."""
 
     command: str | None = None
-    label: str = ""
+    label: Label = None
 
 
 def keys_for(classes: Sequence[str]) -> dict[str, str]:
@@ -34,27 +35,27 @@ class Keyboard:
         self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
         self._unread: str | None = None
 
-    def choose(self, classes: Sequence[str], declared: bool) -> Reply:
-        keys = keys_for(classes)
+    def choose(self, target: Target, known: Sequence[Label]) -> Reply:
+        names = target.choices(known)
+        keys = keys_for(names)
         # While numbers are still becoming classes, "1" may be the start of "12".
-        instant = keys if declared or any(key != name for key, name in keys.items()) else {}
-        typed = self._line("> ", list(instant), classes)
-        if typed is None:
+        instant = keys if target.declared or any(key != name for key, name in keys.items()) else {}
+        if (typed := self._line("> ", list(instant), names)) is None:
             return Reply("quit")
-        if typed in classes or typed in keys:
-            return Reply(label=typed if typed in classes else keys[typed])
-        if (meant := class_meant(typed, classes)) is not None:
-            return Reply(label=meant)
-        if command := _COMMANDS.get(typed.lower().removeprefix("/")):
+        if (name := typed if typed in names else keys.get(typed) or class_meant(typed, names)) is not None:
+            return Reply(label=target.parse(name, known))
+        if command := _COMMANDS.get(typed.lower().removeprefix("/")) if typed else "again":
             return Reply(command)
         if typed.startswith("+") and typed[1:].strip():
             return Reply(label=typed[1:].strip())
-        if not typed:
-            return Reply("again")
-        doubt = doubt_about(typed, classes) or (
-            "That is no class." if declared or (typed.isdigit() and instant) else None
-        )
-        return Reply(label=typed) if doubt is None or self._adds_class(typed, doubt) else Reply("again")
+        try:
+            if typed.isdigit() and instant:
+                raise DoubtfulLabel("That is no class.")
+            return Reply(label=target.parse(typed, known))
+        except DoubtfulLabel as doubt:
+            return (
+                Reply(label=target.parse(typed, known, insist=True)) if self._insists(typed, doubt) else Reply("again")
+            )
 
     def confirms(self, question: str) -> bool:
         typed = self._line(f"{one_line(question)} [y/N] ", [], [])
@@ -63,7 +64,7 @@ class Keyboard:
             self._unread = typed  # the line was meant for the row
         return is_yes
 
-    def _adds_class(self, typed: str, doubt: str) -> bool:
+    def _insists(self, typed: str, doubt: DoubtfulLabel) -> bool:
         if not self.interactive:  # the next line was meant for the next row, so it must not be taken for a yes
             print(one_line(f"{doubt} To add it, put + before it."))
             return False

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.api.file_job import open_job
+    from suffice.files.opening import open_job
 
     with open_job(options.file, options.job, shared.settings(options), create=True) as job:
         if options.web:

@@ -11,9 +11,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from suffice.base.errors import InputError, SufficeError, unknown
 from suffice.cli import answer, audit, bench, demo, export, inspect, label, next, plugins, simulate, status
 from suffice.cli.output import one_line, say
-from suffice.engine.errors import InputError, SufficeError, unknown
 
 _COMMANDS = (demo, inspect, label, next, answer, status, audit, export, simulate, bench, plugins)
 

@@ -14,8 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.api.batches import write_batch
-    from suffice.api.file_job import command, open_job
+    from suffice.files.batches import write_batch
+    from suffice.files.opening import command, open_job
     from suffice.tables.batches import is_for_label_studio
     from suffice.tables.write import format_of
 

@@ -5,7 +5,7 @@ import csv
 from pathlib import Path
 from typing import Any
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 
 _KINDS = ("number", "category", "text", "date", "image", "id")
 _SETTINGS = (

@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from suffice.api.job import Job
     from suffice.api.result import Result
 
 # Control characters, and those that reorder text.
@@ -24,9 +25,7 @@ def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def errors_left(result: "Result", confidence_level: float) -> str:
-    from suffice.engine.audit import bound_in_words
-
+def errors_left(job: "Job", result: "Result") -> str:
     if not result.known.any():
         return "No row has a label yet, so there is no estimate."
     if result.known.all():
@@ -34,4 +33,4 @@ def errors_left(result: "Result", confidence_level: float) -> str:
     estimate = f"An estimated {result.estimated_errors:,.0f} labels are wrong."
     if result.error_bound is None:
         return f"{estimate} That is no guarantee; suffice audit gives one."
-    return f"{estimate} Guaranteed: {bound_in_words(result.error_bound, len(result.labels), confidence_level)}."
+    return f"{estimate} Guaranteed: {job.in_words(result.error_bound)}."

@@ -5,42 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from suffice.api.loop import Loop
+from suffice.api.assembly import assemble
+from suffice.api.job import Job
 from suffice.api.oracle import run
-from suffice.engine.errors import InputError
-from suffice.engine.telling import counter
+from suffice.base.errors import InputError
+from suffice.base.options import Options
+from suffice.base.progress import counter
 
 
-def replay(loop: Loop, truth: Sequence[Any]) -> dict[str, Any]:
-    if not loop._engine.can_stop:
+def replay(data: Any, options: Options, truth: Sequence[Any]) -> dict[str, Any]:
+    if not (job := Job(assemble(data, options))).can_stop:
         raise InputError(
             "Nothing says when to stop. Give --label-cost and --error-cost, --max-questions or --max-error-rate."
         )
     with counter("Rows asked about", len(truth), "row") as bar:
-        result = run(loop, truth.__getitem__, bar.update)
-
-    engine, n_rows = loop._engine, len(truth)
-    costs, table = engine.pool.costs, engine.pool.cost_table
-    pairs = list(zip(truth, result.labels, strict=True))
-    wrong = np.array([true != given for true, given in pairs])
-    total = None
-    if costs.label is not None and costs.error is not None:
-        harm = wrong if table is None else np.array([table[true][given] for true, given in pairs])
-        label_prices, error_prices = (
-            price * (np.ones(n_rows) if weights is None else weights)
-            for price, weights in ((costs.label, costs.label_weights), (costs.error, costs.error_weights))
-        )
-        total = round(float(label_prices[result.known].sum() + error_prices @ harm), 9)
+        result = run(job, truth.__getitem__, bar.update)
     return {
-        "rows": n_rows,
+        "rows": job.n_rows,
         "questions": result.questions,
-        "errors": int(wrong.sum()),
+        "errors": int(job.target.differ(np.array(truth, dtype=object), result.labels).sum()),
         "estimated_errors": result.estimated_errors,
         "error_bound": result.error_bound,
-        "total_cost": total,
-        "cost_of_labelling_everything": None if costs.label is None else costs.label * n_rows,
+        "total_cost": job.total_cost(result, truth),
+        "cost_of_labelling_everything": job.costs.label and job.costs.label * job.n_rows,
         "stop_reason": result.stop_reason,
-        "message": loop.ask().verdict.message,
+        "message": job.ask().verdict.message,
     }
 
 

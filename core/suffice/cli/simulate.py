@@ -3,9 +3,9 @@
 import argparse
 from typing import Any
 
+from suffice.base.errors import InputError
 from suffice.cli import options as shared
 from suffice.cli.output import harmless
-from suffice.engine.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,30 +20,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> dict[str, Any] | None:
-    from suffice.api.settings import merged
-    from suffice.api.source import Source
+    import attrs
+
+    from suffice.base.progress import remark
     from suffice.cli.replay import in_words, replay
-    from suffice.engine.labels import check_labels
-    from suffice.engine.spelling import notes_on
-    from suffice.engine.telling import remark
+    from suffice.files.pile import Pile
+    from suffice.files.settings import merged
     from suffice.tables.images import FOLDER_COLUMN
+    from suffice.targets import target_for
 
     if options.file.is_dir():
         options.truth = options.truth or FOLDER_COLUMN
     if options.truth is None:
         raise InputError("Name the column with the true labels, with --truth COLUMN.")
-    source = Source.read(options.file, merged({"label_column": options.truth}, shared.settings(options))).say_notes()
-    truth = source.label_texts()
+    pile = Pile.read(options.file, merged({"label_column": options.truth}, shared.settings(options))).say_notes()
+    truth = pile.label_texts()
     if None in truth:
         raise InputError(
             f"The column {options.truth!r} has no label in {truth.count(None):,} row(s), first in row "
-            f"{source.table.cells.index[truth.index(None)]}. A replay needs them all: fill or remove those rows."
+            f"{pile.table.cells.index[truth.index(None)]}. A replay needs them all: fill or remove those rows."
         )
-    declared = options.classes or []
-    check_labels([label for label in truth if label not in declared], len(truth))
-    remark(*notes_on(truth))
-    classes = list(dict.fromkeys([*declared, *sorted(set(truth), key=str)]))
-    bill = replay(source.loop(None, classes=classes), truth)
+    data, settings = pile.data_and_options(None)
+    target, seen = target_for(settings), sorted(set(truth), key=str)
+    target.check_together(truth, len(truth))
+    remark(*target.notes(seen, len(truth)))
+    bill = replay(data, attrs.evolve(settings, classes=list(dict.fromkeys([*target.declared, *seen]))), truth)
     if options.json:
         return bill
     print(harmless(in_words(bill)))

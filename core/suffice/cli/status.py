@@ -13,17 +13,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> dict[str, Any] | None:
-    from suffice.api.file_job import open_job
+    from suffice.files.opening import open_job
 
     with open_job(options.file, options.job, {}, create=False) as job:
-        result, verdict = job.result(), job.loop.ask().verdict
-        pending = [int(number) for number in job.source.table.cells.index[result.pending]]
+        result, verdict = job.result(), job.ask().verdict
+        pending = [int(number) for number in job.pile.table.cells.index[result.pending]]
         status = {
             "rows": len(result.labels),
             "known": int(result.known.sum()),
             "questions": result.questions,
             "pending": pending,
-            "classes": job.loop.classes,
+            "classes": (classes := list(job.classes)),
             "estimated_errors": result.estimated_errors,
             "error_bound": result.error_bound,
             "stop": verdict.stop,
@@ -34,9 +34,9 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
         return status
     print(f"Rows:             {status['rows']:,}")
     print(f"Known labels:     {status['known']:,}, of which {result.questions:,} are answers")
-    print(f"Classes:          {one_line(', '.join(map(str, job.loop.classes))) or 'none yet'}")
+    print(f"Classes:          {one_line(', '.join(job.target.choices(classes))) or 'none yet'}")
     if pending:
         print(f"Skipped, pending: {len(pending):,}, in row {', '.join(map(str, pending[:20]))}")
-    print(f"Errors left:      {errors_left(result, job.engine.goal.confidence_level)}")
+    print(f"Errors left:      {errors_left(job, result)}")
     print(f"Advice:           {one_line(verdict.message)}")
     return None

@@ -10,84 +10,85 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from suffice.conformance.subject import N_ROWS, POINTS, TRUTH, Subject
-from suffice.engine.arrays import Floats, normalised
-from suffice.engine.errors import InputError
+from suffice.base.arrays import Floats, normalised
+from suffice.base.errors import InputError
+from suffice.conformance.offers import fit_offers
+from suffice.conformance.subject import N_ROWS, POINTS, TRUTH, Subject, expect, same
 from suffice.engine.protocols import Classifier
 from suffice.engine.state import State
 from suffice.engine.values import Encoding, Outputs
 from suffice.registry.components import build, describe
 from suffice.registry.hooks import KINDS
 
-_IN_A_LOOP = ("utility", "classifier", "estimator", "stopping")
+_IN_A_LOOP = ("utility", "classifier", "estimator", "stopping", "audit")
 
 
 def frozen_settings(subject: Subject) -> None:
     """Make it an @attrs.frozen class whose settings are hashable: tuples, not lists."""
     one, other = subject.make(), subject.make()
-    _expect(one == other and hash(one) == hash(other), "Two components with the same settings are not equal.")
+    expect(one == other and hash(one) == hash(other), "Two components with the same settings are not equal.")
 
 
 def config_round_trip(subject: Subject) -> None:
     """Use settings that TOML can hold, and mark those that hold components with suffice.component()."""
     component = subject.make()
     stored = json.loads(json.dumps(describe(subject.registry, subject.kind, component, subject.spec)))
-    _expect(build(subject.registry, subject.kind, stored) == component, "It changes when a job stores its config.")
+    expect(build(subject.registry, subject.kind, stored) == component, "It changes when a job stores its config.")
 
 
 def shapes(subject: Subject) -> None:
     """Return finite numbers in the shape that the protocol names, also for a block of futures."""
     component = subject.make()
     output = _output(subject, component)
-    _expect(np.isfinite(output).all(), "It returned NaN or infinite values.")
+    expect(np.isfinite(output).all(), "It returned NaN or infinite values.")
     if subject.kind == "loss":
-        _expect(component.compares in ("decisions", "probabilities", "scores"), "Its `compares` is no valid form.")
-        _expect(output.shape == (3, N_ROWS), f"It gave shape {output.shape} for 3 futures of {N_ROWS} rows.")
+        expect(component.compares in ("decisions", "probabilities", "scores"), "Its `compares` is no valid form.")
+        expect(output.shape == (3, N_ROWS), f"It gave shape {output.shape} for 3 futures of {N_ROWS} rows.")
     if subject.kind == "features":
-        _expect(output.ndim == 2 and len(output) == N_ROWS, f"It gave shape {output.shape} for {N_ROWS} rows.")
+        expect(output.ndim == 2 and len(output) == N_ROWS, f"It gave shape {output.shape} for {N_ROWS} rows.")
     if subject.kind == "estimator":
-        fit = subject.loop(component)._engine.state.fit
+        fit = subject.job(component).state.fit
         variance = getattr(fit, "variance", None)
         block = Outputs(np.stack([fit.scores] * 3), None if variance is None else np.stack([variance] * 3))
-        _expect(_same(component.probabilities(block), np.stack([output] * 3)), "A block of futures comes out wrong.")
+        expect(same(component.probabilities(block), np.stack([output] * 3)), "A block of futures comes out wrong.")
 
 
 def probabilities(subject: Subject) -> None:
     """Return non-negative numbers that sum to 1 along the last axis; suffice.normalised does that."""
     found = _output(subject, subject.make())
-    _expect((found >= 0).all() and _same(found, normalised(found)), "These are no probabilities.")
+    expect((found >= 0).all() and same(found, normalised(found)), "These are no probabilities.")
 
 
 def determinism(subject: Subject) -> None:
     """Take all random numbers from state.rng("a role"), or else from a fixed seed."""
-    _expect(_same(*(_output(subject, subject.make()) for _ in range(2))), "Two runs gave different results.")
+    expect(same(_output(subject, subject.make()), _output(subject, subject.make())), "Two runs gave different results.")
 
 
 def cold_start(subject: Subject) -> None:
     """Cope with an empty state.labelled, and with no class known yet."""
     for classes in (None, [0, 1]):
-        subject.output(subject.loop(subject.make(), known=[], classes=classes))
+        subject.output(subject.job(subject.make(), known=[], classes=classes))
 
 
 def one_class(subject: Subject) -> None:
     """Cope with answers that all have the same class."""
     for classes in (None, [0, 1]):
-        subject.output(subject.loop(subject.make(), known=[0, 2, 4], classes=classes))
+        subject.output(subject.job(subject.make(), known=[0, 2, 4], classes=classes))
 
 
 def late_class(subject: Subject) -> None:
     """Read state.n_classes each time, since it can grow, or refuse more classes with suffice.InputError."""
-    loop = subject.loop(subject.make(), classes=[0, 1])
-    subject.output(loop)
-    loop.tell(N_ROWS - 1, 2)
+    job = subject.job(subject.make(), classes=[0, 1])
+    subject.output(job)
+    job.tell(N_ROWS - 1, 2)
     with contextlib.suppress(InputError):
-        subject.output(loop)
+        subject.output(job)
 
 
 def sparse_features(subject: Subject) -> None:
     """Texts make state.features a CSR matrix. Handle that, or refuse it in validate() with suffice.InputError."""
     with contextlib.suppress(InputError):
-        subject.output(subject.loop(subject.make(), data=sparse.csr_matrix(POINTS)))
+        subject.output(subject.job(subject.make(), data=sparse.csr_matrix(POINTS)))
 
 
 def unchanged_inputs(subject: Subject) -> None:
@@ -95,57 +96,65 @@ def unchanged_inputs(subject: Subject) -> None:
     component = subject.make()
     if subject.kind == "features":
         passed, before, _ = subject.encode(component)
-        _expect(pd.DataFrame(passed).equals(pd.DataFrame(before)), "It changed the user's data.")
+        expect(pd.DataFrame(passed).equals(pd.DataFrame(before)), "It changed the user's data.")
     elif subject.kind == "loss":
         arguments = _loss_arguments()
         component(*arguments)
-        _expect(all(map(_same, arguments, _loss_arguments())), "It changed its arguments.")
+        expect(all(map(same, arguments, _loss_arguments())), "It changed its arguments.")
     else:
         data = POINTS.copy()
-        loop = subject.loop(component, data=data)
-        state = loop._engine.state
+        job = subject.job(component, data=data)
+        state = job.state
         scores = state.fit.scores.copy()
-        subject.output(loop)
-        _expect(_same(state.fit.scores, scores) and _same(data, POINTS), "It changed the data or the fit's scores.")
+        subject.output(job)
+        expect(same(state.fit.scores, scores) and same(data, POINTS), "It changed the data or the fit's scores.")
 
 
 def no_hidden_state(subject: Subject) -> None:
     """Keep nothing between calls yourself, so that undo and resume work. Use state.cached, shared or kept."""
     component = subject.make()
-    loop = subject.loop(component, classes=[0, 1])
-    first = subject.output(loop)
+    job = subject.job(component, classes=[0, 1])
+    first = subject.output(job)
     for row in (10, 11, 12):
-        loop.tell(row, int(1 - TRUTH[row]))
-        subject.output(loop)
-    again = subject.output(subject.loop(component, classes=[0, 1]))
-    _expect(_same(first, again), "It gives another result after it has seen other answers.")
+        job.tell(row, int(1 - TRUTH[row]))
+        subject.output(job)
+    again = subject.output(subject.job(component, classes=[0, 1]))
+    expect(same(first, again), "It gives another result after it has seen other answers.")
 
 
 def candidate_subset(subject: Subject) -> None:
     """Let a row's score depend on that row alone: score the whole pool, then index by the candidates."""
     component = subject.make()
-    whole, state = subject.output(subject.loop(component)), subject.loop(component)._engine.state
+    whole, state = subject.output(subject.job(component)), subject.job(component).state
     some = state.scores(component, state.unlabelled[::-3])
-    _expect(_same(some, whole[::-3]), "A row's score changes with the other candidates.")
+    expect(same(some, whole[::-3]), "A row's score changes with the other candidates.")
+
+
+def own_batch(subject: Subject) -> None:
+    """Let `select`, if there is one, return n different rows from among the candidates, the same each time."""
+    component, batches = subject.make(), []
+    for state in (subject.job(component).state for _ in range(2)):
+        batches.append([state.select(component, state.unlabelled[::2], n) for n in (1, 4)])
+    expect(batches[0] == batches[1], "Two runs chose different batches.")
 
 
 def fast_path(subject: Subject) -> None:
     """Make the shortcut (what_if, extended, or a utility's own) give what refitting gives."""
     component = subject.make()
-    loop = subject.loop(component, classes=[0, 1])
-    state = loop._engine.state
+    job = subject.job(component, classes=[0, 1])
+    state = job.state
     if subject.kind == "utility":
         changes = {"classifier": _Refitting(state.classifier)}
-        slow = subject.output(subject.loop(component, classes=[0, 1], changes=changes))
-        _expect(_same(subject.output(loop), slow), "Its scores change when the fit offers no shortcuts.")
+        slow = subject.output(subject.job(component, classes=[0, 1], changes=changes))
+        expect(same(subject.output(job), slow), "Its scores change when the fit offers no shortcuts.")
         return
     rows, fit = state.unlabelled[:3], state.fit
     for label, future in enumerate(fit.what_if(rows) if hasattr(fit, "what_if") else ()):
         imagined = (state.imagine(np.append(state.labelled, row), np.append(state.answers, label)) for row in rows)
-        _expect(_same(future.scores, np.array([each.fit.scores for each in imagined])), "what_if is off.")
-    loop.tell(int(rows[0]), 1)
-    later = loop._engine.state
-    _expect(_same(later.fit.scores, component.fit(later).scores), "extended is off.")
+        expect(same(future.scores, np.array([each.fit.scores for each in imagined])), "what_if is off.")
+    job.tell(int(rows[0]), 1)
+    later = job.state
+    expect(same(later.fit.scores, component.fit(later).scores), "extended is off.")
 
 
 def new_rows(subject: Subject) -> None:
@@ -154,12 +163,12 @@ def new_rows(subject: Subject) -> None:
     if subject.kind == "features":
         data, _, encoding = subject.encode(component)
         if isinstance(encoding, Encoding) and encoding.transform is not None:
-            _expect(_same(_dense(encoding.transform(data[:5])), _dense(encoding.matrix)[:5]), "transform is off.")
+            expect(same(_dense(encoding.transform(data[:5])), _dense(encoding.matrix)[:5]), "transform is off.")
         return
-    state = subject.loop(component)._engine.state
+    state = subject.job(component).state
     if hasattr(state.fit, "predict"):
         found = state.fit.predict(state.features[:5], POINTS[:5]).scores
-        _expect(found.shape == (5, state.n_classes) and np.isfinite(found).all(), "predict has a wrong shape or NaN.")
+        expect(found.shape == (5, state.n_classes) and np.isfinite(found).all(), "predict has a wrong shape or NaN.")
 
 
 CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [
@@ -168,6 +177,8 @@ CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [
     (probabilities, ("estimator",)),
     (candidate_subset, ("utility",)),
     (fast_path, ("utility", "classifier")),
+    (own_batch, ("utility",)),
+    (fit_offers, ("classifier",)),
     (new_rows, ("classifier", "features")),
 ]
 
@@ -175,7 +186,7 @@ CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [
 def ordinary_use(subject: Subject, check: Callable[[Subject], None]) -> None:
     """The component without whatever `check` is about. A failure here is none of that check's business."""
     if check is late_class:  # undeclared classes leave room for a late one already
-        subject.output(subject.loop(subject.make(), classes=[0, 1]))
+        subject.output(subject.job(subject.make(), classes=[0, 1]))
     elif check is not shapes:
         shapes(subject)
 
@@ -209,7 +220,7 @@ def _output(subject: Subject, component: Any) -> Floats:
     if subject.kind == "features":
         encoding = subject.encode(component)[2]
         return _dense(encoding.matrix if isinstance(encoding, Encoding) else encoding)
-    return subject.output(subject.loop(component))
+    return subject.output(subject.job(component))
 
 
 def _loss_arguments() -> tuple[Floats, Floats]:
@@ -218,12 +229,3 @@ def _loss_arguments() -> tuple[Floats, Floats]:
 
 def _dense(matrix: Any) -> Floats:
     return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=float)
-
-
-def _same(one: Floats, other: Floats) -> bool:
-    return np.shape(one) == np.shape(other) and bool(np.allclose(one, other, rtol=1e-6, atol=1e-8))
-
-
-def _expect(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise AssertionError(otherwise)

@@ -10,11 +10,12 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from suffice.api.loop import Loop
-from suffice.engine.arrays import Floats
-from suffice.engine.errors import InputError
+from suffice.api.probe import Probe
+from suffice.base.arrays import Floats
+from suffice.base.errors import InputError
+from suffice.base.progress import quiet
+from suffice.engine.bounds import AuditStatus
 from suffice.engine.parts import Kind
-from suffice.engine.telling import quiet
 from suffice.registry.components import build
 from suffice.registry.config import preset_names, resolve
 from suffice.registry.discovery import Registration, Registry
@@ -50,7 +51,7 @@ class Subject:
     def make(self) -> Any:
         return build(self.registry, self.kind, self.spec)
 
-    def loop(self, component: Any, known: Sequence[int] = SOME, data: Any = POINTS, **options: Any) -> Loop:
+    def job(self, component: Any, known: Sequence[int] = SOME, data: Any = POINTS, **options: Any) -> Probe:
         """The component in the first preset that it accepts, simplest first."""
         labels = [int(label) if row in known else None for row, label in enumerate(TRUTH)]
         changes, refusals = options.pop("changes", {}), []
@@ -59,20 +60,23 @@ class Subject:
             config = {"preset": preset, "refit": 1, **own, **changes}
             try:
                 with quiet():
-                    return Loop(data, labels=labels, config=config, label_cost=1, error_cost=5, **options)
+                    return Probe(data, labels=labels, config=config, label_cost=1, error_cost=5, **options)
             except InputError as error:
                 refusals.append(error)
         raise refusals[0]
 
-    def output(self, loop: Loop) -> Floats:
+    def output(self, job: Probe) -> Floats:
         """What the component says in that loop, as numbers."""
-        state = loop._engine.state
+        state = job.state
         with quiet():
             if self.kind == "stopping":
-                verdict = loop._engine.judge([int(state.unlabelled[0])])
+                verdict = job.judge([int(state.unlabelled[0])])
                 return np.array([verdict.stop, verdict.value or 0.0])
+            if self.kind == "audit":
+                policy, running = self.make(), AuditStatus(4, 0.95, 1, 16, 5, 3, len(state.labelled), 2.0)
+                return np.array([policy.is_due(state, AuditStatus(4, 0.95)), policy.is_hopeless(state, running)], float)
             if self.kind == "utility":
-                return loop.scores()[state.unlabelled]
+                return job.scores()[state.unlabelled]
             return np.array(state.probabilities() if self.kind == "estimator" else state.fit.scores)
 
     def encode(self, component: Any) -> tuple[Any, Any, Any]:
@@ -103,3 +107,12 @@ def subjects_named(name: str, settings: Mapping[str, Any] | None) -> list[Subjec
     if not found:
         raise registry.not_found("component", name, [each.name for each in names])
     return [Subject(registry, each, settings) for each in found]
+
+
+def same(one: Floats, other: Floats, tolerance: float = 1e-6) -> bool:
+    return np.shape(one) == np.shape(other) and bool(np.allclose(one, other, rtol=tolerance, atol=tolerance / 100))
+
+
+def expect(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise AssertionError(otherwise)

@@ -7,33 +7,14 @@ import functools
 import attrs
 import numpy as np
 
-from suffice.engine.arrays import UNKNOWN, Ints
+from suffice.base.arrays import UNKNOWN, Ints
 from suffice.engine.bounds import risk_of_audit, upper_bound
-from suffice.engine.labels import Label
+from suffice.engine.events import Freeze
 from suffice.engine.state import State
+from suffice.targets.base import Target
 
 
 @attrs.frozen(eq=False)
-class Freeze:
-    """The start of an audit: the rows without an answer in random order, and the label predicted for each.
-
-    `rows` is None if some of them have changed or left the pool since, which voids the audit.
-    """
-
-    rows: Ints | None
-    codes: Ints
-    classes: tuple[Label, ...]
-    estimated_errors: float
-
-
-@attrs.frozen
-class SampleSize:
-    """How many rows the latest audit asks about. Until one is set, it goes on for as long as that helps."""
-
-    size: int
-
-
-@attrs.define(eq=False)
 class Audit:
     """The latest audit as the history has it."""
 
@@ -41,12 +22,7 @@ class Audit:
     number: int
     labels_before: int
     size: int | None = None
-    skipped: set[int] = attrs.field(factory=set)
-
-
-def freeze(state: State, estimated_errors: float, number: int) -> Freeze:
-    rows = state.rng(f"audit {number}").permutation(state.unlabelled)
-    return Freeze(rows, state.decisions()[rows], state.classes, estimated_errors)
+    skipped: frozenset[int] = frozenset()
 
 
 class Findings:
@@ -56,7 +32,7 @@ class Findings:
     So it is random whatever else the person chooses to label, and a skipped row in it counts as wrong.
     """
 
-    def __init__(self, audit: Audit, rows: Ints, state: State, confidence_level: float) -> None:
+    def __init__(self, audit: Audit, rows: Ints, state: State, target: Target, confidence_level: float) -> None:
         self.audit, self.rows, self._state = audit, rows, state
         self.risk = risk_of_audit(audit.number, confidence_level)
         code_of = {label: code for code, label in enumerate(state.classes)}
@@ -65,7 +41,7 @@ class Findings:
         self._answered = answers != UNKNOWN
         self._open = ~self._answered & ~np.isin(rows, list(audit.skipped))
         self.sampled = int(self._open.argmax()) if self._open.any() else len(rows)
-        mistaken = ~self._answered | (answers != self._frozen)
+        mistaken = ~self._answered | target.differ(answers, self._frozen)
         self.wrong = int(mistaken[: self.sampled].sum())
         self._corrected = int((mistaken & self._answered).sum())
 

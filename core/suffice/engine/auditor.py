@@ -1,16 +1,19 @@
-"""Runs the audits of one loop: those that the person asks for, and those that an error rate calls for."""
+"""Runs a job's audits: those that the person asks for, and those that an error rate calls for."""
 
+import enum
 import functools
+import math
 from collections.abc import Collection
 
 import attrs
 
-from suffice.engine import guarantee
-from suffice.engine.arrays import Ints
-from suffice.engine.audit import Findings, Freeze, SampleSize, bound_in_words, freeze
-from suffice.engine.errors import InputError
-from suffice.engine.history import History
+from suffice.base.arrays import Ints
+from suffice.base.errors import InputError
+from suffice.engine.audit import Audit, Findings, bound_in_words
+from suffice.engine.bounds import AuditStatus
+from suffice.engine.events import Event, Freeze, SampleSize
 from suffice.engine.outcome import outcome
+from suffice.engine.pool import Pool
 from suffice.engine.state import State
 from suffice.engine.values import Step, Verdict
 
@@ -18,109 +21,122 @@ DEFAULT_SAMPLE = 200
 
 
 @attrs.frozen
-class Goal:
+class Promise:
     max_error_rate: float | None = None
     confidence_level: float = 0.95
 
 
-class Auditor:
-    """A view of one moment of the history."""
+class Phase(enum.Enum):
+    NONE = "There has been no audit, or it has lapsed."
+    REQUESTED = "A sample of a set size is being checked."
+    PROVING = "A sample is being checked until it shows the error rate."
+    HOPELESS = "Such a sample has shown too many errors, and is about to be closed."
+    OVER = "Its bound stands, and it has nothing more to ask."
 
-    def __init__(self, state: State, history: History, goal: Goal) -> None:
-        self._state, self._last, self._level = state, history.audit, goal.confidence_level
-        rate, last = goal.max_error_rate, history.audit
-        self.allowed = None if rate is None else guarantee.allowed_errors(rate, state.n_rows)
+
+class Auditor:
+    def __init__(self, pool: Pool, state: State, last: Audit | None, promise: Promise) -> None:
+        self._setup, self._state, self._last, self._level = pool.setup, state, last, promise.confidence_level
+        rate = promise.max_error_rate
+        self.allowed = None if rate is None else math.floor(rate * state.n_rows + 1e-9)
         self.found: Findings | None = None
         if last is not None and last.freeze.rows is not None:
-            self.found = Findings(last, last.freeze.rows, state, self._level)
-
-    @property
-    def met(self) -> bool:
-        """Whether the error rate that the user allows is shown to hold."""
-        return self.allowed is not None and self._frozen_bound <= self.allowed
+            self.found = Findings(last, last.freeze.rows, state, pool.target, self._level)
+        self.has_lapsed = last is not None and self.found is None
 
     @functools.cached_property
-    def is_running(self) -> bool:
-        found = self.found
-        if found is None or not len(found.open_rows()):
-            return False
-        return found.audit.size is not None or (self.allowed is not None and not self.met and not self._is_hopeless)
+    def phase(self) -> Phase:
+        if self.found is None:
+            return Phase.NONE
+        has_open_rows = len(self.found.open_rows()) > 0
+        if self.found.audit.size is not None:
+            return Phase.REQUESTED if has_open_rows else Phase.OVER
+        if self.allowed is None or self.is_met:
+            return Phase.OVER
+        if self._policy_says("is_hopeless"):
+            return Phase.HOPELESS
+        return Phase.PROVING if has_open_rows else Phase.OVER
 
     @property
-    def was_requested(self) -> bool:
-        """Whether an audit is running that the person asked for."""
-        return self.is_running and self._last is not None and self._last.size is not None
+    def is_running(self) -> bool:
+        return self.phase in (Phase.REQUESTED, Phase.PROVING)
+
+    @property
+    def bound(self) -> int:
+        """On the frozen labels. Without any, every label that is not known may be wrong."""
+        return len(self._state.unlabelled) if self.found is None else self.found.bound()
+
+    @property
+    def is_met(self) -> bool:
+        return self.allowed is not None and self.bound <= self.allowed
 
     def is_due(self) -> bool:
-        if self.allowed is None or self.met or self.is_running or self._is_hopeless:
-            return False
-        return guarantee.time_to_audit(self._state, self._last, self.found, self.allowed, self._level)
+        is_wanted = self.allowed is not None and not self.is_met and self.phase in (Phase.NONE, Phase.OVER)
+        return is_wanted and self._policy_says("is_due")
 
-    def closing(self) -> list[Freeze | SampleSize]:
-        """What the history must record if a hopeless audit ends here."""
-        return [SampleSize(self.found.sampled)] if self.found and self._is_hopeless else []
+    def closing(self) -> list[Event]:
+        return [SampleSize(self.found.sampled)] if self.found and self.phase is Phase.HOPELESS else []
 
     def new_freeze(self) -> Freeze:
         final, number = self._state.earlier(len(self._state.labelled)), self._last.number + 1 if self._last else 1
-        return final.cached(("freeze", number), lambda: freeze(final, outcome(final).estimated_errors, number))
 
-    def requested(self, size: int | None) -> list[Freeze | SampleSize]:
+        def freeze() -> Freeze:
+            rows = final.rng(f"audit {number}").permutation(final.unlabelled)
+            return Freeze(rows, final.decisions()[rows], final.classes, outcome(final).estimated_errors)
+
+        return final.cached(("freeze", number), freeze)
+
+    def requested(self, size: int | None) -> list[Event]:
         """What the history must record to start an audit, or to make the present one larger."""
-        found = self.found
-        if found is not None and (not found.went_on or self.is_running):
-            if size is None:
-                return [] if found.audit.size or self.is_running else [SampleSize(max(found.sampled, DEFAULT_SAMPLE))]
-            return [SampleSize(found.sampled + size)]
-        if size == 0:
+        if self.found is not None and (self.is_running or not self.found.went_on):
+            return self._extended(self.found, size)
+        if size == 0 or not len(self._state.unlabelled):
             return []
         if not len(self._state.labelled):
             raise InputError("There is nothing to audit yet, since no row has a label. Answer some questions first.")
-        if not len(self._state.unlabelled):
-            return []
         return [self.new_freeze(), SampleSize(DEFAULT_SAMPLE if size is None else size)]
 
     def step(self, n: int, exclude: Collection[int]) -> Step:
-        """The next rows of the audit that is running, or of the one that is due."""
-        running = self.found if self.is_running else None
-        order = running.open_rows() if running else self.new_freeze().rows
+        """The next rows of the audit that is running, or else of the one that is due."""
+        order = self.found.open_rows() if self.found and self.is_running else self.new_freeze().rows
         assert order is not None
-        rows = [int(row) for row in order[: n + len(exclude)] if row not in exclude][:n]
         message = "Audit: these rows are a random sample, to check the model's labels."
-        if running and running.audit.size is not None:
+        if self.phase is Phase.REQUESTED:
             message += f" {len(order):,} to go."
-        elif running:
-            message += f" So far: {self.in_words(self._frozen_bound)}; the goal is {self.allowed:,}."
-        return Step(rows, Verdict(False, "audit", message))
-
-    def verdict(self) -> Verdict:
-        """The advice on the way to an error rate."""
-        if self.met:
-            message = f"You can stop: {self.in_words(self._frozen_bound)}."
-            return Verdict(True, "error_rate", message, self._frozen_bound, self.allowed)
-        message = f"Go on: at most {self.allowed:,} wrong labels are allowed. An audit will follow to show that."
-        return Verdict(False, "error_rate", message, self._frozen_bound, self.allowed)
+        if self.phase is Phase.PROVING:
+            message += f" So far: {self.in_words(self.bound)}; the goal is {self.allowed:,}."
+        return Step(
+            [int(row) for row in order[: n + len(exclude)] if row not in exclude][:n], Verdict(False, "audit", message)
+        )
 
     def settle(self, predicted: Ints) -> tuple[Ints, int | None]:
         """The labels to hand out, and the bound on the wrong ones among them."""
-        found = self.found
-        if found is None:
-            return predicted, None if self.allowed is None else len(self._state.unlabelled)
-        adjusted = found.bound(predicted)
-        breaks_promise = self.met and self.allowed is not None and adjusted > self.allowed
-        if found.went_on and not breaks_promise and not self.is_running:
+        if self.found is None:
+            return predicted, None if self.allowed is None else self.bound
+        adjusted = self.found.bound(predicted)
+        breaks_promise = self.allowed is not None and self.is_met and adjusted > self.allowed
+        if self.found.went_on and not self.is_running and not breaks_promise:
             return predicted, adjusted
-        return found.frozen_labels(predicted), found.bound()
+        return self.found.frozen_labels(predicted), self.bound
 
     def in_words(self, bound: int) -> str:
         return bound_in_words(bound, self._state.n_rows, self._level)
 
-    @property
-    def _frozen_bound(self) -> int:
-        return len(self._state.unlabelled) if self.found is None else self.found.bound()
+    def _extended(self, found: Findings, size: int | None) -> list[Event]:
+        if size is not None:
+            return [SampleSize(found.sampled + size)]
+        return [] if found.audit.size or self.is_running else [SampleSize(max(found.sampled, DEFAULT_SAMPLE))]
 
-    @functools.cached_property
-    def _is_hopeless(self) -> bool:
-        found = self.found
-        if found is None or found.audit.size is not None or self.allowed is None or self.met:
-            return False
-        return guarantee.hopeless(found, self._state, self.allowed, self._level)
+    def _policy_says(self, question: str) -> bool:
+        status = AuditStatus(self.allowed or 0, self._level, self._last.number if self._last else 0)
+        if (found := self.found) is not None:
+            status = attrs.evolve(
+                status,
+                frozen=len(found.rows),
+                sampled=found.sampled,
+                wrong=found.wrong,
+                labels_before=found.audit.labels_before,
+                estimated_errors=found.audit.freeze.estimated_errors,
+            )
+        policy = self._setup.audit
+        return bool(self._setup.call(policy, getattr(policy, question), self._state, status))

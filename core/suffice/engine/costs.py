@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import attrs
 import numpy as np
 
-from suffice.engine.arrays import Floats
-from suffice.engine.labels import Label
+from suffice.base.arrays import Floats, Ints
+from suffice.targets.base import Label
 
 
 @attrs.frozen(eq=False)
@@ -26,6 +26,14 @@ class Costs:
     label_weights: Floats | None = None
     error_weights: Floats | None = None
     matrix: Floats | None = None
+
+    def effort(self, rows: Ints) -> float:
+        """What an answer on each of these rows comes to, in units of `label`."""
+        return float(len(rows) if self.label_weights is None else self.label_weights[rows].sum())
+
+    def harm(self, rows: Ints, errors: Floats) -> float:
+        """What so many errors on each of these rows come to, in units of `error`."""
+        return float(errors.sum() if self.error_weights is None else errors @ self.error_weights[rows])
 
 
 CostTable = Mapping[Label, Mapping[Label, float]]

@@ -1,110 +1,73 @@
-"""What a label is: one hashable value that names a class."""
+"""The labels that follow from the answers, as class codes in the order in which they came."""
 
-import inspect
-import re
-from collections.abc import AsyncIterator, Collection, Hashable, Iterable, Iterator
-from typing import TypeAlias
+from __future__ import annotations
 
+import bisect
+import functools
+import hashlib
+
+import attrs
 import numpy as np
-import pandas as pd
 
-from suffice.engine.errors import InputError
-
-Label: TypeAlias = Hashable
-
-_MANY_CLASSES = 20
-_CONTINUOUS = "suffice predicts classes, so group the numbers into ranges, or declare the classes if they are classes"
+from suffice.base.arrays import Ints
+from suffice.targets.base import Label
 
 
-def as_label(value: object) -> Label | None:
-    """A plain Python label, or None where the value is missing."""
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value[()]
-    if isinstance(value, np.number | np.bool_ | np.str_):
-        value = value.item()
-    if isinstance(value, str | int):
-        return value
-    if inspect.isawaitable(value):
-        getattr(value, "close", lambda: None)()  # or Python adds a warning of its own
-        raise InputError(
-            "A label cannot be a coroutine. For an async oracle, write lambda row: asyncio.run(oracle(row)), or "
-            "drive a Loop by ask and tell."
+@attrs.frozen
+class Correction:
+    """The label at `place` had the code `before` until there were `count` labels."""
+
+    place: int
+    before: int
+    count: int
+
+
+@attrs.frozen(eq=False)
+class Labels:
+    """`rounds` are the label counts at which the model refits; the first `n_brought` labels were brought."""
+
+    rows: Ints
+    codes: Ints
+    classes: tuple[Label, ...]
+    n_declared: int
+    n_brought: int
+    rounds: tuple[int, ...]
+    corrections: tuple[Correction, ...] = ()
+
+    @property
+    def n_classes(self) -> int:
+        # Undeclared classes leave room for one that has not been seen yet.
+        return max(2, len(self.classes) + (self.n_declared == 0))
+
+    @functools.cached_property
+    def digest(self) -> bytes:
+        sizes = np.array([self.n_classes, self.n_brought, self.rounds[-1]])
+        numbers = np.concatenate([sizes, self.rows, self.codes]).astype("<i8")
+        return hashlib.blake2b(numbers.tobytes(), digest_size=16).digest()
+
+    def first(self, count: int) -> Labels:
+        """The first `count` answers, as if the model had refitted on them."""
+        codes = self.codes[:count]
+        n_named = max(self.n_declared, int(codes.max(initial=-1)) + 1)
+        rounds = (*self.rounds[: bisect.bisect_left(self.rounds, count)], count)
+        n_brought = min(self.n_brought, count)
+        named = self.classes[:n_named]
+        return Labels(self.rows[:count], codes, named, self.n_declared, n_brought, rounds, self.corrections)
+
+    def as_they_were(self, count: int) -> Labels:
+        """The first `count` answers without the corrections that came later."""
+        later = [each for each in reversed(self.corrections) if each.place < count < each.count]
+        codes = self.codes.copy() if later else self.codes
+        for correction in later:
+            codes[correction.place] = correction.before
+        return attrs.evolve(self, codes=codes).first(count)
+
+    def extend(self, earlier: Labels) -> bool:
+        """Whether these answers are `earlier` and more, with the same classes."""
+        count = len(earlier.rows)
+        return (
+            count < len(self.rows)
+            and earlier.n_classes == self.n_classes
+            and earlier.rows.tobytes() == self.rows[:count].tobytes()
+            and earlier.codes.tobytes() == self.codes[:count].tobytes()
         )
-    if isinstance(value, Iterator | AsyncIterator | BaseException) or inspect.isroutine(value):
-        raise InputError(f"A {type(value).__name__} cannot be a label. Give the class itself, or None for no answer.")
-    if isinstance(value, Collection) and not isinstance(value, bytes):
-        raise InputError(
-            f"A label must be one class, but got a {type(value).__name__}: multi-label targets are not "
-            "supported. Give each row one class, or run one job for each tag."
-        )
-    if value is None or pd.isna(value):
-        return None
-    if not isinstance(value, Hashable):
-        raise InputError(f"A {type(value).__name__} cannot be a label. Use a text or a whole number.")
-    return value
-
-
-def check_new_class(label: Label) -> None:
-    """Refuse an undeclared class that is blank, or looks like a measurement."""
-    if isinstance(label, str) and not label.strip():
-        raise InputError("A label cannot be blank. Skip the row, or put the blank in classes if it is one.")
-    check_writable(label)
-    if isinstance(label, float) and not label.is_integer():
-        raise InputError(f"The label {label!r} looks like a continuous value: {_CONTINUOUS}.")
-
-
-def check_writable(label: Label) -> None:
-    if isinstance(label, str) and re.search("[\ud800-\udfff]", label):
-        raise InputError(f"The label {label!a} is not valid UTF-8. Check the terminal's encoding, and type it again.")
-
-
-def check_labels(labels: Iterable[Label], n_rows: int) -> None:
-    """Refuse undeclared labels that are measurements, identifiers or lists of tags."""
-    known = list(labels)
-    distinct = list(dict.fromkeys(known))
-    for label in distinct:
-        check_new_class(label)
-    if look_like_amounts(distinct, len(known)):
-        raise InputError(f"The labels look continuous ({len(distinct):,} different numbers): {_CONTINUOUS}.")
-    if len(distinct) > max(_MANY_CLASSES, n_rows / 2):
-        raise InputError(
-            f"The labels have {len(distinct):,} different values in {n_rows:,} rows, so they look like "
-            "identifiers or free text. Choose the column that holds classes, or declare the classes."
-        )
-    if example := _tag_list(distinct):
-        raise InputError(
-            f"Labels such as {example!r} look like lists of tags: multi-label targets are not supported. "
-            "Run one job for each tag, or declare the classes if each combination is one class."
-        )
-
-
-def look_like_amounts(classes: Collection[Label], n_labels: int) -> bool:
-    numbers = _numbers(list(classes))
-    return bool(numbers) and _look_measured(numbers, n_labels)
-
-
-def _numbers(labels: list[Label]) -> list[float]:
-    try:
-        return [float(re.sub(r"[$€£¥%\s]|,(?=\d{3}\.)", "", str(label)).replace(",", ".")) for label in labels]
-    except ValueError:
-        return []
-
-
-def _look_measured(numbers: list[float], n_known: int) -> bool:
-    if not all(number.is_integer() for number in numbers):
-        return len(numbers) > min(_MANY_CLASSES, max(5, n_known / 2))
-    # Class codes are packed closely and recur; counts and prices are spread out and mostly do not.
-    spread_out = max(numbers) - min(numbers) > 3 * len(numbers)
-    return spread_out and len(numbers) > max(_MANY_CLASSES, n_known / 10)
-
-
-def _tag_list(labels: list[Label]) -> str | None:
-    """A label that joins two or more other labels, if there is one."""
-    tags = {
-        label: [part.strip(" '\"") for part in re.split(r"[;,|]", label.strip("[](){}"))]
-        for label in labels
-        if isinstance(label, str)
-    }
-    alone = {parts[0] for parts in tags.values() if len(parts) == 1}
-    joined = (label for label, parts in tags.items() if len(parts) > 1 and alone.issuperset(parts))
-    return None if _numbers(labels) else next(joined, None)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 import attrs
 import numpy as np
 
-from suffice.engine.arrays import Bools, Floats, Ints
-from suffice.engine.errors import InputError
+from suffice.base.arrays import Bools, Floats, Ints
+from suffice.base.errors import InputError
+from suffice.base.progress import progress
 from suffice.engine.protocols import View
 from suffice.engine.state import State
-from suffice.engine.telling import progress
 from suffice.engine.values import Outputs
+from suffice.fits import LookingAhead, WithVariance, offers
 
 # Numbers in one expanded block of futures: 16 MB, so that a few temporaries still fit in little memory.
 _BLOCK_SIZE = 2_000_000
@@ -53,7 +54,7 @@ def look_ahead(
     chances = state.probabilities() if chances is None else chances
     expected = np.zeros(len(candidates))
     step = max(1, _BLOCK_SIZE // (state.n_rows * state.n_classes))
-    if not hasattr(state.fit, "what_if"):
+    if not offers(state.fit, LookingAhead):
         step = min(step, 16)  # so that the progress bar moves
     for start in progress(range(0, len(candidates), step), "Looking ahead"):
         rows = candidates[start : start + step]
@@ -66,8 +67,8 @@ def look_ahead(
 
 
 def _futures(state: State, rows: Ints, possible: Bools) -> Iterator[Future]:
-    what_if = getattr(state.fit, "what_if", None)
-    views: list[View | None] = list(what_if(rows)) if what_if else [None] * state.n_classes
+    fit = state.fit
+    views: list[View | None] = list(fit.what_if(rows)) if offers(fit, LookingAhead) else [None] * state.n_classes
     for label in range(state.n_classes):
         # Let go of each view after use, since it may have expanded.
         view, views[label] = views[label], None
@@ -78,15 +79,14 @@ def _futures(state: State, rows: Ints, possible: Bools) -> Iterator[Future]:
 def _refitted(state: State, rows: Ints, label: int) -> View:
     answers = np.append(state.answers, label)
     fits = [state.imagine(np.append(state.labelled, row), answers).fit for row in rows]
-    variances = [getattr(fit, "variance", None) for fit in fits]
-    variance = None if variances[0] is None else np.array(variances)
-    return Outputs(np.array([fit.scores for fit in fits]), variance)
+    variances = [fit.variance for fit in fits if offers(fit, WithVariance)]
+    return Outputs(np.array([fit.scores for fit in fits]), np.array(variances) if variances else None)
 
 
 def _refuse_if_endless(state: State, n_candidates: int) -> None:
     allowed = MAX_OUTPUTS // (state.n_rows * state.n_classes**2)
     work = "compute every row's outputs"
-    if not hasattr(state.fit, "what_if"):
+    if not offers(state.fit, LookingAhead):
         allowed, work = min(allowed, MAX_REFITS // state.n_classes), "refit the classifier"
         if n_candidates * state.n_classes > _SLOW_REFITS and n_candidates <= allowed:
             state.note(

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from suffice.engine.arrays import UNKNOWN, Bools, Floats, Ints
+from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints
 from suffice.engine.state import State
 
 
@@ -20,7 +20,7 @@ class Outcome:
     error_bound: int | None = None
 
 
-def outcome(state: State, predicted: Ints | None = None) -> Outcome:
+def outcome(state: State, predicted: Ints | None = None, bound: int | None = None) -> Outcome:
     """The answers, and elsewhere the state's decisions or the labels in `predicted`."""
     known = state.labels != UNKNOWN
     codes = np.where(known, state.labels, state.decisions() if predicted is None else predicted)
@@ -29,9 +29,9 @@ def outcome(state: State, predicted: Ints | None = None) -> Outcome:
     if not state.classes:
         codes, confidence = np.full_like(codes, UNKNOWN), np.zeros_like(confidence)
 
-    matrix, weights = state.costs.matrix, state.costs.error_weights
+    matrix = state.costs.matrix
     risk = 1 - confidence if matrix is None else ~known * (probabilities * matrix.T[codes]).sum(axis=1)
     answered_as = state.copy_groups[state.labelled] * state.n_classes + state.answers
     copied = ~known & np.isin(state.copy_groups * state.n_classes + codes, answered_as)
-    error_cost = risk.sum() if weights is None else risk @ weights
-    return Outcome(codes, known, copied, confidence, float((1 - confidence).sum()), float(error_cost))
+    estimate = min(float((1 - confidence).sum()), np.inf if bound is None else float(bound))
+    return Outcome(codes, known, copied, confidence, estimate, state.costs.harm(np.arange(state.n_rows), risk), bound)

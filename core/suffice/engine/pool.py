@@ -1,38 +1,31 @@
-"""What stays the same through a loop, and the caches that the loop keeps for its components."""
-
-from __future__ import annotations
+"""What stays the same through a job."""
 
 import functools
-from collections.abc import Hashable, MutableMapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import numpy as np
+import pandas as pd
 
-from suffice.engine.arrays import Floats, Ints, Matrix, read_only
-from suffice.engine.copies import copy_groups
+from suffice.base.arrays import Ints, Matrix, read_only
+from suffice.base.progress import Notes
 from suffice.engine.costs import Costs, CostTable
+from suffice.engine.memory import Memory
 from suffice.engine.setup import Setup
-from suffice.engine.telling import remark
-
-if TYPE_CHECKING:
-    from suffice.engine.state import State
-
-_RECENT_STATES = 3
+from suffice.targets.base import Target
 
 
-@attrs.define(eq=False)
+@attrs.frozen(eq=False)
 class Pool:
     features: Matrix
     data: Any
+    target: Target
     setup: Setup
-    seed: int = 0
-    costs: Costs = attrs.field(factory=Costs)
-    cost_table: CostTable | None = None
-    notes: list[str] = attrs.field(factory=list)
-    shared: dict[Hashable, Any] = attrs.field(factory=dict)
-    kept: MutableMapping[str, Floats] = attrs.field(factory=dict)
-    recent: dict[bytes, State] = attrs.field(factory=dict)
+    seed: int
+    costs: Costs
+    cost_table: CostTable | None
+    notes: Notes = attrs.field(factory=Notes)
+    memory: Memory = attrs.field(factory=Memory)
 
     @property
     def n_rows(self) -> int:
@@ -40,25 +33,25 @@ class Pool:
 
     @functools.cached_property
     def groups(self) -> Ints:
-        return read_only(copy_groups(self.features))
+        """A number for each row, equal for identical rows and counting up from 0."""
+        features = self.features
+        if isinstance(features, np.ndarray):
+            # Adding zero makes -0.0 and 0.0 the same bits.
+            keys = pd.util.hash_pandas_object(pd.DataFrame(features + 0.0), index=False).to_numpy()
+        else:
+            spans = zip(features.indptr[:-1], features.indptr[1:], strict=True)
+            keys = np.array([features.indices[a:b].tobytes() + features.data[a:b].tobytes() for a, b in spans], object)
+        return read_only(pd.factorize(keys)[0])
 
     @functools.cached_property
     def has_copies(self) -> bool:
         return int(self.groups.max()) + 1 < self.n_rows
 
+    @property
+    def shares_answers(self) -> bool:
+        return self.setup.copies is not None and self.has_copies
+
     @functools.cached_property
     def tie_order(self) -> Ints:
         """Breaks ties between rows at random, in the same way each time."""
         return np.random.default_rng(self.seed).permutation(self.n_rows)
-
-    def note(self, message: str) -> None:
-        if message not in self.notes:
-            self.notes.append(message)
-            remark(message)
-
-    def remember(self, digest: bytes, state: State) -> None:
-        """Keep the last few fitted states, which the next fit and its stopping rules often read."""
-        self.recent.pop(digest, None)
-        self.recent[digest] = state
-        while len(self.recent) > _RECENT_STATES:
-            del self.recent[next(iter(self.recent))]

@@ -10,7 +10,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 if TYPE_CHECKING:
-    from suffice.engine.arrays import Floats, Ints, Matrix
+    from suffice.base.arrays import Floats, Ints, Matrix
+    from suffice.engine.bounds import AuditStatus
     from suffice.engine.state import State
     from suffice.engine.values import Encoding, Verdict
 
@@ -28,13 +29,7 @@ class View(Protocol):
 class Fit(View, Protocol):
     """A classifier fitted to one state. Its `scores` have shape `(state.n_rows, state.n_classes)`.
 
-    Optional members:
-
-    - `predict(features, data) -> View`: the outputs for rows outside the pool.
-    - `what_if(rows) -> Sequence[View]`: for each class, the block of futures in which one of `rows` gets
-      that class. Without it a look-ahead refits.
-    - `extended(state) -> Fit`: the fit for a state that adds answers to this one, in place of refitting.
-    - `variance`: one number a row, for estimators and utilities that need it.
+    It may offer more: each optional member is a protocol in `suffice.fits`.
     """
 
 
@@ -52,7 +47,14 @@ class Classifier(Protocol):
 
 
 class ProbabilityEstimator(Protocol):
-    """Turns a classifier's outputs into class probabilities."""
+    """Turns a classifier's outputs into class probabilities.
+
+    Optional members:
+
+    - `symmetric_prior`: the number that it adds to every frequency, if that is all it does. Compiled loops then apply.
+    - `refined(state, probabilities) -> Floats`: lets the answers on a row's copies speak for it. The config key
+      `copies` names such an estimator.
+    """
 
     def probabilities(self, view: View) -> Floats:
         """The same shape as `view.scores`, summing to 1 along the last axis."""
@@ -64,6 +66,8 @@ class Utility(Protocol):
     Optional members:
 
     - `unit`: a `Unit`. The cost rule can use a utility that has one.
+    - `select(state, candidates, n) -> list[int]`: chooses a batch of `n` different candidates itself, best first, with
+      the user's prices in mind. Without it the loop takes the highest scores for the price.
     - `parts(state, candidates) -> Mapping[str, Floats]`: the terms of its score, for utility maps.
     - `preset`: the preset to start from when a config names this utility but no preset or classifier.
     """
@@ -87,7 +91,11 @@ class StoppingCriterion(Protocol):
 
 
 class Loss(Protocol):
-    """Prices a prediction against a reference."""
+    """Prices a prediction against a reference.
+
+    Optional member: `decided_by(matrix) -> bool`, true if the decisions under that cost matrix, or under zero-one loss
+    for None, minimise it. Compiled loops then apply.
+    """
 
     @property
     def compares(self) -> Form:
@@ -102,3 +110,13 @@ class Features(Protocol):
 
     def encode(self, data: Any) -> Matrix | Encoding:
         """Encode a DataFrame, a 2-D array, a sparse matrix or a list of texts."""
+
+
+class AuditPolicy(Protocol):
+    """Times the audits that `max_error_rate` calls for. It decides only how many questions a bound takes."""
+
+    def is_due(self, state: State, audit: AuditStatus) -> bool:
+        """Whether to freeze the labels and audit them now."""
+
+    def is_hopeless(self, state: State, audit: AuditStatus) -> bool:
+        """Whether to give up the running audit and label on."""

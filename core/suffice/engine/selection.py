@@ -1,10 +1,17 @@
 """From a utility's scores to the next rows."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from suffice.engine.arrays import TIE_TOLERANCE, Floats, Ints
+from suffice.base.arrays import TIE_TOLERANCE, Floats, Ints, read_only
 from suffice.engine.pool import Pool
-from suffice.engine.state import State
+from suffice.engine.protocols import Utility
+
+if TYPE_CHECKING:
+    from suffice.engine.state import State
 
 
 def select(pool: Pool, state: State, open_rows: Ints, n: int) -> list[int]:
@@ -19,10 +26,25 @@ def select(pool: Pool, state: State, open_rows: Ints, n: int) -> list[int]:
 
 
 def _best(pool: Pool, state: State, rows: Ints, n: int) -> list[int]:
-    if not n or not len(rows):
-        return []
-    rows = candidates(pool, state, rows, n)
-    priority = _per_price(state, rows, state.scores(state.utility, rows))
+    return state.select(state.utility, candidates(pool, state, rows, n), n) if n and len(rows) else []
+
+
+def chosen_by(pool: Pool, state: State, utility: Utility, rows: Ints, n: int) -> list[int]:
+    if not hasattr(utility, "select"):
+        return ranked(pool, rows, _per_price(state, utility, rows, state.scores(utility, rows)), n)
+    n, setup = min(n, len(rows)), pool.setup
+    batch = np.asarray(setup.call(utility, utility.select, state, read_only(rows), n))
+    if (
+        batch.shape != (n,)
+        or batch.dtype.kind not in "iu"
+        or len(set(batch.tolist())) < n
+        or not np.isin(batch, rows).all()
+    ):
+        raise setup.fault(utility, f"selected something other than {n} different candidates")
+    return [int(row) for row in batch]
+
+
+def ranked(pool: Pool, rows: Ints, priority: Floats, n: int) -> list[int]:
     best = priority.max()
     tied = np.flatnonzero(priority >= best - TIE_TOLERANCE * abs(best))
     first = tied[pool.tie_order[rows[tied]].argmin()]
@@ -35,12 +57,12 @@ def _best(pool: Pool, state: State, rows: Ints, n: int) -> list[int]:
     shortlist = 2 * n
     while True:
         leads = coarse >= (np.partition(coarse, -shortlist)[-shortlist] if shortlist < len(rows) else -np.inf)
-        ranked = rows[leads][np.lexsort((pool.tie_order[rows[leads]], -coarse[leads]))]
-        repeated = np.ones(len(ranked), dtype=bool)
-        repeated[np.unique(pool.groups[ranked], return_index=True)[1]] = False
+        order = rows[leads][np.lexsort((pool.tie_order[rows[leads]], -coarse[leads]))]
+        repeated = np.ones(len(order), dtype=bool)
+        repeated[np.unique(pool.groups[order], return_index=True)[1]] = False
         if (~repeated).sum() >= n or leads.all():
-            return [int(row) for row in ranked[np.argsort(repeated, kind="stable")][:n]]
-        shortlist = 4 * len(ranked)
+            return [int(row) for row in order[np.argsort(repeated, kind="stable")][:n]]
+        shortlist = 4 * len(order)
 
 
 def candidates(pool: Pool, state: State, rows: Ints, n: int = 1) -> Ints:
@@ -56,11 +78,11 @@ def candidates(pool: Pool, state: State, rows: Ints, n: int = 1) -> Ints:
     return np.sort(draw[is_open[draw]][: max(limit, n)])
 
 
-def _per_price(state: State, rows: Ints, scores: Floats) -> Floats:
+def _per_price(state: State, utility: Utility, rows: Ints, scores: Floats) -> Floats:
     costs = state.costs
     if costs.label_weights is None and costs.error_weights is None:
         return scores
-    if getattr(state.utility, "unit", None) is None:
+    if getattr(utility, "unit", None) is None:
         # A mere ranking has no zero and knows nothing of prices, so give it both.
         scores = scores - min(scores.min(), 0)
         if costs.error_weights is not None:

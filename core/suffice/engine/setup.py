@@ -3,15 +3,16 @@
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from types import FrameType
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
 
-from suffice.engine.arrays import Floats
-from suffice.engine.errors import PluginError, SufficeError
+from suffice.base.arrays import Floats, Ints
+from suffice.base.errors import PluginError, SufficeError
 from suffice.engine.parts import kind_held
 from suffice.engine.protocols import Classifier, Features, ProbabilityEstimator, StoppingCriterion, Utility
+from suffice.engine.values import Verdict
 
 _Value = TypeVar("_Value")
 
@@ -34,10 +35,19 @@ class Setup:
     utility: Utility
     stop: tuple[StoppingCriterion, ...] = ()
     estimator: ProbabilityEstimator | None = None
-    copies: Literal["separate", "share"] = "separate"
+    copies: Any = None  # an estimator that has `refined`
+    audit: Any = None
     refit: Schedule = Schedule()
     candidates: int | None = None
     names: Mapping[type, str] = attrs.field(factory=dict)
+
+    def rules(self, is_priced: bool) -> list[StoppingCriterion]:
+        return [rule for rule in self.stop if is_priced or not getattr(rule, "needs_costs", False)]
+
+    def verdict(self, rule: StoppingCriterion, state: Any, chosen: Ints) -> Verdict:
+        if not isinstance(verdict := self.call(rule, rule.check, state, chosen), Verdict):
+            raise self.fault(rule, f"returned a {type(verdict).__name__}, not a suffice.Verdict")
+        return verdict
 
     def name(self, component: object) -> str:
         kind = type(component)

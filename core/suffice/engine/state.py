@@ -11,21 +11,15 @@ from typing import Any, TypeVar, cast
 import attrs
 import numpy as np
 
-from suffice.engine.answers import Answers
-from suffice.engine.arrays import UNKNOWN, Floats, Ints, Matrix, decide, normalised, read_only
-from suffice.engine.copies import shared_probabilities
+from suffice.base.arrays import UNKNOWN, Floats, Ints, Matrix, decide, read_only
+from suffice.engine import model, selection
 from suffice.engine.costs import Costs, coded_matrix
-from suffice.engine.labels import Label
+from suffice.engine.labels import Labels
 from suffice.engine.pool import Pool
 from suffice.engine.protocols import Classifier, Fit, ProbabilityEstimator, Utility, View
+from suffice.targets.base import Label
 
 _Value = TypeVar("_Value")
-
-
-@attrs.frozen
-class _ScoresAsProbabilities:
-    def probabilities(self, view: View) -> Floats:
-        return normalised(np.maximum(view.scores, 0))
 
 
 class State:
@@ -35,10 +29,10 @@ class State:
     """
 
     def __init__(
-        self, pool: Pool, answers: Answers, classifier: Classifier | None = None, real: State | None = None
+        self, pool: Pool, answers: Labels, classifier: Classifier | None = None, real: State | None = None
     ) -> None:
         self._pool = pool
-        self._answers = answers
+        self._labels = answers
         self._classifier = classifier
         self._real = real  # the state from which this one was imagined
         self._cache: dict[Hashable, Any] = {}
@@ -64,7 +58,7 @@ class State:
     @property
     def copy_groups(self) -> Ints:
         """A number for each row. Rows that share their answers have the same number."""
-        return self._pool.groups if self._shares else np.arange(self.n_rows)
+        return self._pool.groups if self._pool.shares_answers else np.arange(self.n_rows)
 
     @cached_property
     def costs(self) -> Costs:
@@ -79,12 +73,12 @@ class State:
     @property
     def labelled(self) -> Ints:
         """The labelled rows in the order of their answers. Labels that the user brought come first."""
-        return self._answers.rows
+        return self._labels.rows
 
     @property
     def answers(self) -> Ints:
         """The class code of each row in `labelled`."""
-        return self._answers.codes
+        return self._labels.codes
 
     @cached_property
     def labels(self) -> Ints:
@@ -101,22 +95,22 @@ class State:
     @property
     def classes(self) -> tuple[Label, ...]:
         """The user's value for each class code."""
-        return self._answers.classes
+        return self._labels.classes
 
     @property
     def n_classes(self) -> int:
         """At least 2. Unless the user declared the classes, the last code stands for one not yet seen."""
-        return self._answers.n_classes
+        return self._labels.n_classes
 
     @property
     def questions(self) -> int:
         """How many answers were bought."""
-        return len(self.labelled) - self._answers.n_given
+        return len(self.labelled) - self._labels.n_brought
 
     @property
     def rounds(self) -> tuple[int, ...]:
         """The label counts at which the model was refitted. `fit` belongs to the last."""
-        return self._answers.rounds
+        return self._labels.rounds
 
     @property
     def round_size(self) -> int:
@@ -139,7 +133,7 @@ class State:
     def estimator(self) -> ProbabilityEstimator:
         """The configured estimator, or else the classifier's own."""
         configured = self._pool.setup.estimator if self._classifier is None else None
-        return configured or getattr(self.classifier, "estimator", None) or _ScoresAsProbabilities()
+        return configured or getattr(self.classifier, "estimator", None) or model.ScoresAsProbabilities()
 
     @property
     def fit(self) -> Fit:
@@ -152,7 +146,10 @@ class State:
     def probabilities(self, estimator: ProbabilityEstimator | None = None) -> Floats:
         """Class probabilities for every row, by `estimator` or by the state's own."""
         chosen, state = estimator or self.estimator, self._fitted
-        return state.cached(("probabilities", id(chosen)), lambda: (chosen, state._estimate(chosen)))[1]
+        return state.cached(
+            ("probabilities", id(chosen)),
+            lambda: (chosen, model.probabilities(self._pool, state, chosen, self._classifier is None)),
+        )[1]
 
     def decisions(self, view: View | None = None) -> Ints:
         """The cheapest class for every row, now or in the futures of `view`."""
@@ -160,7 +157,7 @@ class State:
             if self.costs.matrix is None:
                 return decide(view.scores)
             return decide(-self.estimator.probabilities(view) @ self.costs.matrix)
-        return self._fitted.cached("decisions", self._fitted._decide)
+        return self._fitted.cached("decisions", lambda: model.decisions(self._pool, self._fitted))
 
     def scores(self, utility: Utility, rows: Ints) -> Floats:
         """Ask a utility for its scores on unlabelled `rows`, and check what it returns."""
@@ -172,6 +169,14 @@ class State:
             known[missing] = setup.checked(utility, returned, missing.shape)
         return known[rows]
 
+    def select(self, utility: Utility, rows: Ints, n: int) -> list[int]:
+        """A utility's batch of up to `n` of the unlabelled `rows`: its own, or else its best scores for the price."""
+        return selection.chosen_by(self._pool, self._fitted, utility, rows, n)
+
+    def best(self, rows: Ints, priority: Floats, n: int) -> list[int]:
+        """The `n` of `rows` with the highest priority. Ties are broken at random, and copies come last."""
+        return selection.ranked(self._pool, rows, priority, n)
+
     # Other states
 
     def earlier(self, n_labels: int) -> State:
@@ -180,11 +185,11 @@ class State:
             raise ValueError(f"earlier() takes a number of labels from 0 to {len(self.labelled)}, not {n_labels}")
         if n_labels == len(self.labelled) == self.rounds[-1]:
             return self
-        return self._of(self._answers.first(n_labels))
+        return self._of(self._labels.first(n_labels))
 
-    def _of(self, answers: Answers) -> State:
+    def _of(self, answers: Labels) -> State:
         if self._is_own:
-            return self._pool.recent.get(answers.digest) or State(self._pool, answers)
+            return self._pool.memory.fitted.get(answers.digest) or State(self._pool, answers)
         return State(self._pool, answers, self._classifier, self._real)
 
     def imagine(self, rows: Ints, answers: Ints) -> State:
@@ -192,14 +197,14 @@ class State:
 
         It keeps the classes, the random numbers and what `foreseen` gives, so only the labels differ.
         """
-        imagined = attrs.evolve(self._answers, rows=rows, codes=answers, rounds=(len(rows),))
+        imagined = attrs.evolve(self._labels, rows=rows, codes=answers, rounds=(len(rows),))
         return State(self._pool, imagined, self._classifier, self._real or self)
 
     def using(self, classifier: Classifier) -> State:
         """This state with another classifier, and that classifier's own estimator."""
         state = self._fitted
         return state.cached(
-            ("using", id(classifier)), lambda: State(state._pool, state._answers, classifier, state._real)
+            ("using", id(classifier)), lambda: State(state._pool, state._labels, classifier, state._real)
         )
 
     def foreseen(
@@ -220,12 +225,12 @@ class State:
 
             def compute(start: int = start, end: int = end) -> Floats:
                 return predict(
-                    state._of(state._answers.as_they_were(start)), state.labelled[start:end], state.answers[start:end]
+                    state._of(state._labels.as_they_were(start)), state.labelled[start:end], state.answers[start:end]
                 )
 
-            then = state._answers.as_they_were(end)
+            then = state._labels.as_they_were(end)
             # A correction of the round's own answers makes it another test.
-            is_corrected = any(start <= each.place < end for each in state._answers.corrections)
+            is_corrected = any(start <= each.place < end for each in state._labels.corrections)
             name = f"{key} {zlib.crc32(state.answers[start:end].tobytes())}" if is_corrected else key
             blocks.append(state._of(then).kept(name, compute) if end in state.rounds else compute())
         return blocks
@@ -234,13 +239,13 @@ class State:
     def start(self) -> State:
         """The state before the first question, with only the labels that the user brought."""
         real = self._real or self
-        return real.earlier(real._answers.n_given)
+        return real.earlier(real._labels.n_brought)
 
     # Services
 
     def rng(self, role: str) -> np.random.Generator:
         """Random numbers that depend only on the seed, the answers and `role`."""
-        digest = (self._real or self)._answers.digest
+        digest = (self._real or self)._labels.digest
         return np.random.default_rng([self._pool.seed, zlib.crc32(role.encode()), *digest[:8]])
 
     def cached(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
@@ -251,28 +256,24 @@ class State:
 
     def shared(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
         """Compute something once for the whole loop. It must not depend on the answers."""
-        if key not in self._pool.shared:
-            self._pool.shared[key] = compute()
-        return cast("_Value", self._pool.shared[key])
+        if key not in self._pool.memory.shared:
+            self._pool.memory.shared[key] = compute()
+        return cast("_Value", self._pool.memory.shared[key])
 
     def kept(self, key: str, compute: Callable[[], Floats]) -> Floats:
         """Compute a small array once for these answers. Later states, and a reopened job, find it again."""
-        name = f"{self._answers.digest.hex()} {key}"
-        if name not in self._pool.kept:
-            self._pool.kept[name] = compute()
-        return self._pool.kept[name]
+        name = f"{self._labels.digest.hex()} {key}"
+        if name not in self._pool.memory.kept:
+            self._pool.memory.kept[name] = compute()
+        return self._pool.memory.kept[name]
 
     def note(self, message: str) -> None:
         """Tell the user something once, such as that a result is approximate."""
-        self._pool.note(message)
+        self._pool.notes.add(message)
 
     @property
     def _is_own(self) -> bool:
         return self._classifier is None and self._real is None
-
-    @property
-    def _shares(self) -> bool:
-        return self._pool.setup.copies == "share" and self._pool.has_copies
 
     @property
     def _fitted(self) -> State:
@@ -281,32 +282,11 @@ class State:
         return self.cached("fitted", lambda: self.earlier(self.rounds[-1]))
 
     def _refit(self) -> Fit:
-        setup, classifier = self._pool.setup, self.classifier
-        fit = setup.call(classifier, self._extension() or classifier.fit, self)
-        scores = setup.call(classifier, getattr, fit, "scores")
-        setup.checked(classifier, scores, (self.n_rows, self.n_classes))
+        memory = self._pool.memory
+        earlier = [
+            each._fit for each in reversed(memory.fitted.values()) if self._is_own and self._labels.extend(each._labels)
+        ]
+        fit = model.fitted(self._pool, self, [each for each in earlier if each is not None])
         if self._is_own:
-            self._pool.remember(self._answers.digest, self)
+            memory.remember(self._labels.digest, self)
         return fit
-
-    def _extension(self) -> Callable[[State], Fit] | None:
-        for state in reversed(self._pool.recent.values()) if self._is_own else ():
-            extended: Callable[[State], Fit] | None = getattr(state._fit, "extended", None)
-            if extended is not None and self._answers.extend(state._answers):
-                return extended
-        return None
-
-    def _estimate(self, estimator: ProbabilityEstimator) -> Floats:
-        setup = self._pool.setup
-        returned = setup.call(estimator, estimator.probabilities, self.fit)
-        probabilities = setup.checked(estimator, returned, (self.n_rows, self.n_classes))
-        if self._shares and self._classifier is None:
-            probabilities = shared_probabilities(probabilities, self._pool.groups, self.labelled, self.answers)
-        return read_only(probabilities)
-
-    def _decide(self) -> Ints:
-        if self.costs.matrix is not None:
-            merit = -self.probabilities() @ self.costs.matrix
-        else:
-            merit = self.probabilities() if self._shares else self.fit.scores
-        return read_only(decide(merit[:, : max(1, len(self.classes))]))

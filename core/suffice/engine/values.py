@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from suffice.engine.arrays import Floats, Matrix
+from suffice.base.arrays import Floats, Matrix
 
 
 class Unit(enum.Enum):

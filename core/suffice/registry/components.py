@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from suffice.engine.errors import InputError, PluginError, unknown
+from suffice.base.errors import InputError, PluginError, unknown
 from suffice.engine.parts import Kind, kind_held
 from suffice.registry.discovery import Registry
 from suffice.registry.hooks import KINDS, noun

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from suffice.engine.errors import InputError, unknown
+from suffice.base.errors import InputError, unknown
 from suffice.engine.parts import Kind
 from suffice.engine.setup import Schedule, Setup
 from suffice.registry.components import build, describe
@@ -20,7 +20,7 @@ Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 
 DEFAULT_PRESET = "auto"
 _PRESETS = importlib.resources.files("suffice.registry") / "presets"
-_SINGLE_COMPONENTS: tuple[Kind, ...] = ("features", "classifier", "estimator", "utility")
+_SINGLE_COMPONENTS: tuple[Kind, ...] = ("features", "classifier", "estimator", "utility", "audit")
 KEYS = ("preset", *_SINGLE_COMPONENTS, "stop", "copies", "refit", "candidates")
 
 
@@ -68,12 +68,11 @@ def resolve(config: Config, registry: Registry) -> Resolved:
     keys = {**_preset(_implied_preset(keys, registry) if keys.get("preset") is None else keys["preset"]), **keys}
 
     built = {kind: build(registry, kind, keys[kind]) for kind in _SINGLE_COMPONENTS if keys.get(kind) is not None}
-    if missing := {"features", "classifier", "utility"} - built.keys():
+    if missing := {"features", "classifier", "utility", "audit"} - built.keys():
         raise InputError(f"The config key {min(missing)!r} cannot be None. Leave it out to use the preset's.")
     specs = keys["stop"] if isinstance(keys["stop"], list | tuple) else [keys["stop"]]
     rules = tuple(build(registry, "stopping", spec) for spec in specs)
-    if keys["copies"] not in ("separate", "share"):
-        raise unknown("value of 'copies'", keys["copies"], ("separate", "share"))
+    copies = _sharing(keys["copies"], registry)
     schedule, candidates = _schedule(keys["refit"]), keys["candidates"]
     if candidates != "all" and not _is_count(candidates):
         raise InputError(f"The config key 'candidates' must be \"all\" or a whole number above 0; got {candidates!r}.")
@@ -85,7 +84,7 @@ def resolve(config: Config, registry: Registry) -> Resolved:
     }
     limit = None if candidates == "all" else candidates
     parts: dict[str, Any] = {str(kind): each for kind, each in built.items()}
-    setup = Setup(**parts, stop=rules, copies=keys["copies"], refit=schedule, candidates=limit, names=names)
+    setup = Setup(**parts, stop=rules, copies=copies, refit=schedule, candidates=limit, names=names)
     table: dict[str, Any] = {
         **{str(kind): describe(registry, kind, each, keys[kind]) for kind, each in built.items()},
         "stop": [describe(registry, "stopping", rule, spec) for rule, spec in zip(rules, specs, strict=True)],
@@ -93,9 +92,19 @@ def resolve(config: Config, registry: Registry) -> Resolved:
         "refit": attrs.asdict(schedule),
         "candidates": candidates,
     }
+    if built["audit"] == build(registry, "audit", _preset(DEFAULT_PRESET)["audit"]):
+        del table["audit"]  # it changes no bound, so a job and a stored run may follow the default
     named = set(_names_in(table))
     packages = {each.package for each in registry.components if registry.name_of(each) in named}
     return Resolved(setup, table, {package: registry.versions.get(package, "") for package in sorted(packages)})
+
+
+def _sharing(name: object, registry: Registry) -> Any:
+    estimators = (each for each in registry.components if each.kind == "estimator")
+    valid = ["separate", *(registry.name_of(each) for each in estimators if hasattr(each.factory, "refined"))]
+    if name not in valid:
+        raise unknown("value of 'copies'", name, valid)
+    return None if name == "separate" else build(registry, "estimator", name)
 
 
 def _names_in(value: object) -> Iterator[str]:

@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 import pluggy
 
-from suffice.engine.errors import InputError, listing, unknown
+from suffice.base.errors import InputError, listing, unknown
 from suffice.engine.parts import Kind
 from suffice.registry import hooks
 from suffice.registry.hooks import API_VERSION, KINDS, Plugin, noun

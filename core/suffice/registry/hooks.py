@@ -20,6 +20,7 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "stopping": ("stopping", "check"),
     "loss": ("losses", "__call__"),
     "features": ("features", "encode"),
+    "audit": ("audits", "is_due"),
 }
 
 hookimpl = pluggy.HookimplMarker("suffice")
@@ -38,6 +39,7 @@ class Plugin:
         stopping: Classes that follow `StoppingCriterion`.
         losses: Classes that follow `Loss`.
         features: Classes that follow `Features`.
+        audits: Classes that follow `AuditPolicy`.
     """
 
     api: int
@@ -47,6 +49,7 @@ class Plugin:
     stopping: Factories = attrs.field(factory=dict)
     losses: Factories = attrs.field(factory=dict)
     features: Factories = attrs.field(factory=dict)
+    audits: Factories = attrs.field(factory=dict)
 
 
 @pluggy.HookspecMarker("suffice")
@@ -56,5 +59,10 @@ def suffice_plugin() -> Plugin:
 
 
 def noun(kind: Kind) -> str:
-    nouns = {"stopping": "stopping rule", "features": "kind of features", "estimator": "probability estimator"}
+    nouns = {
+        "stopping": "stopping rule",
+        "audit": "audit policy",
+        "features": "kind of features",
+        "estimator": "probability estimator",
+    }
     return nouns.get(kind, kind)

@@ -4,7 +4,7 @@ import keyword
 import re
 from pathlib import Path
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 from suffice.engine.parts import Kind
 from suffice.registry.discovery import Registry
 

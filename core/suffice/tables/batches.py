@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 from suffice.tables.label_column import SOURCE
 from suffice.tables.label_studio import read_tasks
 from suffice.tables.sheets import ROW, Filled, read_sheet

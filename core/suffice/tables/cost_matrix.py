@@ -4,7 +4,7 @@ import math
 import unicodedata
 from pathlib import Path
 
-from suffice.engine.errors import InputError, listing
+from suffice.base.errors import InputError, listing
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading, Table
 from suffice.tables.values import typed_values

@@ -9,7 +9,7 @@ import re
 import attrs
 import pandas as pd
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 from suffice.tables.header import LONGEST_NAME
 from suffice.tables.layout import table_from_grid
 from suffice.tables.table import Reading, Table, check_size

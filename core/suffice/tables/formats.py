@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 import pandas as pd
 
-from suffice.engine.errors import InputError, listing, unknown
+from suffice.base.errors import InputError, listing, unknown
 from suffice.tables.layout import table_from_grid, unique_names
 from suffice.tables.table import MAX_BYTES, Reading, Table, check_size, encodable
 

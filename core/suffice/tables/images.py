@@ -12,9 +12,9 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from suffice.engine.columns import IMAGE_SUFFIXES, column_kinds
-from suffice.engine.errors import InputError, listing
-from suffice.engine.telling import progress
+from suffice.base.errors import InputError, listing
+from suffice.base.progress import progress
+from suffice.tables.columns import IMAGE_SUFFIXES, column_kinds
 from suffice.tables.table import Table, check_size, encodable
 
 if TYPE_CHECKING:

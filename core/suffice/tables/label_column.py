@@ -5,10 +5,10 @@ import contextlib
 import re
 from collections.abc import Sequence
 
-from suffice.engine.errors import InputError
-from suffice.engine.spelling import class_meant
+from suffice.base.errors import InputError
 from suffice.tables.numbers import GAPS
 from suffice.tables.table import Table
+from suffice.targets.spelling import class_meant
 
 # The columns that an export adds. In the export of an export, the earlier ones end in "_before".
 LABEL, SOURCE, CONFIDENCE = "suffice_label", "suffice_source", "suffice_confidence"

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from suffice.engine.errors import InputError, listing
-from suffice.engine.telling import remark
+from suffice.base.errors import InputError, listing
+from suffice.base.progress import remark
 from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_bytes
 from suffice.tables.sheets import ANNOTATION, ROW, TEXT, Filled

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow
 import pyarrow.compute
 
-from suffice.engine.arrays import Bools, Ints
-from suffice.engine.errors import InputError, listing
+from suffice.base.arrays import Bools, Ints
+from suffice.base.errors import InputError, listing
 from suffice.tables.header import top_row
 from suffice.tables.numbers import GAPS, looks_like_number
 from suffice.tables.table import Reading, Table, cell_text, column_texts

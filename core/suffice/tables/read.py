@@ -6,7 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 from suffice.tables import formats
 from suffice.tables.delimited import read_delimited
 from suffice.tables.images import read_folder

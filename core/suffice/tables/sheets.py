@@ -4,7 +4,7 @@ from pathlib import Path
 
 import attrs
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from suffice.engine.errors import InputError, unknown
+from suffice.base.errors import InputError, unknown
 
 MAX_BYTES = 2 * 1024**3
 MAX_ROWS = 5_000_000

@@ -6,7 +6,7 @@ import math
 import attrs
 import charset_normalizer
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 
 # In order of preference. More would be told apart by statistics, and so could change when rows are appended.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]

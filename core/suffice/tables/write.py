@@ -15,7 +15,7 @@ from typing import IO, Any
 import attrs
 import pandas as pd
 
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
 from suffice.tables.numbers import looks_like_number
 from suffice.tables.table import cell_text, column_texts
 

@@ -6,8 +6,10 @@ import string
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 
-from suffice.engine.errors import InputError, listing
-from suffice.engine.spelling import class_meant, essence
+from suffice.base.errors import InputError, listing
+from suffice.files.job import FileJob
+from suffice.targets.base import Label
+from suffice.targets.spelling import essence
 
 # The keys in the order of the keyboard. 0 only ever gives the class "0".
 _PLACE_KEYS = "123456789"
@@ -21,16 +23,17 @@ def keys_for(classes: Sequence[str]) -> dict[str, str]:
     return {digit: digit for digit in string.digits if [name for name in classes if name.startswith(digit)] == [digit]}
 
 
-def meant(typed: str, classes: Sequence[str], may_be_new: bool) -> str:
+def meant(job: FileJob, typed: str, may_be_new: bool) -> Label:
     """The class as the job spells it. Another spelling of a class never makes a new one."""
-    if (name := class_meant(typed, classes)) is not None:
-        return name
-    if alike := [name for name in classes if essence(name) == essence(typed)]:
+    label, names = job.target.parse(typed, job.classes, insist=True), job.target.choices(job.classes)
+    if label in job.classes:
+        return label
+    if alike := [name for name in names if essence(name) == essence(typed)]:
         raise InputError(f"“{typed}” could mean any of {_quoted(alike)}. Choose one of them.")
     if not _plain(typed):
         raise InputError("A class needs a name that can be seen.")
     if not may_be_new:
-        spelt = {_plain(name): name for name in classes}
+        spelt = {_plain(name): name for name in names}
         hint = "".join(
             f" The nearest is “{spelt[name]}”." for name in difflib.get_close_matches(_plain(typed), spelt, 1)
         )

@@ -13,11 +13,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from suffice.engine.errors import InputError, SufficeError
+from suffice.base.errors import InputError, SufficeError
+from suffice.files.seat import RowTakenError
 from suffice.web import rows
 from suffice.web.desk import Desk
 from suffice.web.guard import FILES_PREFIX
-from suffice.web.steps import RowTakenError
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
@@ -52,7 +52,7 @@ def application(desk: Desk, token: str) -> Starlette:
         "undo": lambda body: desk.undo(_text(body, "tab"), _count(body, "event")),
         "audit": lambda body: desk.audit(_text(body, "tab"), _count(body, "size")),
         "settings": lambda body: desk.configure(_text(body, "tab"), body),
-        "history": lambda body: desk.history(_count(body, "before")),
+        "history": lambda body: rows.history_page(desk.job, _count(body, "before")),
         "row": lambda body: rows.shown(desk.job, rows.position(desk.job, _text(body, "row"))),
         "export": download,
     }

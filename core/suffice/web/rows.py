@@ -2,12 +2,10 @@
 
 import io
 import itertools
-from collections.abc import Mapping
 from typing import Any
 
-from suffice.api.file_job import FileJob
-from suffice.engine.errors import InputError
-from suffice.job.store import Event
+from suffice.base.errors import InputError
+from suffice.files.job import FileJob
 from suffice.tables.images import open_image
 
 _LONGEST_CELL = 20_000
@@ -22,26 +20,21 @@ def position(job: FileJob, row_id: str) -> int:
     return row
 
 
-def number(job: FileJob, row: int) -> int:
-    """What a person calls the row."""
-    return int(job.source.table.cells.index[row])
-
-
 def shown(job: FileJob, row: int) -> dict[str, Any]:
-    source = job.source
+    pile = job.pile
     cells = [
         {"name": name, "text": text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]} [cut short]"}
-        for name, text in source.cells(row).items()
+        for name, text in pile.cells(row).items()
     ]
     for cell in cells:
-        if source.images.get(cell["name"], {row: None})[row]:
-            cell["image"] = f"/image/{job.names.of(row)}/{list(source.images).index(cell['name'])}"
-    return {"id": job.names.of(row), "number": number(job, row), "cells": cells}
+        if pile.images.get(cell["name"], {row: None})[row]:
+            cell["image"] = f"/image/{job.names.of(row)}/{list(pile.images).index(cell['name'])}"
+    return {"id": job.names.of(row), "number": job.pile.number(row), "cells": cells}
 
 
 def image(job: FileJob, row_id: str, column: int) -> bytes:
     """A request names a row, never a file, and gets pixels, never the file's own bytes."""
-    columns = list(job.source.images.values())
+    columns = list(job.pile.images.values())
     path = columns[column][position(job, row_id)] if column < len(columns) else None
     if path is None:
         raise InputError("This row has no such image.")
@@ -50,23 +43,24 @@ def image(job: FileJob, row_id: str, column: int) -> bytes:
     return picture.getvalue()
 
 
-def history_page(job: FileJob, in_force: Mapping[int, Event], before: int | None) -> dict[str, Any]:
+def history_page(job: FileJob, before: int | None) -> dict[str, Any]:
     """The newest answers and skips first, with those that were corrected or undone marked as such."""
-    latest = {event.row_id: event.id for event in in_force.values()}
+    with job.transaction():
+        steps = list(job.steps())[::-1]
     # A later skip from elsewhere leaves an answer standing.
-    latest |= {event.row_id: event.id for event in in_force.values() if event.kind == "answer"}
-    states = dict.fromkeys(in_force, "changed") | dict.fromkeys(latest.values(), "current")
-    events = (event for event in reversed(job.store.events()) if event.kind in ("answer", "skip"))
+    latest = {row: key for key, row, _ in steps} | {row: key for key, row, label in steps if label is not None}
+    states = {key: "current" if latest[row] == key else "changed" for key, row, _ in steps}
+    events = (event for event in reversed(job.store.lines()) if event.kind in ("answer", "skip"))
     page = list(itertools.islice((each for each in events if before is None or each.id < before), _HISTORY_PAGE + 1))
     entries = [
         {
             "event": event.id,
             "time": event.time,
             "label": event.value,
-            "state": states.get(event.id, "undone"),
+            "state": "current" if row is None else states.get(event.id, "undone"),
             "id": None if row is None else event.row_id,
-            "number": None if row is None else number(job, row),
-            "preview": event.preview if row is None else job.identity.preview(row),
+            "number": None if row is None else job.pile.number(row),
+            "preview": event.preview if row is None else job.preview(row),
         }
         for event, row in zip(page, job.names.find(event.row_id or "" for event in page), strict=True)
     ]

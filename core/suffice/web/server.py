@@ -9,8 +9,8 @@ import webbrowser
 
 import uvicorn
 
-from suffice.api.file_job import FileJob
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
+from suffice.files.job import FileJob
 from suffice.web.desk import Desk
 from suffice.web.guard import Guard
 from suffice.web.routes import application
@@ -30,7 +30,7 @@ def serve(job: FileJob, port: int, open_browser: bool) -> None:
     config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
     address = f"http://127.0.0.1:{port}/?token={token}"
     print(f"Label in your browser at {address}")
-    print(f"Answers are saved in {job.store.database.path} as you give them. Ctrl-C ends the server.", flush=True)
+    print(f"Answers are saved in {job.path} as you give them. Ctrl-C ends the server.", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     with listener, contextlib.closing(desk.planner), contextlib.suppress(KeyboardInterrupt):

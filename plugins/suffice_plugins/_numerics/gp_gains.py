@@ -1,11 +1,12 @@
 """Chooses the compiled form of a look-ahead on a Gaussian process, where there is one."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from suffice import Floats, Ints, Loss, ProbabilityEstimator, State, progress
+from suffice.fits import LookingAhead, WithPosterior, offers
 from suffice_plugins._numerics.rows import blocks
 from suffice_plugins.estimators.probit import Probit
 
@@ -27,8 +28,8 @@ def flip_gain(
         return None
     from suffice_plugins._numerics import gp_loops
 
-    fit: Any = state.fit
-    now = fit.scores, state.decisions(fit), fit.variance, fit.noise
+    fit = cast("WithPosterior", state.fit)
+    now = state.fit.scores, state.decisions(state.fit), fit.variance, fit.posterior.noise
     return _by_block(
         state, candidates, lambda rows, links: gp_loops.flip_gain(rows, links, *now, weights, chances, own)
     )
@@ -41,18 +42,18 @@ def risk_after(
         return None
     from suffice_plugins._numerics import gp_loops
 
-    fit: Any = state.fit
-    now = np.ascontiguousarray(fit.scores[:, 1]), fit.variance, fit.noise
+    fit = cast("WithPosterior", state.fit)
+    now = np.ascontiguousarray(state.fit.scores[:, 1]), fit.variance, fit.posterior.noise
     return _by_block(state, candidates, lambda rows, links: gp_loops.risk_after(rows, links, *now, weights, chances))
 
 
 def _applies(state: State, candidates: Ints, estimator: ProbabilityEstimator) -> bool:
-    is_gp = hasattr(state.fit, "posterior") and hasattr(state.fit, "what_if") and estimator == Probit()
+    is_gp = offers(state.fit, WithPosterior) and offers(state.fit, LookingAhead) and estimator == Probit()
     return is_gp and state.costs.matrix is None and len(candidates) * state.n_rows <= _MOST_PAIRS
 
 
 def _by_block(state: State, candidates: Ints, gain: Callable[[Ints, Floats], Floats]) -> Floats:
     """`gain` takes some of the candidates, and their covariance with every row."""
-    fit: Any = state.fit
+    fit = cast("WithPosterior", state.fit)
     parts = [candidates[block] for block in blocks(len(candidates), state.n_rows)]
     return np.concatenate([gain(rows, fit.covariance(rows)) for rows in progress(parts, "Looking ahead")])

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from suffice import Floats, Ints, Matrix, State
+from suffice import Floats, Ints, Matrix, State, fits
 from suffice_plugins._numerics.distances import squared_distances, squared_norms
 from suffice_plugins._numerics.rows import blocks, evenly
 
@@ -39,20 +39,15 @@ class Geometry:
         return variance if variance > 1e-12 * self._norms.mean() else 1.0
 
     def between(self, rows: Ints | slice, columns: Ints | slice = slice(None)) -> Floats:
-        return self._distances(self.points[rows], self._norms[rows], columns)
+        everything = isinstance(columns, slice) and columns == slice(None)  # slicing would copy a sparse matrix
+        others = self.points if everything else self.points[columns]
+        return np.asarray(squared_distances(self.points[rows], others, (self._norms[rows], self._norms[columns])))
 
     def from_outside(self, features: Matrix, columns: Ints) -> Floats:
-        points = self._centred(features)
-        return self._distances(points, squared_norms(points), columns)
+        return np.asarray(squared_distances(self._centred(features), self.points[columns]))
 
     def _centred(self, features: Matrix) -> Matrix:
         return features if self._centre is None else np.asarray(features - self._centre)
-
-    def _distances(self, points: Matrix, norms: Floats, columns: Ints | slice) -> Floats:
-        everything = isinstance(columns, slice) and columns == slice(None)
-        others = self.points if everything else self.points[columns]
-        distances: Floats = squared_distances(points, others, (norms, self._norms[columns]))
-        return distances
 
 
 class Kernel:
@@ -98,11 +93,11 @@ class Kernel:
         return np.exp(squared, out=squared)
 
 
-def density(state: State, kernel: Kernel) -> Floats:
+def density(state: State, kernel: fits.Kernel) -> Floats:
     """Each row's mean kernel value with all rows (Freytag, Eq. 12). Large pools use a sample of them."""
 
     def compute() -> Floats:
-        rows = columns = np.arange(kernel.n_rows)
+        rows = columns = np.arange(state.n_rows)
         if len(rows) > EXACT_ROWS:
             state.note(f"Approximate: in pools of over {EXACT_ROWS:,} rows, densities come from {_SAMPLE:,} of them.")
             columns = evenly(len(rows), _SAMPLE)

@@ -7,11 +7,10 @@ add 70 MB to the install.
 import warnings
 from collections.abc import Iterator
 
-import attrs
 import numpy as np
-from numpy.typing import NDArray
 
-from suffice import Floats, Ints, progress
+from suffice import Ints, progress
+from suffice.fits import Neighbours
 from suffice_plugins._numerics.distances import nearest_rows, squared_distances
 from suffice_plugins._numerics.kernel import Kernel
 from suffice_plugins._numerics.parallel import on_all_cores
@@ -21,12 +20,6 @@ from suffice_plugins._numerics.spaces import Space
 _CELL_ROWS = 400
 # In a large pool a row's k neighbours are sought among so many times k rows from the nearest cells.
 _SEARCHED = 20
-
-
-@attrs.frozen(eq=False)
-class Neighbours:
-    rows: NDArray[np.int32]
-    similarity: Floats
 
 
 def nearest(kernel: Kernel, k: int) -> Neighbours:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from suffice import Floats, Loss, ProbabilityEstimator, State
+from suffice.fits import Neighbours, WithNeighbours, offers
 from suffice_plugins._numerics.kernel import EXACT_ROWS
-from suffice_plugins._numerics.neighbours import Neighbours
 from suffice_plugins._numerics.parallel import on_all_cores
 
 _PARTS = 8
@@ -58,9 +58,9 @@ def purity_gain(state: State, estimator: ProbabilityEstimator, weights: Floats, 
 
 def _kernel_form(state: State, estimator: ProbabilityEstimator) -> tuple[Floats, Neighbours, float] | None:
     prior, fit = getattr(estimator, "symmetric_prior", None), state.fit
-    if prior is None or not hasattr(fit, "neighbours"):
+    if prior is None or not offers(fit, WithNeighbours):
         return None
-    return fit.scores, fit.neighbours(state), float(prior)
+    return state.fit.scores, fit.neighbours(state), float(prior)
 
 
 def _summed(

@@ -8,8 +8,9 @@ import attrs
 import numpy as np
 
 from suffice import Floats, InputError, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
+from suffice.fits import Neighbours
 from suffice_plugins._numerics.kernel import EXACT_ROWS, Kernel, density
-from suffice_plugins._numerics.neighbours import Neighbours, nearest
+from suffice_plugins._numerics.neighbours import nearest
 from suffice_plugins._settings import count, number
 from suffice_plugins.estimators.dirichlet import Dirichlet
 

@@ -88,6 +88,10 @@ class SklearnFit:
     counts: Ints
     scores: Floats
 
+    @property
+    def feature_model(self) -> Any:
+        return None if self.raw else self.model
+
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return Outputs(_scores(self.model, data if self.raw else features, self.counts))
 

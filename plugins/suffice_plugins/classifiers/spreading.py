@@ -48,11 +48,11 @@ class Spreading:
 @attrs.frozen(eq=False)
 class SpreadingFit:
     space: Space
-    neighbours: int
+    links: int
     scores: Floats
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
-        rows = nearest_rows(self.space.transform(features), self.space.points, self.neighbours)[0]
+        rows = nearest_rows(self.space.transform(features), self.space.points, self.links)[0]
         return Outputs(normalised(np.einsum("k,nkc->nc", _link_weights(rows.shape[1]), self.scores[rows])))
 
 

@@ -11,22 +11,21 @@ import numpy as np
 
 from suffice import (
     Classifier,
-    Fit,
     Floats,
     Ints,
     Matrix,
     Outputs,
-    PluginError,
     ProbabilityEstimator,
     State,
     component,
-    normalised,
 )
 from suffice_plugins._numerics.parallel import MANY_LABELS, in_blocks, one_thread
 from suffice_plugins._numerics.pooling import pooling_weights
 from suffice_plugins._numerics.rescoring import FullRound, last_full_round
 from suffice_plugins._numerics.tail import Tail
 from suffice_plugins._settings import count
+from suffice_plugins.classifiers._panel import Panel, form_of
+from suffice_plugins.classifiers._trials import trials
 from suffice_plugins.classifiers.forest import Forest
 from suffice_plugins.classifiers.logistic import Logistic
 from suffice_plugins.classifiers.ridge import Ridge
@@ -41,12 +40,12 @@ _MEMBERS = (
     Ridge(metric="learned", noise=0.05),
     Spreading(),
 )
-_FLOOR = 0.04  # shared among the classes, so that no member can rule one out
+# Before any trial the weights sum to this. It is above 1, since the members' floors and averages blunt each of them.
 _TOTAL_START_WEIGHT = 2.4
-_FOLDS = 4
-_ABSENT = -50.0
-_LARGE_POOL = 20_000
-_BLOCK = 2_000
+# Outputs that lie between -1 and 1 span less than log-probabilities do, so their weights start higher and move further.
+_LEEWAY = {"scores": 2.0}
+# Past so many rows, predicting all of them takes longer than fitting, so only blocks of doubtful rows are scored anew.
+_LARGE_POOL, _BLOCK = 20_000, 2_000
 
 
 @attrs.frozen
@@ -76,7 +75,8 @@ class Stack:
         """`full` is from an earlier fit to the first of these answers, and saves work if it is still the latest."""
         panel, weights, tests, answers = self._trained(state)
         pooled, full = self._pooled(state, lambda rows: panel.pooled(rows, weights), full)
-        probabilities, recent = softmax(pooled), slice(-(len(state.labelled) + 1) // 2, None)
+        probabilities = softmax(pooled)
+        recent = slice(-(len(state.labelled) + 1) // 2, None)  # the earlier half tested a much weaker model
         tested = softmax(tests[recent] @ weights)
         tail = Tail.fitted(
             doubts=1 - probabilities.max(axis=1)[state.unlabelled],
@@ -87,13 +87,13 @@ class Stack:
         scores = in_blocks(lambda rows: tail.applied(probabilities[rows]), np.arange(state.n_rows))
         return StackFit(self, panel, weights, tail, full, scores, Outputs(pooled))
 
-    def _trained(self, state: State) -> tuple[_Panel, Floats, Floats, Ints]:
+    def _trained(self, state: State) -> tuple[Panel, Floats, Floats, Ints]:
         """The members, their weights, and the tests and answers that the weights were fitted to."""
-        leeway = np.array([2.0 if _form(member) == "scores" else 1.0 for member in self.members])
+        leeway = np.array([_LEEWAY.get(form_of(member), 1.0) for member in self.members])
         with one_thread() if len(state.labelled) < MANY_LABELS else contextlib.nullcontext():
-            tests, answers = self._tests(state)
+            tests, answers = trials(state, self.members)
             weights = pooling_weights(tests, answers, leeway * _TOTAL_START_WEIGHT / len(leeway), leeway)
-            return self._panel(state), weights, tests, answers
+            return Panel.of(state, self.members), weights, tests, answers
 
     def _pooled(
         self, state: State, score: Callable[[Ints], Floats], full: FullRound | None
@@ -113,66 +113,11 @@ class Stack:
         state.note("Approximate: most refits leave the rows beyond doubt as they were (stack's setting 'rescore').")
         return full.rescored(state, score, block), full
 
-    def _panel(self, state: State) -> _Panel:
-        return state.cached(id(self), lambda: _Panel(self.members, tuple(_fit(each, state) for each in self.members)))
-
-    def _tests(self, state: State) -> tuple[Floats, Ints]:
-        """The members' log-scores on rows that they had not seen, and those rows' answers."""
-        key = f"stack {self.members!r}"
-        blocks = state.foreseen(key, self._test)
-        brought = state.start
-        if len(brought.labelled) >= 2 * _FOLDS:
-            blocks.insert(0, brought.kept(f"{key} folds", lambda: self._cross_validated(brought)))
-        tests = np.full((sum(map(len, blocks)), state.n_classes, len(self.members)), _ABSENT)
-        answers, start = np.empty(len(tests), dtype=np.intp), 0
-        for block in blocks:  # early blocks may know fewer classes
-            tests[start : start + len(block), : block.shape[1] - 1] = block[:, 1:]
-            answers[start : start + len(block)] = block[:, 0, 0]
-            start += len(block)
-        return tests, answers
-
-    def _test(self, before: State, rows: Ints, answers: Ints) -> Floats:
-        """Log-scores, with the answers in front as one more class."""
-        if len(np.unique(before.answers)) < 2:  # a model of one class is no test of anything
-            return np.empty((0, before.n_classes + 1, len(self.members)))
-        fair = np.isin(answers, before.answers)  # nor could any member foresee a class that it had not met
-        return np.insert(self._panel(before).at(rows), 0, answers[:, None], axis=1)[fair]
-
-    def _cross_validated(self, state: State) -> Floats:
-        fold = state.rng("folds").permutation(len(state.labelled)) % _FOLDS
-        rows, answers = state.labelled, state.answers
-        tests = [
-            self._test(state.imagine(rows[fold != k], answers[fold != k]), rows[fold == k], answers[fold == k])
-            for k in range(_FOLDS)
-        ]
-        return np.concatenate(tests)
-
-
-@attrs.frozen(eq=False)
-class _Panel:
-    members: tuple[Classifier, ...]
-    fits: tuple[Fit, ...]
-
-    def at(self, rows: Ints) -> Floats:
-        """Log-scores, of shape (rows, classes, members)."""
-        return self._stacked([fit.at(rows) if hasattr(fit, "at") else fit.scores[rows] for fit in self.fits])
-
-    def pooled(self, rows: Ints, weights: Floats) -> Floats:
-        return in_blocks(lambda block: self.at(block) @ weights, rows)
-
-    def outside(self, features: Matrix, data: Any) -> Floats:
-        fits: tuple[Any, ...] = self.fits
-        return self._stacked([fit.predict(features, data).scores for fit in fits])
-
-    def _stacked(self, outputs: list[Floats]) -> Floats:
-        logs = [_log_scores(_form(member), scores) for member, scores in zip(self.members, outputs, strict=True)]
-        return np.stack([scores - scores.max(axis=1, keepdims=True) for scores in logs], axis=-1)
-
 
 @attrs.frozen(eq=False)
 class StackFit:
     settings: Stack
-    panel: _Panel
+    panel: Panel
     weights: Floats
     tail: Tail
     full: FullRound | None
@@ -184,27 +129,3 @@ class StackFit:
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return Outputs(self.tail.applied(softmax(self.panel.outside(features, data) @ self.weights)))
-
-
-def _fit(member: Classifier, state: State) -> Fit:
-    """Checked here, since once the scores are pooled nobody can tell whose were wrong."""
-    fit, shape = member.fit(state), (state.n_rows, state.n_classes)
-    if not hasattr(fit, "at"):  # such a fit is spared from scoring every row
-        scores: Any = getattr(fit, "scores", None)
-        if np.shape(scores) != shape or not np.isfinite(scores).all():
-            raise PluginError(
-                f"The classifier {type(member).__qualname__} returned no finite scores of shape {shape}. "
-                "Fix it, or choose another."
-            )
-    return fit
-
-
-def _form(member: Classifier) -> str:
-    return getattr(member, "outputs", "probabilities")
-
-
-def _log_scores(form: str, scores: Floats) -> Floats:
-    if form == "scores":
-        return scores
-    shares = normalised(scores + 0.001) if form == "frequencies" else scores
-    return np.asarray(np.log(shares + _FLOOR / scores.shape[1]))

@@ -34,8 +34,7 @@ class FewCorrections:
         rows, harm = state.labelled[-window:], harm_corrected(state, window)
         if only_copies_left(state):  # then only a second answer in a group is like those to come
             harm = harm * (state.labelled[first_answers(state)[-window:]] != rows)
-        saved = costs.error * float(harm.sum() if costs.error_weights is None else harm @ costs.error_weights[rows])
-        paid = costs.label * (window if costs.label_weights is None else float(costs.label_weights[rows].sum()))
+        saved, paid = costs.error * costs.harm(rows, harm), costs.label * costs.effort(rows)
         stop = saved < paid * (1 - 1e-9)
         figures = f"the last {window:,} answers corrected the model {np.count_nonzero(harm):,} time(s)"
         message = f"You can stop: {figures}." if stop else f"Go on: {figures}, which paid for them."

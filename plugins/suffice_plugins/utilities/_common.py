@@ -1,8 +1,14 @@
 """What several utilities share."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import numpy as np
 
-from suffice import Floats, Future, Loss, ProbabilityEstimator, State, View
+from suffice import Floats, Future, InputError, Loss, ProbabilityEstimator, State, View
+from suffice.fits import offers
+
+_Offer = TypeVar("_Offer")
 
 
 def prediction(state: State, view: View, loss: Loss, estimator: ProbabilityEstimator) -> Floats:
@@ -34,3 +40,10 @@ def least_risk(state: State, probabilities: Floats) -> Floats:
     """The expected cost of each row's cheapest decision: 1 − max p without a cost matrix."""
     matrix = state.costs.matrix
     return np.asarray(1 - probabilities.max(axis=-1) if matrix is None else (probabilities @ matrix).min(axis=-1))
+
+
+def needed(state: State, protocol: Callable[..., _Offer], what: str) -> _Offer:
+    """The fit, for a utility that cannot do without what a Gaussian process offers."""
+    if offers(fit := state.fit, protocol):
+        return fit
+    raise InputError(f"This utility needs {what}. Use it with the classifier 'gp'.")

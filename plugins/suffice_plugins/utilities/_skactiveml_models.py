@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from suffice import State
+from suffice.fits import WithKernel, WithModel, offers
 from suffice_plugins._numerics.kernel import Kernel
 
 # As many as the built-in `qbc` has.
@@ -56,16 +57,15 @@ def _like_the_loops(state: State, n_classes: int) -> Any:
     from skactiveml.classifier import SklearnClassifier
     from sklearn.base import clone
 
-    model = getattr(state.fit, "model", None)
-    if model is None or getattr(state.fit, "raw", False):
-        return _parzen(state, n_classes)
-    return SklearnClassifier(clone(model), **_options(state, n_classes))
+    if offers(fit := state.fit, WithModel):
+        return SklearnClassifier(clone(fit.feature_model), **_options(state, n_classes))
+    return _parzen(state, n_classes)
 
 
 def _parzen(state: State, n_classes: int) -> Any:
     from skactiveml.classifier import ParzenWindowClassifier
 
-    kernel = getattr(state.fit, "kernel", None) or Kernel.of(state, "mean")
+    kernel = fit.kernel if offers(fit := state.fit, WithKernel) else Kernel.of(state, "mean")
     return ParzenWindowClassifier(metric_dict={"gamma": kernel.gamma}, **_options(state, n_classes))
 
 

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, Unit, View
+from suffice.fits import ForQuestions, offers
 from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
 from suffice_plugins._numerics.tail import least_doubt
@@ -14,6 +15,8 @@ from suffice_plugins.utilities._common import error_weights, least_risk
 
 # The chance that a cluster which stands apart, and has no answer yet, is mislabelled as a whole.
 _ISLAND_RISK = 0.1
+# A second answer in a group mostly tests the first, and only so rarely overturns it for all the copies.
+_OVERTURNS = 0.1
 
 
 @attrs.frozen
@@ -58,7 +61,7 @@ class _ForQuestions:
     estimator: ProbabilityEstimator
 
     def probabilities(self, view: View) -> Floats:
-        return self.estimator.probabilities(getattr(view, "for_questions", view))
+        return self.estimator.probabilities(view.for_questions if offers(view, ForQuestions) else view)
 
 
 def risk_by_group(state: State) -> Floats:
@@ -69,7 +72,6 @@ def risk_by_group(state: State) -> Floats:
         risk, groups = np.maximum(least_risk(state, probabilities), 0), state.copy_groups
         risk[state.labelled] = 0
         total, answered = np.bincount(groups, risk), np.bincount(groups[state.labelled], minlength=groups.max() + 1)
-        # A second answer in a group mostly tests the first, and only rarely overturns it for all the copies.
-        return np.asarray(risk + (total[groups] - risk) * (0.1 ** answered[groups].astype(float)))
+        return np.asarray(risk + (total[groups] - risk) * (_OVERTURNS ** answered[groups].astype(float)))
 
     return state.cached("risk by group", compute)

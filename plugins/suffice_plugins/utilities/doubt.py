@@ -14,9 +14,16 @@ from suffice_plugins._settings import count, number
 from suffice_plugins.utilities.correction import risk_by_group
 from suffice_plugins.utilities.coverage import Coverage
 
-_LONGEST_SHORTLIST = 2_000
-_COMPANY = 3_000
-_DENSITY_POWER = 0.3
+_WARM_UP_SHARE = 0.1  # a small pool has no 20 rows to spare for the warm-up
+# A batch is planned among the most doubtful rows: enough to leave a choice, and few enough to be quick.
+_SHORTLIST_PER_QUESTION, _SHORTEST_SHORTLIST, _LONGEST_SHORTLIST = 5, 100, 2_000
+_COMPANY = 3_000  # so many doubtful rows count as a row's company
+_DENSITY_POWER = 0.3  # company matters, but less than a row's own doubt
+_ALONE = 0.3  # added to every row's company, so that a lone row is not ruled out
+_COMPANY_NARROWNESS = 2.0  # an answer teaches about a smaller region than that in which rows count as alike
+_MOST_ANSWERS = 10_000  # the distance to the nearest answer is measured on a sample of them
+_FARTHEST = 40  # in the exponent; beyond it the results would be subnormal numbers, which are slow
+_TINY = 1e-300
 
 
 @attrs.frozen
@@ -36,47 +43,54 @@ class Doubt:
     diversity: float = attrs.field(default=0.8, validator=number(0, 1))
 
     def scores(self, state: State, candidates: Ints) -> Floats:
-        if len(state.labelled) < max(1, min(self.warm_up_labels, state.n_rows // 10)):
-            return state.scores(self.warm_up, candidates)
-        return state.cached(id(self), lambda: self._all_scores(state))[candidates]
-
-    def _all_scores(self, state: State) -> Floats:
-        # The loop weights a ranking by each row's prices, so the batch is planned with them too.
-        costs = state.costs
-        prices = (1.0 if costs.error_weights is None else costs.error_weights) / (
-            1.0 if costs.label_weights is None else costs.label_weights
+        """The errors that each answer is expected to correct. `select` knows more."""
+        return (
+            state.scores(self.warm_up, candidates) if self._is_warming_up(state) else risk_by_group(state)[candidates]
         )
-        risk = risk_by_group(state)
-        scores = risk * prices
-        doubtful = _largest(scores, state.unlabelled, _COMPANY)
-        shortlist = doubtful[: min(5 * state.round_size + 100, _LONGEST_SHORTLIST)]
-        planned = self._planned(state, shortlist, doubtful, scores[shortlist], risk[doubtful])
-        # The rest of the pool follows the shortlist, in order of risk.
-        scores *= planned.min() / max(scores[shortlist].min(), 1e-300)
-        scores[shortlist] = planned
-        if (idle := _idle_repeats(state, risk * prices)).any():
-            others = scores[state.unlabelled[~idle[state.unlabelled]]]
-            scores[idle] *= 0.5 * min(1.0, others.min(initial=np.inf) / max(scores[idle].max(), 1e-300))
-        islands, top = unexplored_islands(state), max(planned.max(), 1e-9) * np.max(prices) / np.min(prices)
-        for place, island in enumerate(islands):
-            scores[island.centre] = top * (2 + len(islands) - place)
-        return np.asarray(scores / prices)
 
-    def _planned(self, state: State, shortlist: Ints, doubtful: Ints, scores: Floats, risks: Floats) -> Floats:
-        """Each row's score at the moment when a greedy batch would take it."""
+    def select(self, state: State, candidates: Ints, n: int) -> list[int]:
+        if self._is_warming_up(state):
+            return state.select(self.warm_up, candidates, n)
+        # One plan serves the whole round, so that its questions differ from one another.
+        return state.best(candidates, state.cached(id(self), lambda: self._priorities(state))[candidates], n)
+
+    def _is_warming_up(self, state: State) -> bool:
+        return len(state.labelled) < max(1, min(self.warm_up_labels, int(_WARM_UP_SHARE * state.n_rows + 1e-9)))
+
+    def _priorities(self, state: State) -> Floats:
+        """Islands, then the planned batch, then the rest by their risk, and last the repeats that do not pay."""
+        costs, risk = state.costs, risk_by_group(state)
+        worth = risk * (1.0 if costs.error_weights is None else costs.error_weights)
+        worth /= 1.0 if costs.label_weights is None else costs.label_weights
+        doubtful = _largest(worth, state.unlabelled, _COMPANY)
+        shortlist = doubtful[
+            : min(_SHORTLIST_PER_QUESTION * state.round_size + _SHORTEST_SHORTLIST, _LONGEST_SHORTLIST)
+        ]
+        planned = self._planned(state, shortlist, doubtful, worth[shortlist], risk[doubtful])
+        priority = worth * (planned.min() / max(worth[shortlist].min(), _TINY))
+        priority[shortlist] = planned
+        if (idle := _idle_repeats(state, worth)).any():
+            others = priority[state.unlabelled[~idle[state.unlabelled]]]
+            priority[idle] *= 0.5 * min(1.0, others.min(initial=np.inf) / max(priority[idle].max(), _TINY))
+        for rank, island in enumerate(reversed(unexplored_islands(state)), 2):
+            priority[island.centre] = rank * max(planned.max(), 1e-9)
+        return np.asarray(priority)
+
+    def _planned(self, state: State, shortlist: Ints, doubtful: Ints, worth: Floats, risks: Floats) -> Floats:
+        """Each row's worth at the moment when a greedy batch would take it."""
         points = Space.of(state, "tamed").points
         # Nearness is relative to how far each row is from an answer: that is the scale on which doubt varies.
-        labelled = points[state.labelled[evenly(len(state.labelled), 10_000)]]
-        reach = nearest_rows(points[shortlist], labelled, 1)[1] + np.float32(1e-6)
+        labelled = points[state.labelled[evenly(len(state.labelled), _MOST_ANSWERS)]]
+        scale = nearest_rows(points[shortlist], labelled, 1)[1] + np.float32(1e-6)
         squared = squared_distances(points[shortlist], points[doubtful])
-        company = np.exp(-np.minimum(2 * squared / reach, 40)) @ risks
-        likeness = np.exp(-np.minimum(squared[:, : len(shortlist)] / np.sqrt(reach * reach.T), 40))
-        scores, planned = scores * (0.3 + company) ** _DENSITY_POWER, np.empty(len(shortlist))
+        company = np.exp(-np.minimum(_COMPANY_NARROWNESS * squared / scale, _FARTHEST)) @ risks
+        likeness = np.exp(-np.minimum(squared[:, : len(shortlist)] / np.sqrt(scale * scale.T), _FARTHEST))
+        worth, planned = worth * (_ALONE + company) ** _DENSITY_POWER, np.empty(len(shortlist))
         for _ in shortlist:
-            best = scores.argmax()
-            planned[best] = scores[best]
-            scores *= 1 - self.diversity * (1 - 1e-6) * likeness[best]
-            scores[best] = -1
+            best = worth.argmax()
+            planned[best] = worth[best]
+            worth *= 1 - self.diversity * (1 - 1e-6) * likeness[best]  # a twin keeps a trace, and so its rank
+            worth[best] = -1
         return planned
 
 

@@ -1,11 +1,12 @@
 """Expected model output change."""
 
-from typing import Any, ClassVar, cast
+from typing import ClassVar
 
 import attrs
 import numpy as np
 
 from suffice import Floats, Future, Ints, Loss, ProbabilityEstimator, RankOne, State, component, look_ahead
+from suffice.fits import Factorising, WithPosterior, offers
 from suffice_plugins.losses.outputs import Absolute
 from suffice_plugins.utilities._common import prediction
 
@@ -26,8 +27,8 @@ class Emoc:
     def scores(self, state: State, candidates: Ints) -> Floats:
         estimator = self.estimator or state.estimator
         chances, factorises = state.probabilities(estimator), self.loss == Absolute()
-        if factorises and hasattr(state.fit, "reach"):
-            return cast("Floats", state.fit.reach(state)[candidates] * expected_step(state, candidates, chances))
+        if factorises and offers(fit := state.fit, Factorising):
+            return fit.reach(state)[candidates] * expected_step(fit, candidates, chances)
         old = prediction(state, state.fit, self.loss, estimator)
 
         def change(future: Future) -> Floats:
@@ -39,6 +40,6 @@ class Emoc:
         return look_ahead(state, candidates, change, chances)
 
 
-def expected_step(state: State, candidates: Ints, chances: Floats) -> Floats:
+def expected_step(fit: Factorising | WithPosterior, candidates: Ints, chances: Floats) -> Floats:
     """The expected size of the rank-one direction. For the GP it is E|y − f(c)| / (var(c) + noise)."""
-    return np.asarray(np.einsum("ij,ij->i", chances[candidates], cast("Any", state.fit).step_sizes(candidates)))
+    return np.asarray(np.einsum("ij,ij->i", chances[candidates], fit.step_sizes(candidates)))

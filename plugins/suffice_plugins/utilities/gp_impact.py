@@ -1,13 +1,15 @@
 """Strategies on the change of a Gaussian process's weights α."""
 
-from typing import Any, ClassVar, cast
+from typing import ClassVar
 
 import attrs
 import numpy as np
 
-from suffice import Floats, InputError, Ints, State
+from suffice import Floats, Ints, State
+from suffice.fits import WithPosterior
 from suffice_plugins._numerics.kernel import density
 from suffice_plugins._numerics.rows import blocks
+from suffice_plugins.utilities._common import needed
 from suffice_plugins.utilities.emoc import expected_step
 
 
@@ -19,21 +21,20 @@ class GpImpact:
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         """By Eq. 7, Δα is a step times [(K + noise·I)⁻¹ k; −1]."""
-        posterior, importance = cast("Any", state.fit).posterior, self.importance(state)
+        fit, importance = _process(state), self.importance(state)
         on_labelled = [
-            np.abs(posterior.weights(candidates[block])) @ importance[state.labelled]
+            np.abs(fit.posterior.weights(candidates[block])) @ importance[state.labelled]
             for block in blocks(len(candidates), len(state.labelled))
         ]
         size = np.concatenate(on_labelled) + importance[candidates]
-        return np.asarray(expected_step(state, candidates, state.probabilities()) * size)
+        return np.asarray(expected_step(fit, candidates, state.probabilities()) * size)
 
     def importance(self, state: State) -> Floats:
         """How much a change in each row's weight counts."""
         return np.ones(state.n_rows)
 
     def validate(self, state: State) -> None:
-        if not hasattr(state.fit, "posterior"):
-            raise InputError("This utility needs the weights of a Gaussian process. Use it with the classifier 'gp'.")
+        _process(state)
 
 
 @attrs.frozen
@@ -41,4 +42,8 @@ class EmocFast(GpImpact):
     """An upper bound on `emoc`: each weight's change counts by its row's density (Freytag, Eq. 11)."""
 
     def importance(self, state: State) -> Floats:
-        return density(state, cast("Any", state.fit).kernel)
+        return density(state, _process(state).kernel)
+
+
+def _process(state: State) -> WithPosterior:
+    return needed(state, WithPosterior, "the weights of a Gaussian process")

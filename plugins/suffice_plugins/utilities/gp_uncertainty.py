@@ -1,11 +1,13 @@
 """Strategies that read a Gaussian process's variance (Kapoor et al., 2010)."""
 
-from typing import Any, ClassVar, cast
+from typing import ClassVar
 
 import attrs
 import numpy as np
 
-from suffice import Floats, InputError, Ints, State
+from suffice import Floats, Ints, State
+from suffice.fits import WithPosterior, WithVariance, offers
+from suffice_plugins.utilities._common import needed
 
 
 @attrs.frozen
@@ -15,11 +17,10 @@ class GpVar:
     preset: ClassVar[str] = "emoc"
 
     def scores(self, state: State, candidates: Ints) -> Floats:
-        return np.asarray(cast("Any", state.fit).variance[candidates])
+        return needed(state, WithVariance, "a predictive variance").variance[candidates]
 
     def validate(self, state: State) -> None:
-        if getattr(state.fit, "variance", None) is None:
-            raise InputError("This utility needs a predictive variance. Use it with the classifier 'gp'.")
+        self.scores(state, state.unlabelled[:1])
 
 
 @attrs.frozen
@@ -28,5 +29,7 @@ class GpUnc(GpVar):
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         second, best = np.partition(state.fit.scores[candidates], -2, axis=1)[:, -2:].T
-        spread = super().scores(state, candidates) + getattr(state.fit, "noise", 0.0)
+        spread = super().scores(state, candidates) + (
+            fit.posterior.noise if offers(fit := state.fit, WithPosterior) else 0.0
+        )
         return np.asarray(-(best - second) / 2 / np.sqrt(np.maximum(spread, 1e-300)))

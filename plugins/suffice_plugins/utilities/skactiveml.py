@@ -26,7 +26,7 @@ class Skactiveml:
 
     One that needs a classifier gets the loop's, if that is from scikit-learn, and otherwise scikit-activeml's own
     Parzen classifier with the loop's kernel. A committee is ten of these, fitted to bootstrap samples. The row that
-    it selects gets the highest score.
+    it selects gets the highest score. A batch is the strategy's own, unless the prices differ by row.
 
     Args:
         strategy: The name of a class in `skactiveml.pool`, or in Python an instance.
@@ -51,15 +51,39 @@ class Skactiveml:
     def scores(self, state: State, candidates: Ints) -> Floats:
         return state.cached(id(self), lambda: self._all_scores(state))[candidates]
 
-    def _all_scores(self, state: State) -> Floats:
-        strategy, labels = self._made(state), np.where(state.labels < 0, np.nan, state.labels)
+    def select(self, state: State, candidates: Ints, n: int) -> list[int]:
+        costs, scores = state.costs, self.scores(state, candidates)
+        if costs.label_weights is not None or costs.error_weights is not None:  # its own batch knows no prices
+            worth = (scores - min(scores.min(), 0)) * (
+                1 if costs.error_weights is None else costs.error_weights[candidates]
+            )
+            return state.best(
+                candidates, worth / (1 if costs.label_weights is None else costs.label_weights[candidates]), n
+            )
+        ranked = state.best(candidates, scores, n)
+        if n == 1:
+            return ranked
+        some = {} if len(candidates) == len(state.unlabelled) else {"candidates": np.array(candidates)}
         try:
-            with warnings.catch_warnings(action="ignore"):
-                chosen, utilities = strategy.query(
-                    np.array(state.features), labels, return_utilities=True, **_models(strategy, state)
-                )
+            batch = self._query(state, batch_size=n, **some)[0].tolist()
+        except Exception as error:  # some strategies know no batches, or none so large
+            state.note(f"The strategy chose no batch of its own ({error}), so its best rows were taken.")
+            batch = []
+        allowed = set(candidates.tolist())
+        return [row for row in dict.fromkeys([*batch, *ranked]) if row in allowed][:n]
+
+    def _query(self, state: State, **options: Any) -> Any:
+        strategy, labels = self._made(state), np.where(state.labels < 0, np.nan, state.labels)
+        with warnings.catch_warnings(action="ignore"):
+            return strategy.query(
+                np.array(state.features), labels, return_utilities=True, **options, **_models(strategy, state)
+            )
+
+    def _all_scores(self, state: State) -> Floats:
+        try:
+            chosen, utilities = self._query(state)
         except UnboundLocalError:
-            if type(_layers(strategy)[-1]).__name__ != "TypiClust":
+            if type(_layers(self._made(state))[-1]).__name__ != "TypiClust":
                 raise
             return np.zeros(state.n_rows)  # it finds no cluster without a label once only copies are left
         # Some strategies rule rows out with -inf, and some draw their choice at random.

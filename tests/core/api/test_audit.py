@@ -6,7 +6,7 @@ from scipy import stats
 
 import suffice
 from helpers import OVERCONFIDENT, answer, blobs, flowers, write_csv
-from suffice.api.file_job import open_job
+from suffice.files.opening import open_job
 
 
 def audited(n=100, config=OVERCONFIDENT, **options):

@@ -14,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import suffice
 from helpers import blobs, flowers, partly, write_csv
+from suffice.api.probe import Probe
 from suffice.bench import run_experiment, utility_map
 from suffice.bench.experiment import read_experiment
 from suffice.bench.oracles import ORACLES, Oracle, auc
@@ -144,16 +145,16 @@ def test_tasks_with_oracles(tmp_path):
     assert (table["pairs"] == 4).all()
     assert (table["value"] > 80).all()
     with pytest.raises(suffice.InputError, match="Unknown utility"):
-        suffice.Loop(blobs()[0], config={"utility": "output_change"})
+        Probe(blobs()[0], config={"utility": "output_change"})
 
 
 def test_the_auc_oracle_orders_rows_as_refitting_does():
     rows, truth = blobs(30, n_classes=2, spread=3)
     options = {"classes": [0, 1], "config": {"preset": "emoc", "utility": Oracle(truth, ORACLES["auc"])}}
-    scores = suffice.Loop(rows, labels=partly(truth, range(4)), **options).scores()[4:]
+    scores = Probe(rows, labels=partly(truth, range(4)), **options).scores()[4:]
     literal = []
     for row in range(4, 30):
-        fit = suffice.Loop(rows, labels=partly(truth, [0, 1, 2, 3, row]), **options)._engine.state.fit
+        fit = Probe(rows, labels=partly(truth, [0, 1, 2, 3, row]), **options).state.fit
         literal.append(roc_auc_score(truth[4:], fit.scores[4:, 1]))
         assert auc(fit.scores[4:, 1].round(1), truth[4:]) == pytest.approx(
             roc_auc_score(truth[4:], fit.scores[4:, 1].round(1))

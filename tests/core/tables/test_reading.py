@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import suffice
 from helpers import flowers
-from suffice.api.source import Source
+from suffice.files.pile import Pile
 
 TABLE = (
     flowers()
@@ -48,7 +48,7 @@ SAVINGS = {
 
 def read(tmp_path, name, content, **settings):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return Source.read(tmp_path / name, settings)
+    return Pile.read(tmp_path / name, settings)
 
 
 def assert_same(source, tmp_path):
@@ -79,8 +79,8 @@ def test_excel_and_parquet(tmp_path):
         book.sheets["data"]["B1"] = "A title"
     TABLE.to_parquet(tmp_path / "f.parquet", index=False)
     for name in ("f.xlsx", "f.parquet"):
-        assert_same(Source.read(tmp_path / name, {}), tmp_path)
-    assert Source.read(tmp_path / "f.xlsx", {"sheet": "cover"}).table.names == ["about"]
+        assert_same(Pile.read(tmp_path / name, {}), tmp_path)
+    assert Pile.read(tmp_path / "f.xlsx", {"sheet": "cover"}).table.names == ["about"]
 
 
 def test_arff(tmp_path):

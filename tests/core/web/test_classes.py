@@ -1,13 +1,15 @@
 """Keys, typed names and new classes."""
 
 import json
+import types
 
 import pytest
 from playwright.sync_api import expect
 
 from core.web.pages import COSTS, QUICK, press, sees, shown
 from helpers import flowers
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
+from suffice.targets.classes import Classes
 from suffice.web.classes import checked_list, keys_for, meant
 
 TOPICS = [*(f"card_topic_{number}" for number in range(73)), "stolen card", "unknown", "help", "Refund"]
@@ -47,16 +49,16 @@ def test_no_key_gives_another_number(classes, keys):
 )
 def test_another_spelling_is_never_a_new_class(typed, name):
     classes = ["cat", "1", "2.50", "grün x"]
-    assert meant(typed, classes, may_be_new=True) == name
+    assert _meant(typed, classes, may_be_new=True) == name
     with pytest.raises(InputError, match="spellings of one class"):
         checked_list([*classes, typed], classes, ())
 
 
 def test_twins_that_a_file_brought_stay_apart():
     classes = ["cat", "Cat", "cat "]
-    assert [meant(name, classes, may_be_new=False) for name in classes] == checked_list(classes, classes, classes)
+    assert [_meant(name, classes, may_be_new=False) for name in classes] == checked_list(classes, classes, classes)
     with pytest.raises(InputError, match="could mean"):
-        meant("CAT", classes, may_be_new=True)
+        _meant("CAT", classes, may_be_new=True)
 
 
 def test_a_digit_gives_the_class_of_that_name(digits, open_page):
@@ -126,3 +128,7 @@ def test_the_server_makes_no_class_unless_it_is_confirmed(topics):
         assert (status, "The nearest is “Refund”" in json.loads(reply)["error"]) == (400, True)
     view = topics.post("answer", row=row, label=" refund ", new_class=True)
     assert (view["label"], view["classes"]) == ("Refund", TOPICS)
+
+
+def _meant(typed, known, may_be_new):
+    return meant(types.SimpleNamespace(target=Classes(), classes=known), typed, may_be_new)

@@ -4,8 +4,7 @@ import time
 import attrs
 
 from helpers import Overconfident, blobs, flowers, wait_for
-from suffice.api.file_job import open_job
-from suffice.api.plans import saved_plan
+from suffice.files.opening import open_job
 from suffice.web.desk import Desk
 
 
@@ -78,8 +77,8 @@ def test_a_reopened_job_has_its_next_rows_before_its_model(blank_file):
     with open_job(blank_file, None, {"config": "paper"}, create=True) as job:
         job.tell(0, "a")
         desk = Desk(job)
-        wait_for(lambda: saved_plan(job))
+        wait_for(lambda: job.saved_advice())
         desk.planner.close()
     with open_job(blank_file, None, {}, create=False) as job:
-        step = job.loop.ask(60)
-        assert (saved_plan(job).rows, saved_plan(job).verdict) == (step.rows, step.verdict)
+        step = job.ask(60)
+        assert (job.saved_advice().rows, job.saved_advice().verdict) == (step.rows, step.verdict)

@@ -8,10 +8,10 @@ from playwright.sync_api import expect
 
 from core.web.pages import READY, press, sees, shown
 from helpers import flowers, wait_for, write_csv
-from suffice.api.file_job import open_job
-from suffice.engine.errors import InputError
+from suffice.base.errors import InputError
+from suffice.files.opening import open_job
+from suffice.files.seat import RowTakenError
 from suffice.web.desk import Desk
-from suffice.web.steps import RowTakenError
 
 
 @pytest.fixture(scope="module")
@@ -81,20 +81,20 @@ def test_an_answer_from_another_process_is_kept(desk, other):
     other.tell(row := position(desk, "one"), "a")
     other.skip(row)
     for label in ("b", None):
-        with pytest.raises(RowTakenError, match="“a” outside this page"):
+        with pytest.raises(RowTakenError, match="“a” by a program"):
             desk.answer("one", row_id, label)
     assert [entry["label"] for entry in desk.history(None)["entries"] if entry["state"] == "current"] == ["a"]
 
 
 def test_nobody_can_write_between_the_check_and_the_answer(desk, blank_file, monkeypatch):
-    append, rival = desk.job.append, sqlite3.connect(f"{blank_file}.suffice", timeout=0)
+    append, rival = desk.job.store.append, sqlite3.connect(f"{blank_file}.suffice", timeout=0)
 
     def append_after_a_rival(*arguments):
         with pytest.raises(sqlite3.OperationalError, match="locked"):
             rival.execute("BEGIN IMMEDIATE")
         return append(*arguments)
 
-    monkeypatch.setattr(desk.job, "append", append_after_a_rival)
+    monkeypatch.setattr(desk.job.store, "append", append_after_a_rival)
     assert desk.answer("one", desk.view("one")["row"]["id"], "a")["answers"] == 1
     rival.close()
 
@@ -136,8 +136,8 @@ def test_u_undoes_only_the_tabs_own_steps_also_after_a_reload(server, open_page)
 
 def test_the_server_refuses_to_undo_anothers_step(desk, other):
     desk.answer("one", desk.view("one")["row"]["id"], "a")
-    foreign = other.tell(position(desk, "one"), "b")
-    for tab, event in (("one", foreign), ("two", None)):
+    other.tell(position(desk, "one"), "b")
+    for tab, event in (("one", other.last_event), ("two", None)):
         with pytest.raises(InputError, match="only its own"):
             desk.undo(tab, event)
     assert desk.view("one")["answers"] == 2

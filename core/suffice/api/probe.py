@@ -1,0 +1,49 @@
+"""A job with its workings laid open, for experiments and for the checks of components."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from suffice.api.assembly import assemble
+from suffice.api.job import Job
+from suffice.base.arrays import Ints
+from suffice.base.options import Options
+from suffice.engine.costs import Costs
+from suffice.engine.memory import Memory
+from suffice.engine.state import State
+from suffice.engine.values import Verdict
+
+
+class Probe(Job):
+    def __init__(self, data: Any, **options: Any) -> None:
+        assembly = assemble(data, Options(**options))
+        super().__init__(assembly)
+        self.config, self.transform, self.rules = assembly.config, assembly.encoding.transform, assembly.pool.setup.stop
+
+    @property
+    def state(self) -> State:
+        return self._now()[1].state
+
+    def choose(self) -> list[int]:
+        return self._now()[1].choose()
+
+    def judge(self, chosen: list[int]) -> Verdict:
+        return self._now()[1].judge(chosen)
+
+    def codes(self) -> Ints:
+        """Every row's label, from a model that has seen every answer."""
+        return self._now()[1].outcome().codes
+
+    def reprice(self, costs: Costs) -> None:
+        start, memory = self._assembly.start, self._assembly.pool.memory
+        pool = attrs.evolve(start.pool, costs=costs, memory=Memory(memory.shared, memory.kept))
+        self._assembly, self._latest = attrs.evolve(self._assembly, start=attrs.evolve(start, pool=pool)), None
+
+    def state_with(self, row: Any, features: Any) -> State:
+        """The present state, in a pool of plain arrays that has one more row."""
+        pool = self._assembly.pool
+        larger = attrs.evolve(
+            pool, features=np.vstack([pool.features, features]), data=np.vstack([pool.data, row]), memory=Memory()
+        )
+        return State(larger, self._now()[1].standing.labels)

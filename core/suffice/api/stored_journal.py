@@ -1,0 +1,144 @@
+"""A journal in a job file. It only ever learns from the file, so several processes can share one job."""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Sequence
+from importlib.metadata import version
+
+import numpy as np
+
+from suffice.api.assembly import Assembly
+from suffice.api.journal import Journal
+from suffice.base.errors import InputError
+from suffice.engine.events import Answer, Event, Freeze, SampleSize, Skip
+from suffice.storage.audits import loaded_freeze, stored_freeze
+from suffice.storage.cache import Cache
+from suffice.storage.identity import Identity
+from suffice.storage.names import Names
+from suffice.storage.store import KINDS, Line, Store
+from suffice.tables.table import encodable
+from suffice.targets.base import Label
+
+_CACHE_VERSION = 2
+
+
+class StoredJournal(Journal):
+    def __init__(self, assembly: Assembly, store: Store, identity: Identity) -> None:
+        super().__init__(assembly.history())
+        self.store, self.identity, self.names = store, identity, Names(store, identity)
+        self.cache = Cache(store.database, _scope(assembly, identity))
+        self._lock, self._pool, self._depth = store.database.lock, assembly.pool, 0
+        self._declared = {storable(label): label for label in assembly.pool.target.declared}
+        self._pool.memory.kept = self.cache.load_arrays()
+        self._report(self._read_new_lines())
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        with self._lock:
+            if not self._depth:  # what a transaction has written may yet be rolled back
+                self._read_new_lines()
+            yield
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        with self.store.database.writing(), self.reading():
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+
+    def append(self, events: Sequence[Event]) -> None:
+        if lines := [self._line(event) for event in events]:
+            with self.writing():
+                self.store.keep(self.names.snapshots(each.row for each in events if isinstance(each, Answer | Skip)))
+                self.store.append(lines)
+
+    def take_back(self, ids: Collection[int]) -> None:
+        self.store.append(Line("undo", self._line(self.in_force[key]).row_id, key) for key in ids)
+
+    def keep(self) -> None:
+        self.cache.save_arrays(self._pool.memory.kept)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def _read_new_lines(self) -> list[tuple[Line, int | None]]:
+        """Those that are not undone, each with its row; None if it names no row of this pool."""
+        if not (lines := self.store.lines(after=self.last_id)):
+            return []
+        undone = {line.value for line in lines if line.kind == "undo"}
+        if undone & self.in_force.keys():
+            self._drop(undone)
+        rows = self.names.find(line.row_id or "" for line in lines)
+        left = [(line, row) for line, row in zip(lines, rows, strict=True) if line.id not in undone]
+        for line, row in left:
+            if (event := self._event(line, row)) is not None:
+                self._add(line.id, event)
+        self.last_id = lines[-1].id
+        return left
+
+    def _event(self, line: Line, row: int | None) -> Event | None:
+        match line.kind:
+            case "answer" if row is not None:
+                return Answer(row, self._label(line.value), line.by)
+            case "skip" if row is not None:
+                return Skip(row, line.by)
+            case "sample":
+                return SampleSize(line.value)
+            case "freeze":
+                with self.store.explaining_damage():
+                    classes = tuple(map(self._label, line.value["classes"]))
+                    return loaded_freeze(line, classes, self.identity, self.names, self.store)
+        return None
+
+    def _label(self, stored: str | int | float) -> Label:
+        return self._declared.get(stored, encodable(stored) if isinstance(stored, str) else stored)
+
+    def _line(self, event: Event) -> Line:
+        match event:
+            case Freeze():
+                return Line("freeze", value=stored_freeze(event, list(map(storable, event.classes)), self.identity))
+            case SampleSize(size):
+                return Line("sample", value=size)
+            case Skip(row, by):
+                return Line("skip", self.names.of(row), by=by)
+            case Answer(row, label, by):
+                if not isinstance(label, str | int | float) and label not in self._declared.values():
+                    raise InputError(f"A job stores texts and numbers. To use {label!r} as a label, put it in classes.")
+                content = f"{self.identity.contents[row]:016x}"
+                return Line("answer", self.names.of(row), storable(label), content, self.identity.preview(row), by)
+
+    def _report(self, lines: list[tuple[Line, int | None]]) -> None:
+        answers = {line.row_id: (line, row) for line, row in lines if line.kind == "answer"}.values()
+        lost = [line for line, row in answers if row is None]
+        changed = [line for line, row in answers if row is not None and self.names.has_changed(line, row)]
+        for found, what in (
+            (lost, "changed or vanished since. Their answers stay in the job, and count again if the rows come back"),
+            (changed, "changed since. Their answers still count"),
+        ):
+            if found:
+                example = f" The first was: {found[0].preview}" if found[0].preview else ""
+                self._pool.notes.add(f"{len(found):,} answered row(s) {what}.{example}")
+        if strange := sum(line.kind not in KINDS for line, _ in lines):
+            self._pool.notes.add(
+                f"Passed over {strange:,} event(s) in the job of a kind that this suffice does not know."
+            )
+
+
+def storable(label: Label) -> str | int | float:
+    return label if isinstance(label, str | int | float) else str(label)
+
+
+def _scope(assembly: Assembly, identity: Identity) -> str:
+    """All that a cached array depends on, besides the answers."""
+    pool = assembly.pool
+    digest = hashlib.blake2b(identity.contents.tobytes(), digest_size=16)
+    sample = pool.features[:: max(1, pool.n_rows // 100)]
+    digest.update(np.asarray(sample.sum(axis=1), dtype=np.float32).tobytes())
+    if pool.costs.error_weights is not None:
+        digest.update(pool.costs.error_weights.tobytes())
+    facts = [_CACHE_VERSION, version("suffice"), assembly.config, pool.seed, repr(pool.cost_table), pool.features.shape]
+    digest.update(json.dumps(facts).encode())
+    return digest.hexdigest()

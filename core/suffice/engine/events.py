@@ -1,0 +1,46 @@
+"""All that can happen in a job. `by` says who did it: a terminal, a tab or a sheet, or None for a program."""
+
+from typing import TypeAlias
+
+import attrs
+
+from suffice.base.arrays import Ints
+from suffice.targets.base import Label
+
+
+@attrs.frozen
+class Answer:
+    """What someone said about a row. A later answer on the row corrects it."""
+
+    row: int
+    label: Label
+    by: str | None = None
+
+
+@attrs.frozen
+class Skip:
+    row: int
+    by: str | None = None
+
+
+@attrs.frozen(eq=False)
+class Freeze:
+    """The start of an audit: the rows without an answer in random order, and the label predicted for each.
+
+    `rows` is None if the pool has changed since, which voids the audit.
+    """
+
+    rows: Ints | None
+    codes: Ints
+    classes: tuple[Label, ...]
+    estimated_errors: float
+
+
+@attrs.frozen
+class SampleSize:
+    """How many rows the latest audit asks about. Until one is set, it goes on for as long as that helps."""
+
+    size: int
+
+
+Event: TypeAlias = Answer | Skip | Freeze | SampleSize

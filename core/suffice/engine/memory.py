@@ -1,0 +1,40 @@
+"""What a loop remembers to save work. All of it can be computed again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from suffice.base.arrays import Floats
+from suffice.engine.labels import Labels
+
+if TYPE_CHECKING:
+    from suffice.engine.state import State
+
+_RECENT_STATES = 3  # the next fit and its stopping rules read the last few
+
+
+@attrs.define(eq=False)
+class Memory:
+    shared: dict[Hashable, Any] = attrs.field(factory=dict)
+    kept: dict[str, Floats] = attrs.field(factory=dict)
+    fitted: dict[bytes, State] = attrs.field(factory=dict)
+    _latest: tuple[Labels, State] | None = None
+
+    def state_of(self, labels: Labels, make: Callable[[], State]) -> State:
+        """The state for the job's present labels, with its fit if that is still there."""
+        if self._latest is None or self._latest[0] is not labels:
+            state = self.fitted.get(labels.digest) if labels.rounds[-1] == len(labels.rows) else None
+            if state is not None and state.classes != labels.classes:  # the same codes stood for other classes
+                self.fitted.clear()
+                state = None
+            self._latest = labels, state or make()
+        return self._latest[1]
+
+    def remember(self, digest: bytes, state: State) -> None:
+        self.fitted.pop(digest, None)
+        self.fitted[digest] = state
+        while len(self.fitted) > _RECENT_STATES:
+            del self.fitted[next(iter(self.fitted))]

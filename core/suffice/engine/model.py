@@ -1,0 +1,48 @@
+"""Calls the classifier and the estimator for a state, and checks what they return."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from suffice.base.arrays import Floats, Ints, decide, normalised, read_only
+from suffice.engine.pool import Pool
+from suffice.engine.protocols import Fit, ProbabilityEstimator, View
+from suffice.fits import Extending, offers
+
+if TYPE_CHECKING:
+    from suffice.engine.state import State
+
+
+@attrs.frozen
+class ScoresAsProbabilities:
+    def probabilities(self, view: View) -> Floats:
+        return normalised(np.maximum(view.scores, 0))
+
+
+def fitted(pool: Pool, state: State, earlier_fits: list[Fit]) -> Fit:
+    """`earlier_fits` are those to the first of the state's labels, the latest first."""
+    setup, classifier = pool.setup, state.classifier
+    shortcut = next((fit.extended for fit in earlier_fits if offers(fit, Extending)), None)
+    fit = setup.call(classifier, shortcut or classifier.fit, state)
+    setup.checked(classifier, setup.call(classifier, getattr, fit, "scores"), (state.n_rows, state.n_classes))
+    return fit
+
+
+def probabilities(pool: Pool, state: State, estimator: ProbabilityEstimator, is_own: bool) -> Floats:
+    """`is_own` says that the classifier is the loop's own."""
+    setup, shape = pool.setup, (state.n_rows, state.n_classes)
+    found = setup.checked(estimator, setup.call(estimator, estimator.probabilities, state.fit), shape)
+    if pool.shares_answers and is_own:
+        found = setup.checked(setup.copies, setup.call(setup.copies, setup.copies.refined, state, found), shape)
+    return read_only(found)
+
+
+def decisions(pool: Pool, state: State) -> Ints:
+    if state.costs.matrix is not None:
+        merit = -state.probabilities() @ state.costs.matrix
+    else:
+        merit = state.probabilities() if pool.shares_answers else state.fit.scores
+    return read_only(decide(merit[:, : max(1, len(state.classes))]))

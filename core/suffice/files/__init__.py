@@ -1,0 +1,1 @@
+"""A job on a file: its pile, the seats of those who answer, its sheets and its export."""

@@ -1,0 +1,72 @@
+"""Writes a job's rows with their labels."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from suffice.api.result import Result
+from suffice.files.job import FileJob
+from suffice.files.overwriting import refuse_to_overwrite, remember_export
+from suffice.files.pile import Pile
+from suffice.tables.label_column import CONFIDENCE, LABEL, SOURCE
+from suffice.tables.table import column_texts
+from suffice.tables.write import Style, write_table
+
+
+def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, int]:
+    """Returns the result, and how many cells were guarded against running as a formula."""
+    refuse_to_overwrite(job, path)
+    result = job.result()
+    added = {LABEL: result.labels, SOURCE: result.source, CONFIDENCE: result.confidence.round(4)}
+    if not result.known.any():  # a declared class on every row would look like a prediction
+        job.notes.add("No row has been answered yet, so the labels are empty.")
+        added |= {LABEL: np.full(job.n_rows, None), CONFIDENCE: np.zeros(job.n_rows)}
+    guarded = write_rows(job.pile, np.arange(len(result.labels)), added, path, verbatim)
+    remember_export(job, path)
+    return result, guarded
+
+
+def write_rows(
+    pile: Pile,
+    rows: np.ndarray,
+    added: dict[str, np.ndarray],
+    path: Path,
+    verbatim: bool,
+    choices: dict[str, list[str]] | None = None,
+) -> int:
+    """The file's own rows and more columns, in the dialect that the file came in."""
+    table = pile.table
+    renamed = {name: _before(name, table.names) for name in added if name in table.names}
+    cells = table.cells.iloc[rows].rename(columns=renamed)
+    headings = [
+        renamed.get(name, old) for name, old in zip(table.names, table.original_names or table.names, strict=True)
+    ]
+    from_spreadsheet = table.delimiter == ";" or table.encoding not in (None, "utf-8") or table.format == "Excel"
+    style = Style(
+        headings=[*headings, *added],
+        delimiter=";" if table.delimiter == ";" else ",",
+        decimal=pile.values.decimal,
+        byte_order_mark=from_spreadsheet or table.byte_order_mark,  # without one, Excel misreads UTF-8
+        verbatim=verbatim,
+        numbers={} if path.suffix.lower() in (".csv", ".tsv") else _plain_numbers(pile, rows, cells),
+        choices=choices or {},
+    )
+    return write_table(path, cells.assign(**added), style)
+
+
+def _before(name: str, taken: list[str]) -> str:
+    return _before(f"{name}_before", taken) if name in taken else name
+
+
+def _plain_numbers(pile: Pile, rows: np.ndarray, cells: pd.DataFrame) -> dict[str, pd.Series]:
+    """Columns that a text file holds as texts, but that lose nothing as numbers."""
+    numbers = {}
+    for name, values in pile.values.frame.items():
+        if pile.table.format == "delimited text" and values.dtype == float and name in cells:
+            texts = column_texts(cells[name]).str.strip()
+            if texts.str.fullmatch(r"(-?(0|[1-9]\d{0,14})([.,]\d+)*([eE][+-]?\d+)?)?").all():
+                chosen = values.iloc[rows]
+                whole = (chosen.dropna() % 1 == 0).all() and (chosen.dropna().abs() < 1e15).all()
+                numbers[str(name)] = chosen.astype("Int64") if whole else chosen
+    return numbers

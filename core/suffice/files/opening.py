@@ -1,0 +1,55 @@
+"""Makes or reopens the job that belongs to a file."""
+
+import contextlib
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from suffice.base.errors import InputError
+from suffice.files.former_file import FORMER_SETTINGS, former_reading
+from suffice.files.job import FileJob
+from suffice.files.pile import Pile
+from suffice.files.settings import Settings, merged
+from suffice.storage.store import stored_settings
+from suffice.tables.batches import batch_if_any
+
+
+def _job_path(path: Path, given: Path | None) -> Path:
+    whole = path.resolve() if path.name in ("", "..") else path
+    return given or whole.with_name(f"{whole.name}.suffice")
+
+
+def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool) -> FileJob:
+    """`changes` are the settings that the user gave now. They replace the stored ones and are stored in turn."""
+    given_job, job_path = job_path, _job_path(path, job_path)
+    stored, version = stored_settings(job_path)
+    if not version and not create and path.exists():
+        if batch_if_any(path):
+            raise InputError(f"{path} is a batch of questions. Name the data file first: suffice answer FILE {path}")
+        raise InputError(f"There is no job {job_path} yet. Start one with: {command('label', path, given_job)}")
+    settings = merged(stored, changes)
+    try:
+        pile = Pile.read(path, settings).with_columns()
+    except InputError:
+        if (former := _as_begun_in_format_1(path, settings) if version == 1 else None) is None:
+            raise
+        pile = former
+    return FileJob(pile.say_notes(), job_path)
+
+
+def command(name: str, path: Path, job_path: Path | None, *more: object) -> str:
+    """A command that can be pasted into a shell."""
+    words = ["suffice", name, path, *more, *(["--job", job_path] if job_path else [])]
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(list(map(str, words)))
+
+
+def _as_begun_in_format_1(path: Path, settings: Settings) -> Pile | None:
+    """For a file whose columns format 1 named otherwise: as it is read today if that can be, or else as then."""
+    then = former_reading(path, settings)
+    if then is None or not set(settings.get("columns") or [None]) <= set(then.cells.columns):
+        return None
+    for changes in ({}, then.choices):
+        with contextlib.suppress(InputError):
+            return Pile.read(path, {**settings, **changes, "columns": None, FORMER_SETTINGS: settings}).with_columns()
+    return None

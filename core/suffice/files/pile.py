@@ -1,0 +1,125 @@
+"""A user's file, split into the data that the model sees, the labels and the costs."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from suffice.base.errors import InputError, listing
+from suffice.base.options import Options
+from suffice.base.progress import remark
+from suffice.files.former_file import former_ids
+from suffice.files.settings import Settings
+from suffice.storage.identity import Identity
+from suffice.tables.columns import KINDS_KEY
+from suffice.tables.images import FOLDER_FORMAT, IMAGE_COLUMN, image_columns
+from suffice.tables.label_column import CONFIDENCE, LABEL, SOURCE, label_texts, partly_filled_labels
+from suffice.tables.read import read_table
+from suffice.tables.table import Reading, Table, cell_text
+from suffice.tables.values import Values, typed_values
+
+_COSTS = ("label_cost", "error_cost")
+
+
+@attrs.frozen(eq=False)
+class Pile:
+    """`settings` are those of a job, with each column named exactly as the table has it."""
+
+    path: Path
+    table: Table
+    values: Values
+    settings: Settings
+    notes: tuple[str, ...]
+    images: Mapping[str, list[Path | None]]  # by column; None where there is no usable image
+
+    @staticmethod
+    def read(path: Path, settings: Settings) -> "Pile":
+        reading = Reading(**{key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None})
+        table = read_table(path, reading)
+        exported = (name for name in table.names if name.startswith((LABEL, SOURCE, CONFIDENCE)))
+        reading = attrs.evolve(reading, kinds={**dict.fromkeys(exported, "ignored"), **reading.kinds})
+        named = {key: settings.get(key) for key in ("label_column", "id_column", *_COSTS)}
+        columns = {key: table.find(name) for key, name in named.items() if isinstance(name, str)}
+        notes = list(table.notes)
+        if "label_column" not in columns and "columns" not in settings and (found := partly_filled_labels(table)):
+            columns["label_column"] = found
+            notes.append(f"Took the column {found!r} for the labels. To choose another, set --label-column.")
+        values = typed_values(table, reading, leave_out=[columns.get("label_column", "")])
+        images = image_columns(path, table, values.frame, notes)
+        if columns.get("label_column", "").startswith(LABEL) and SOURCE in table.names:
+            notes.append("Of an export's labels, only those whose source is 'given' count. The model's are asked anew.")
+        return Pile(path, table, values, {**settings, **columns}, (*notes, *values.notes), images)
+
+    def with_columns(self) -> "Pile":
+        """Checked to have the job's columns, which are settled from here on."""
+        return attrs.evolve(self, settings={**self.settings, "columns": self.columns})
+
+    def say_notes(self) -> "Pile":
+        remark(*self.notes)
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that make a row what it is. A job keeps to those that it began with."""
+        if self.table.format == FOLDER_FORMAT:
+            return [IMAGE_COLUMN]
+        special = [self.settings.get(key) for key in ("label_column", "id_column")]
+        wanted = [name for name in self.settings.get("columns") or self.values.frame.columns if name not in special]
+        if missing := [repr(name) for name in wanted if name not in self.values.frame.columns]:
+            raise InputError(
+                f"{self.path} no longer has the column {listing(missing)}, by which the job knows its rows. "
+                "Put it back, or start another job with --job."
+            )
+        return wanted
+
+    def label_texts(self) -> list[str | None]:
+        """The label column as it is spelt, None where it is empty."""
+        name = self.settings.get("label_column")
+        return (
+            [None] * len(self.table.cells)
+            if name is None
+            else label_texts(self.table, name, self.settings.get("classes"))
+        )
+
+    def data_and_options(self, labels: Sequence[str | None] | None) -> tuple[pd.DataFrame, Options]:
+        frame, costs = self.values.frame, {key: self.settings.get(key) for key in _COSTS}
+        data = frame[[name for name in self.columns if name not in costs.values()]]
+        located: dict[str, Any] = {
+            name: [path and str(path) for path in paths] for name, paths in self.images.items() if name in data
+        }
+        data = data.assign(**located)
+        data.attrs[KINDS_KEY] = {**frame.attrs[KINDS_KEY], **dict.fromkeys(located, "image")}
+        if data.shape[1] == 0:
+            raise InputError(f"{self.path} has no column to learn from. If it has more columns, set --delimiter.")
+        prices = {key: self._prices(cost) for key, cost in costs.items() if isinstance(cost, str)}
+        return data, Options.among({**self.settings, **prices, "labels": labels})
+
+    def number(self, row: int) -> int:
+        """What a person calls the row."""
+        return int(self.table.cells.index[row])
+
+    def identity(self, labels: Sequence[str | None]) -> Identity:
+        return Identity(
+            cells=self.table.cells,
+            columns=self.columns,
+            parsed=self.values.frame,
+            id_column=self.settings.get("id_column"),
+            labelled=np.array([label is not None for label in labels]),
+            images=lambda: self.images,
+            former=lambda: former_ids(self.path, self.table, {**self.settings, "columns": self.columns}),
+        )
+
+    def cells(self, row: int) -> dict[str, str]:
+        """A row as the file has it, without its label."""
+        label_column = self.settings.get("label_column")
+        return {
+            str(name): cell_text(column.iloc[row]) for name, column in self.table.cells.items() if name != label_column
+        }
+
+    def _prices(self, name: str) -> pd.Series:
+        if name not in self.values.frame or not pd.api.types.is_numeric_dtype(self.values.frame[name]):
+            raise InputError(f"The column {name!r} cannot give costs, since it does not hold numbers. Choose another.")
+        return self.values.frame[name]

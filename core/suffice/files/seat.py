@@ -1,0 +1,86 @@
+"""One person's place at a job: a terminal or a tab. Nothing here waits for a model."""
+
+import itertools
+import os
+import secrets
+import time
+
+from suffice.api.job import Advice
+from suffice.base.errors import InputError
+from suffice.files.job import FileJob
+from suffice.targets.base import Label
+
+# A closed tab says nothing, so its hold must run out. A browser may leave a tab in the background silent for minutes.
+_HOLD_SECONDS = 900
+# Renewing writes to the disk, so it is not done at every refresh.
+_RENEW_SECONDS = 60
+# The first word of a name in the log, and what a person calls that place.
+_PLACES = {"page": "in another tab", "sheet": "in a sheet", "process": "in a terminal"}
+
+
+class RowTakenError(InputError):
+    """Someone else answered the row first."""
+
+
+def name_of_process() -> str:
+    return f"process {os.getpid()} {secrets.token_hex(4)}"
+
+
+class Seat:
+    """`name` signs its steps in the log, so that they are still its own after a reload."""
+
+    def __init__(self, job: FileJob, name: str) -> None:
+        self.job, self.name = job, name
+        self._row: int | None = None
+        self._renewed = 0.0
+
+    def row(self, advice: Advice) -> int | None:
+        """A seat keeps its row until it deals with it, so that no key hits an unseen row."""
+        if self._row is None:
+            with self.job.transaction():
+                self._show(self._next_row(advice))
+        elif self._row not in self.job.labels and (
+            time.time() - self._renewed > _RENEW_SECONDS or self._row not in self.job.held()
+        ):
+            self._show(self._row)
+        return self._row
+
+    def answer(self, row: int, label: Label | None, seen: int = 0) -> None:
+        """None is a skip. `seen` is the answer that the person has chosen to change."""
+        with self.job.transaction():
+            if not (taken := self.taken(row, seen)):
+                self.job.record({row: label if label is None else self.job.checked(label)}, self.name, was_advised=True)
+        self._row = None if self._row == row else self._row
+        if taken:
+            raise RowTakenError(taken)
+
+    def taken(self, row: int, seen: int = 0) -> str | None:
+        """What to say if someone else has answered the row."""
+        event_id, label, by = self.job.answer_on(row)
+        if event_id <= seen or by == self.name:
+            return None
+        place = _PLACES.get((by or "").partition(" ")[0], "by a program")
+        return f"Row {self.job.pile.number(row)} was answered “{label}” {place} meanwhile. That answer stays."
+
+    def undo(self, event_id: int) -> None:
+        if (row := self.job.undo(event_id)) not in self.job.labels:
+            self._show(row)
+
+    def leave(self) -> None:
+        self._show(None)
+
+    def _next_row(self, advice: Advice) -> int | None:
+        recent = itertools.takewhile(lambda step: step[0] > advice.event_id, self.job.steps())
+        dealt_with, labels, groups = [row for _, row, _ in recent], self.job.labels, self.job.copy_groups
+        free = [row for row in advice.rows if row not in dealt_with and row not in labels]
+        # An audit takes its rows as they come, copies or not.
+        fresh = [row for row in free if advice.verdict.reason == "audit" or groups[row] not in groups[dealt_with]]
+        # A held row comes last and not never, since whoever holds it may have gone.
+        held = self.job.held(except_by=self.name)
+        return next((row for row in (*fresh, *free) if row not in held), free[0] if free else None)
+
+    def _show(self, row: int | None) -> None:
+        if row is not None or self._row is not None:
+            # A row has one holder, and a sheet's long hold must not give way to a seat's short one.
+            self.job.hold(self.name, set() if row is None else {row} - self.job.held(self.name), _HOLD_SECONDS)
+        self._row, self._renewed = row, time.time()

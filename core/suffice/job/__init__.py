@@ -1,1 +1,0 @@
-"""A labelling job, saved in one SQLite file."""

@@ -1,0 +1,1 @@
+"""The job file: its tables, and the ids by which it knows rows."""

@@ -1,0 +1,57 @@
+"""An audit's frozen labels, as a job stores them. They count only while every row is what it was then."""
+
+from typing import Any
+
+import numpy as np
+
+from suffice.base.arrays import Ints
+from suffice.engine.events import Freeze
+from suffice.storage.identity import Identity
+from suffice.storage.names import Names
+from suffice.storage.row_ids import CURRENT, NO_ROW, IdIndex
+from suffice.storage.snapshots import packed, unpacked
+from suffice.storage.store import Line, Store
+
+
+def stored_freeze(freeze: Freeze, classes: list[Any], identity: Identity) -> dict[str, Any]:
+    assert freeze.rows is not None
+    return {
+        "fingerprints": _fingerprints(freeze.rows, identity),
+        "codes": packed(freeze.codes, "<i4"),
+        "classes": classes,
+        "estimated_errors": freeze.estimated_errors,
+    }
+
+
+def loaded_freeze(event: Line, classes: tuple[Any, ...], identity: Identity, names: Names, store: Store) -> Freeze:
+    codes = unpacked(event.value["codes"], "<i4").astype(np.intp)
+    fingerprints = event.value.get("fingerprints") or store.snapshots().get(f"audit {event.id}")
+    rows = _rows_of_format_1(event, identity, names, store) if fingerprints is None else _rows(fingerprints, identity)
+    return Freeze(None if rows is None else rows[: len(codes)], codes, classes, event.value["estimated_errors"])
+
+
+def _fingerprints(frozen: Ints, identity: Identity) -> list[str]:
+    """The frozen rows in their order, then those that had an answer."""
+    rows = np.concatenate([frozen, np.setdiff1d(np.arange(len(identity.contents)), frozen)])
+    return [packed(each[rows], "<u8") for each in identity.fingerprints]
+
+
+def _rows(fingerprints: list[str], identity: Identity) -> Ints | None:
+    for then, now in zip(fingerprints, identity.fingerprints, strict=False):
+        if NO_ROW not in (rows := IdIndex(CURRENT, now).positions(unpacked(then, "<u8"))):
+            return rows
+    return None
+
+
+def _rows_of_format_1(event: Line, identity: Identity, names: Names, store: Store) -> Ints | None:
+    """Format 1 kept the contents of answered rows only. If those are unchanged, all are watched from now on."""
+    if names.former is None or names.former_index is None:
+        return None
+    rows = names.former_index.positions(unpacked(event.value["rows"], "<u8"))
+    latest = {each.row_id or "": each for each in store.lines() if each.kind == "answer"}
+    if NO_ROW in rows or any(
+        names.has_changed(latest[name], row) for name, row in names.former_index.find(latest).items()
+    ):
+        return None
+    store.keep_if_possible({f"audit {event.id}": _fingerprints(rows, identity)})
+    return rows

@@ -1,0 +1,179 @@
+"""What a job holds: settings, a log of events that only grows, and rows that are out for labelling."""
+
+import contextlib
+import datetime
+import json
+import os
+import re
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from suffice.base.errors import SufficeError
+from suffice.storage.database import SNAPSHOTS, Database, StorageError
+
+
+@attrs.frozen
+class Line:
+    """An event as it is stored.
+
+    `value` is an answer's label, the id of the event that an undo takes back, an audit's labels or its size.
+    """
+
+    kind: Literal["answer", "skip", "undo", "freeze", "sample"]
+    row_id: str | None = None
+    value: Any = None
+    content: str | None = None  # a hash of the row as it was when answered
+    preview: str | None = None
+    by: str | None = None  # stored as `source`
+    id: int = 0
+    time: str = ""
+
+
+# The kinds of event, and what each one's value may be.
+KINDS: dict[str, Any] = {"answer": str | int | float, "skip": type(None), "undo": int, "freeze": dict, "sample": int}
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.database = Database(path)
+
+    @contextlib.contextmanager
+    def explaining_damage(self) -> Iterator[None]:
+        """Around whatever unpacks stored values."""
+        try:
+            yield
+        except SufficeError:
+            raise
+        except (ValueError, TypeError, LookupError, zlib.error) as error:
+            raise StorageError(
+                f"The job {self.database.path} is damaged ({error}). It was not changed. Restore it from a copy, or "
+                "mend it with an SQLite editor."
+            ) from error
+
+    def close(self) -> None:
+        self.database.close()
+
+    def settings(self) -> dict[str, Any]:
+        with self.database.reading() as connection, self.explaining_damage():
+            return {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM settings")}
+
+    def save_settings(self, settings: Mapping[str, Any]) -> None:
+        stored = self.settings()
+        changed = [(key, json.dumps(value)) for key, value in settings.items() if stored.get(key) != value]
+        if changed and not self.database.is_read_only:
+            with self.database.writing() as connection:
+                connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", changed)
+
+    def lines(self, after: int = 0) -> list[Line]:
+        """An event of a kind that this release does not know comes without its value."""
+        query = "SELECT kind, row_id, value, content, preview, source, id, time FROM events WHERE id > ? ORDER BY id"
+        with self.database.reading() as connection, self.explaining_damage():
+            return [
+                Line(row[0], row[1], _value(row[6], row[0], row[2]), *row[3:])
+                for row in connection.execute(query, (after,))
+            ]
+
+    def named_rows(self) -> dict[str, str | None]:
+        """The id of every row that the log or a hold names, with its preview if it has one."""
+        query = """SELECT row_id, max(preview) FROM (SELECT row_id, preview, id FROM events WHERE row_id IS NOT NULL
+            UNION ALL SELECT row_id, NULL, 1e18 FROM holds) GROUP BY row_id ORDER BY min(id)"""
+        with self.database.reading() as connection:
+            return dict(connection.execute(query))
+
+    def snapshots(self) -> dict[str, Any]:
+        with self.database.reading() as connection, self.explaining_damage():
+            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'snapshots'").fetchone():
+                return {}
+            return {name: json.loads(value) for name, value in connection.execute("SELECT name, value FROM snapshots")}
+
+    def keep(self, snapshots: Mapping[str, Any]) -> None:
+        if snapshots:
+            with self.database.writing() as connection:
+                connection.execute(SNAPSHOTS)
+                rows = [(name, json.dumps(value)) for name, value in snapshots.items()]
+                connection.executemany("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", rows)
+
+    def keep_if_possible(self, snapshots: Mapping[str, Any]) -> None:
+        """For a command that only reads, and so must work on a disk that is full or read-only."""
+        with contextlib.suppress(StorageError):
+            self.keep(snapshots)
+
+    def append(self, events: Iterable[Line]) -> int:
+        """Store all of the events or none, and return the last one's id."""
+        now, last = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds"), 0
+        with self.database.writing() as connection:
+            self.database.need_format(2)
+            for event in events:
+                about = event.content, event.preview, event.by
+                values = now, event.kind, event.row_id, json.dumps(event.value), *about
+                last = (
+                    connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
+                )
+                connection.execute("DELETE FROM holds WHERE row_id = ?", (event.row_id,))
+        return last
+
+    def holds(self) -> dict[str, str]:
+        """Who has each row that is out."""
+        with self.database.reading() as connection:
+            holds = connection.execute("SELECT row_id, holder FROM holds WHERE until > ?", (time.time(),)).fetchall()
+        return {row_id: holder for row_id, holder in holds if not _has_ended(holder)}
+
+    def hold(self, holder: str, row_ids: Iterable[str], seconds: float) -> None:
+        """Keep others from being asked about these rows, in place of what the holder held before."""
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM holds WHERE holder = ? OR until <= ?", (holder, time.time()))
+            holds = [(row_id, holder, time.time() + seconds) for row_id in row_ids]
+            connection.executemany("INSERT OR REPLACE INTO holds VALUES (?, ?, ?)", holds)
+
+    def release(self, row_ids: Iterable[str]) -> None:
+        with self.database.writing() as connection:
+            connection.executemany("DELETE FROM holds WHERE row_id = ?", [(row_id,) for row_id in row_ids])
+
+    def mark_progress(self, questions: int, effort: float, errors: float, harm: float, stop: bool) -> None:
+        """A point for the page's chart. `effort` and `harm` are in units of the mean prices."""
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM progress WHERE questions >= ?", (questions,))
+            connection.execute("INSERT INTO progress VALUES (?, ?, ?, ?, ?)", (questions, effort, errors, harm, stop))
+
+    def progress(self, questions: int, most: int = 300) -> list[dict[str, float]]:
+        """Evenly spaced points up to so many questions, the last one, and the first at which the advice was to stop."""
+        query = """SELECT * FROM progress WHERE questions <= :last AND (questions % :step = 0
+            OR questions IN (SELECT min(questions) FROM progress WHERE stop UNION SELECT max(questions) FROM progress))
+            ORDER BY questions"""
+        with self.database.reading() as connection:
+            points = connection.execute(query, {"last": questions, "step": 1 + questions // most})
+            return [
+                dict(zip(("questions", "effort", "errors", "harm", "stop"), point, strict=True)) for point in points
+            ]
+
+
+def _value(event_id: int, kind: str, text: str | None) -> Any:
+    if kind not in KINDS:
+        return None
+    with contextlib.suppress(ValueError, TypeError):
+        if isinstance(value := json.loads(text or ""), KINDS[kind]):
+            return value
+    raise ValueError(f"event {event_id} has no valid value")
+
+
+def stored_settings(path: Path) -> tuple[dict[str, Any], int]:
+    """With the job's format. Nothing, if there is no job yet."""
+    if not path.exists():
+        return {}, 0
+    with contextlib.closing(Store(path)) as store:
+        return store.settings(), store.database.version
+
+
+def _has_ended(holder: str) -> bool:
+    """The rows of a terminal are free again as soon as its process ends, however it ends."""
+    if (found := re.match(r"process (\d+) ", holder)) and os.name == "posix":  # on Windows this would kill it
+        try:
+            os.kill(int(found[1]), 0)
+        except OSError as error:
+            return isinstance(error, ProcessLookupError)
+    return False
