@@ -105,3 +105,15 @@ def test_a_bound_lapses_when_its_rows_change(cli, unpack, opened_before, changed
 @pytest.mark.parametrize("name", ["misread_quotes", "misread_units", "misread_delimiter"])
 def test_a_file_that_was_misread_now_has_all_its_rows(cli, unpack, name):
     assert status(cli, unpack(name))["rows"] == 24
+
+
+def test_a_bound_lapses_when_only_the_rows_without_an_answer_have_changed(cli, unpack):
+    expected = unpack("audit_id_column")
+    labels = exported(cli, expected).query("suffice_source == 'model'")["suffice_label"]
+    Path("parts.csv.suffice").unlink()
+    unpack("audit_id_column")
+    table = pd.read_csv("parts.csv", dtype=str)
+    for row, label in labels.items():
+        table.iloc[row, 1:] = pd.read_csv("parts.csv", dtype=str).iloc[labels.index[labels != label][0], 1:]
+    table.to_csv("parts.csv", index=False)
+    assert status(cli, expected)["error_bound"] is None

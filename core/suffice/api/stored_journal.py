@@ -12,6 +12,7 @@ from suffice.api.assembly import Assembly
 from suffice.api.journal import Journal
 from suffice.base.errors import InputError
 from suffice.engine.events import Answer, Event, Freeze, SampleSize, Skip
+from suffice.engine.state import State
 from suffice.storage.audits import loaded_freeze, stored_freeze
 from suffice.storage.cache import Cache
 from suffice.storage.identity import Identity
@@ -21,6 +22,7 @@ from suffice.tables.table import encodable
 from suffice.targets.base import Label
 
 _CACHE_VERSION = 2
+_REFIT_DRIFT = 0.1  # the share of labels that another release's model may change, beside half of the doubtful ones
 
 
 class StoredJournal(Journal):
@@ -90,8 +92,18 @@ class StoredJournal(Journal):
             case "freeze":
                 with self.store.explaining_damage():
                     classes = tuple(map(self._label, line.value["classes"]))
-                    return loaded_freeze(line, classes, self.identity, self.names, self.store)
+                    return loaded_freeze(line, classes, self.identity, self.names, self.store, self._fits_the_model)
         return None
+
+    def _fits_the_model(self, freeze: Freeze) -> bool:
+        """The only sign that format 1 left of the rows without an answer."""
+        state = State(self._pool, self.history.standing().labels)
+        now = self._pool.target.column(state.earlier(len(state.labelled)).decisions()[freeze.rows], state.classes)
+        changed = self._pool.target.differ(now, self._pool.target.column(freeze.codes, freeze.classes))
+        self._pool.notes.add(
+            "This audit is from a release that did not record every row. If you edited rows since, audit again."
+        )
+        return bool(changed.sum() <= _REFIT_DRIFT * len(changed) + freeze.estimated_errors / 2)
 
     def _label(self, stored: str | int | float) -> Label:
         return self._declared.get(stored, encodable(stored) if isinstance(stored, str) else stored)

@@ -31,8 +31,10 @@ def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool)
     settings = merged(stored, changes)
     try:
         pile = Pile.read(path, settings).with_columns()
-    except InputError:
+    except InputError as error:
         if (former := _as_begun_in_format_1(path, settings) if version == 1 else None) is None:
+            if not create and " --" in str(error):  # this command has no such flag
+                raise InputError(f"{error} Give flags once to: {command('label', path, given_job)}") from error
             raise
         pile = former
     return FileJob(pile.say_notes(), job_path)

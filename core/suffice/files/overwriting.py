@@ -9,11 +9,13 @@ from suffice.base.errors import InputError
 from suffice.files.job import FileJob
 from suffice.files.taking import unsaved
 from suffice.storage.database import StorageError
-from suffice.tables.batches import LARGEST_BATCH, batch_if_any, looks_like_batch
+from suffice.tables.batches import batch_if_any, is_for_label_studio, looks_like_batch
 from suffice.tables.cost_matrix import read_cost_matrix
-from suffice.tables.label_column import CONFIDENCE, LABEL
+from suffice.tables.label_column import LABEL, SOURCE
 from suffice.tables.read import read_table
+from suffice.tables.sheets import ANNOTATION, ROW
 from suffice.tables.table import Reading
+from suffice.tables.write import WORKSHEET
 
 _EXPORTS = "exports"
 _REMEMBERED_EXPORTS = 20
@@ -33,17 +35,26 @@ def refuse_to_overwrite(job: FileJob, path: Path, only_a_batch: bool = False) ->
             f"{path} holds {waiting or 'some'} answer(s) that the job does not have. Take them first with "
             "`suffice answer`, or choose another --out."
         )
-    marks = _marks(path) if batch is None else None
-    written = job.store.settings().get(_EXPORTS, [])
-    if marks and marks not in written and any(marks[0] == each[0] for each in written):
-        raise InputError(f"{path} was edited after it was exported. Remove it, or choose another --out.")
+    if batch is None:
+        written = job.store.settings().get(_EXPORTS, {}).get(str(path.resolve()))
+        is_edited = (
+            written not in (None, _digest(path)) and {SOURCE, *job.pile.table.names[:1]} <= _columns(path).keys()
+        )
+        if is_edited:
+            raise InputError(f"{path} was changed after it was exported. Remove it, or choose another --out.")
+    elif not is_for_label_studio(path):
+        ours = {*job.pile.table.names, ROW, LABEL}
+        added = [
+            name for name, is_filled in _columns(path).items() if is_filled and name.removesuffix("_before") not in ours
+        ]
+        if added and ANNOTATION not in added:
+            raise InputError(f"{path} has your own column {added[0]!r}. Remove the file, or choose another --out.")
 
 
 def remember_export(job: FileJob, path: Path) -> None:
-    if marks := _marks(path):
-        with contextlib.suppress(StorageError):
-            earlier = [each for each in job.store.settings().get(_EXPORTS, []) if each != marks]
-            job.store.save_settings({_EXPORTS: [*earlier, marks][-_REMEMBERED_EXPORTS:]})
+    with contextlib.suppress(StorageError):
+        earlier = list(job.store.settings().get(_EXPORTS, {}).items())[-_REMEMBERED_EXPORTS:]
+        job.store.save_settings({_EXPORTS: dict(earlier) | {str(path.resolve()): _digest(path)}})
 
 
 def _read_by(job: FileJob, path: Path) -> str | None:
@@ -65,12 +76,15 @@ def _read_by(job: FileJob, path: Path) -> str | None:
     return None
 
 
-def _marks(path: Path) -> list[str] | None:
-    """One hash that tells which export a file is, and one that changes when a person edits its labels or columns."""
-    with contextlib.suppress(InputError, KeyError):
-        if path.stat().st_size < LARGEST_BATCH:
-            table = read_table(path, Reading())
-            numbers = table.texts(CONFIDENCE).str.replace(",", ".").str.rstrip("0").str.rstrip(".")
-            facts = [sorted(numbers), [table.names, sorted(zip(numbers, table.texts(LABEL).str.lower(), strict=True))]]
-            return [hashlib.blake2b(json.dumps(each).encode(), digest_size=8).hexdigest() for each in facts]
-    return None
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "blake2b").hexdigest()[:16]
+
+
+def _columns(path: Path) -> dict[str, bool]:
+    """Each column of a file, and whether anything is written in it."""
+    for reading in (Reading(sheet=WORKSHEET), Reading()):
+        with contextlib.suppress(InputError):
+            table = read_table(path, reading)
+            return {name: bool((table.texts(name) != "").any()) for name in table.names}
+    return {}

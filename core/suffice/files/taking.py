@@ -11,7 +11,7 @@ from suffice.base.errors import InputError, listing
 from suffice.base.progress import remark
 from suffice.files.job import FileJob
 from suffice.tables.batches import read_batch
-from suffice.tables.sheets import ROW, Filled
+from suffice.tables.sheets import Filled
 from suffice.targets.base import DoubtfulLabel, Label
 
 _SHEET = "sheet"  # how a sheet's name in the log begins
@@ -78,7 +78,7 @@ def _said(job: FileJob, filled: list[Filled], rows: list[int | None], insist: bo
         if each.label is None and not each.skipped:
             continue
         if row is None:
-            cause = f"{each.row_id!r} is no row of {job.pile.path}. Was the row or its {ROW} edited?"
+            cause = f"{each.row_id!r} is no row of {job.pile.path}. If it was changed or removed, delete this line."
             raise InputError(f"{each.where}: {cause} Nothing was taken.")
         by_row[row].append((each, labels[each.label]))
     try:

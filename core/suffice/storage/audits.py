@@ -1,7 +1,9 @@
 """An audit's frozen labels, as a job stores them. They count only while every row is what it was then."""
 
+from collections.abc import Callable
 from typing import Any
 
+import attrs
 import numpy as np
 
 from suffice.base.arrays import Ints
@@ -23,11 +25,24 @@ def stored_freeze(freeze: Freeze, classes: list[Any], identity: Identity) -> dic
     }
 
 
-def loaded_freeze(event: Line, classes: tuple[Any, ...], identity: Identity, names: Names, store: Store) -> Freeze:
+def loaded_freeze(
+    event: Line,
+    classes: tuple[Any, ...],
+    identity: Identity,
+    names: Names,
+    store: Store,
+    fits: Callable[[Freeze], bool],
+) -> Freeze:
+    """`fits` says whether the model of that time gives the rows, as they are now, much the same labels."""
     codes = unpacked(event.value["codes"], "<i4").astype(np.intp)
     fingerprints = event.value.get("fingerprints") or store.snapshots().get(f"audit {event.id}")
-    rows = _rows_of_format_1(event, identity, names, store) if fingerprints is None else _rows(fingerprints, identity)
-    return Freeze(None if rows is None else rows[: len(codes)], codes, classes, event.value["estimated_errors"])
+    rows = _rows_of_format_1(event, names, store) if fingerprints is None else _rows(fingerprints, identity)
+    freeze = Freeze(None if rows is None else rows[: len(codes)], codes, classes, event.value["estimated_errors"])
+    if fingerprints is None and rows is not None:
+        if identity.id_column is not None and not fits(freeze):
+            return attrs.evolve(freeze, rows=None)
+        store.keep_if_possible({f"audit {event.id}": _fingerprints(rows, identity)})
+    return freeze
 
 
 def _fingerprints(frozen: Ints, identity: Identity) -> list[str]:
@@ -43,7 +58,7 @@ def _rows(fingerprints: list[str], identity: Identity) -> Ints | None:
     return None
 
 
-def _rows_of_format_1(event: Line, identity: Identity, names: Names, store: Store) -> Ints | None:
+def _rows_of_format_1(event: Line, names: Names, store: Store) -> Ints | None:
     """Format 1 kept the contents of answered rows only. If those are unchanged, all are watched from now on."""
     if names.former is None or names.former_index is None:
         return None
@@ -53,5 +68,4 @@ def _rows_of_format_1(event: Line, identity: Identity, names: Names, store: Stor
         names.has_changed(latest[name], row) for name, row in names.former_index.find(latest).items()
     ):
         return None
-    store.keep_if_possible({f"audit {event.id}": _fingerprints(rows, identity)})
     return rows

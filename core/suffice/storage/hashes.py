@@ -21,7 +21,8 @@ Hashes = NDArray[np.uint64]
 
 _GAP = np.uint64(1)
 _GAP_WORDS = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none")
-_TRUTH_WORDS = {"true": "true", "false": "false", "wahr": "true", "falsch": "false"}
+_TRUTH_WORDS = dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar", "истина"), "true")
+_TRUTH_WORDS |= dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "ложь"), "false")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _CODE = r"^0\d"  # 007 is not 7
 _LARGEST_EXACT = 1e15  # a float does not keep longer numbers apart

@@ -36,6 +36,12 @@ class Line:
 
 # The kinds of event, and what each one's value may be.
 KINDS: dict[str, Any] = {"answer": str | int | float, "skip": type(None), "undo": int, "freeze": dict, "sample": int}
+_SETTINGS: dict[str, Any] = {
+    **dict.fromkeys(("config", "kinds", "cost_matrix", "exports"), dict),
+    **dict.fromkeys(("columns", "classes", "order"), list),
+    **dict.fromkeys(("label_column", "id_column", "encoding", "delimiter", "decimal", "dates", "sheet"), str),
+    "header_row": int,
+}
 
 
 class Store:
@@ -60,7 +66,10 @@ class Store:
 
     def settings(self) -> dict[str, Any]:
         with self.database.reading() as connection, self.explaining_damage():
-            return {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM settings")}
+            settings = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM settings")}
+            for key in (key for key, kind in _SETTINGS.items() if not isinstance(settings.get(key), kind | None)):
+                raise ValueError(f"the setting {key!r} has no valid value")
+            return settings
 
     def save_settings(self, settings: Mapping[str, Any]) -> None:
         stored = self.settings()

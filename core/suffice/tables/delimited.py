@@ -39,7 +39,7 @@ class _Dialect:
         return list(itertools.islice(csv.reader(io.StringIO(head, newline=""), **options), _SAMPLE_ROWS))  # type: ignore[arg-type]
 
 
-def read_delimited(text: str, reading: Reading) -> Table:
+def read_delimited(text: str, suffix: str, reading: Reading) -> Table:
     named = _NAMED_DELIMITERS.get(reading.delimiter or "", reading.delimiter)
     if named is not None and (len(named) != 1 or named in '"\r\n'):
         raise InputError(f"The delimiter must be one character, or the word tab or none; got {named!r}.")
@@ -48,7 +48,7 @@ def read_delimited(text: str, reading: Reading) -> Table:
     if not text or text.isspace():
         raise InputError("The table is empty: the file holds nothing.")
 
-    dialect, notes = _Dialect(named or _detected(text)), []
+    dialect, notes = _Dialect(named or _detected(text, suffix)), []
     later_cells = [cell for record in dialect.records(text) for cell in record[1:] if cell]
     if sum(cell.startswith(" ") for cell in later_cells) > 0.9 * len(later_cells):
         dialect = attrs.evolve(dialect, padded=True)
@@ -67,13 +67,15 @@ def read_delimited(text: str, reading: Reading) -> Table:
     return attrs.evolve(table, notes=(*notes, *table.notes), delimiter=dialect.delimiter.strip(_NO_DELIMITER) or None)
 
 
-def _detected(text: str) -> str:
+def _detected(text: str, suffix: str) -> str:
     import clevercsv
 
     # Its time grows with the square of a cell's length, and the words in a cell tell it nothing.
     head = _LONG_WORDS.sub("words", text[:_SAMPLE_CHARACTERS])
     sample = "".join(head[:_DETECTED_CHARACTERS].splitlines(keepends=True)[:_SAMPLE_ROWS])
     dialect = clevercsv.Detector().detect(sample, delimiters=_DELIMITERS)
+    if dialect is None and suffix == ".tsv":  # two delimiters fit equally well, and the name says which
+        return "\t"
     if dialect is None:
         raise InputError("Cannot tell what separates the cells. Set --delimiter, or --delimiter none for one column.")
     return dialect.delimiter or _NO_DELIMITER
@@ -107,19 +109,22 @@ def _has_stray_quotes(text: str, dialect: _Dialect) -> bool:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     try:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=dialect.padded, strict=True)
-        swallowed = len(lines) - sum(1 for _ in reader)
+        longest = max(end - start for start, end in itertools.pairwise([0, *(reader.line_num for _ in reader)]))
     except csv.Error:
         return delimiter != "," or any(line.count('"') % 2 == 0 < line.count('"') for line in lines)
-    # Two halves of a quoted text can each have a row's number of commas by chance, but hardly of tabs.
-    return delimiter != _NO_DELIMITER and swallowed >= (1 if delimiter == "\t" else 2)
+    # A few lines of a quoted text can each have a row's number of commas by chance, and two that of tabs.
+    return delimiter != _NO_DELIMITER and longest > (2 if delimiter == "\t" else 3)
 
 
 def _swallowed_rows(table: Table, delimiter: str) -> list[str]:
     """A note if a quoted cell holds lines that could be rows."""
     for name in table.names:
-        column = table.cells[name]
-        for row, cell in column[column.str.count("\n") >= 2].items():
-            if all(line.count(delimiter) == len(table.names) - 1 for line in cell.split("\n")[1:-1]):
+        column, marks = table.cells[name], len(table.names) - 1
+        for row, cell in column[column.str.count("\n") >= (1 if delimiter == "\t" else 2)].items():
+            lines = cell.split("\n")
+            if cell.count(delimiter) == marks * (len(lines) - 1) and all(
+                each.count(delimiter) == marks for each in lines[1:-1]
+            ):
                 return [f"A quoted cell in row {row} spans several lines. If they are rows, remove its first quote."]
     return []
 

@@ -8,6 +8,8 @@ import numpy as np
 from suffice.tables.numbers import GAPS, looks_like_number
 
 LONGEST_NAME = 3  # in words; a longer cell reads as a sentence
+_LONGEST_HEADING = 7  # in words, unless it is a question
+_SHARED_WORDS = 0.65  # a heading names its column in other words than the rows use
 _MOST_TITLE_ROWS = 30
 
 
@@ -57,15 +59,22 @@ def _recurs(row: np.ndarray, below: np.ndarray) -> bool:
 
 
 def _reads_as_data(row: np.ndarray, below: np.ndarray) -> bool:
-    """Whether each cell is like those under it: a sentence above sentences, or a code above codes of its shape."""
+    """Whether each cell is like those under it: a text in their words, a sentence, or a code of their shape."""
 
     def shape(cell: str) -> str:
         if len(cell.split()) > LONGEST_NAME:
-            return "a question" if cell.endswith(("?", ":")) else "a sentence"
+            is_sentence = len(cell.split()) > _LONGEST_HEADING or re.search(r"[.!]$|[,\d]", cell)
+            return "a sentence" if is_sentence and not cell.endswith(("?", ":")) else cell
         return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell)) if re.search(r"\d", cell) else cell
 
     def is_alike(cell: str, column: np.ndarray) -> bool:
-        own = shape(cell)
-        return (cell in column and cell != "") or 4 * sum(shape(each) == own for each in column) > len(column)
+        own, words, others = shape(cell), _words(cell), set(_words(" ".join(column)))
+        shares_words = len(words) > 1 and sum(word in others for word in words) >= _SHARED_WORDS * len(words)
+        is_usual = (cell in column and cell != "") or 4 * sum(shape(each) == own for each in column) > len(column)
+        return is_usual or (shares_words and not cell.endswith(("?", ":")))
 
     return bool(len(below)) and all(map(is_alike, row, below.T))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())

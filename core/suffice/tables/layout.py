@@ -11,7 +11,7 @@ import pyarrow.compute
 
 from suffice.base.arrays import Bools, Ints
 from suffice.base.errors import InputError, listing
-from suffice.tables.header import top_row
+from suffice.tables.header import LONGEST_NAME, top_row
 from suffice.tables.numbers import GAPS, looks_like_number
 from suffice.tables.table import Reading, Table, cell_text, column_texts
 
@@ -51,7 +51,9 @@ def table_from_grid(grid: pd.DataFrame, format: str, reading: Reading, records: 
     notes = [f"Passed over {top} row(s) above the table. If that is wrong, set --header-row."] if top else []
     if reading.header_row is None and not has_header:
         notes.append("Found no header, so the columns are numbered. If there is one, set --header-row.")
-    elif reading.header_row is None and len(headings) == 1 and " " in headings[0]:
+    elif reading.header_row is None and min(len(each.split()) for each in headings) > (
+        1 if len(headings) == 1 else LONGEST_NAME
+    ):
         notes.append(f"Took {headings[0][:60]!r} for the header. If it is a row, set --header-row 0.")
     if has_header and rows[top] < len(records):
         _refuse_overlong_rows(texts, body, len(records[rows[top]]))

@@ -45,7 +45,7 @@ def _read_text(text: Text, suffix: str, reading: Reading) -> Table:
     if suffix in (".jsonl", ".ndjson", ".json"):
         table = formats.read_json_lines(text.text)
     else:
-        table = formats.read_arff(text.text) if suffix == ".arff" else read_delimited(text.text, reading)
+        table = formats.read_arff(text.text) if suffix == ".arff" else read_delimited(text.text, suffix, reading)
     notes = (*text.notes, *table.notes)
     return attrs.evolve(table, notes=notes, encoding=text.encoding, byte_order_mark=text.byte_order_mark)
 

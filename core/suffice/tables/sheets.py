@@ -1,5 +1,6 @@
 """Reads a batch of questions that someone has filled in."""
 
+import contextlib
 from pathlib import Path
 
 import attrs
@@ -8,6 +9,7 @@ from suffice.base.errors import InputError
 from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading
+from suffice.tables.write import WORKSHEET
 
 ROW = "suffice_row"
 TEXT = "suffice_text"  # the whole row, as Label Studio shows it
@@ -29,6 +31,9 @@ class Filled:
 
 def read_sheet(path: Path) -> list[Filled]:
     table = read_table(path, Reading())
+    if table.format == "Excel" and ROW not in table.names:  # the person has added a larger sheet
+        with contextlib.suppress(InputError):
+            table = read_table(path, Reading(sheet=WORKSHEET))
     try:
         ids, labels = (table.texts(table.find(name)).str.strip() for name in (ROW, LABEL))
     except InputError:

@@ -19,6 +19,7 @@ from suffice.base.errors import InputError
 from suffice.tables.numbers import looks_like_number
 from suffice.tables.table import cell_text, column_texts
 
+WORKSHEET = "rows"
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CHARACTERS = 32_767
@@ -108,7 +109,7 @@ def _write_workbook(file: IO[bytes], frame: pd.DataFrame, style: Style) -> None:
         raise InputError(f"Excel holds at most {_EXCEL_ROWS:,} rows. Write CSV or Parquet instead.")
     packed = io.BytesIO()  # so that a failing disk is met by our own write, which says why
     book = xlsxwriter.Workbook(packed, {"in_memory": True, "remove_timezone": True})
-    sheet = book.add_worksheet("rows")
+    sheet = book.add_worksheet(WORKSHEET)
     bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
     forms = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "hh:mm:ss", "[h]:mm:ss")
     day, moment, clock, duration = (book.add_format({"num_format": form}) for form in forms)

@@ -11,7 +11,8 @@ from typing import TypeVar
 _Name = TypeVar("_Name")
 
 _TYPO_LIKENESS = 0.75  # two letters of four swapped
-_MOST_WORDS = 3  # a reply with more is a sentence
+_MOST_WORDS = 5  # a reply with more is a sentence
+_NO_ANSWER = re.compile(r"[-–?.]+|n/a|#[a-z/0]+[!?]?|skip(ped)?|(i'm |i am )?not sure|(i )?(don'?t|do not) know|idk")
 _AMOUNT = re.compile(r"[$€£¥]\s*[\d.,]+|[\d.,]+\s*[$€£¥%]|[+-]?\d+[.,]\d*[1-9]\d*")
 # A comma before three digits may mark thousands, so it is not taken for a decimal sign.
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d+,\d{1,2})")
@@ -37,16 +38,19 @@ def doubt_about(name: str, classes: Iterable[object]) -> str | None:
         return f"{name!r} looks like an amount, not a class."
     if len(tags := _tags(name)) > 1 and any(class_meant(tag, names) for tag in tags):
         return f"{name!r} looks like several tags, and a row takes one class."
-    return None
+    return f"{name!r} looks like a remark, not a class." if is_chatter(name, names) else None
 
 
 def is_chatter(reply: str, classes: Iterable[object]) -> bool:
-    """Whether a reply is a sentence where the classes are not."""
-
-    def is_sentence(text: str) -> bool:
-        return len(text.split()) > _MOST_WORDS or bool(re.search(r"[.!?:,]\s|\w\n\w|\s.*[.!?]$|^[{\[].*[}\]]$", text))
-
-    return is_sentence(reply.strip()) and not any(is_sentence(str(name)) for name in classes)
+    """Whether a reply says something, and does not just name a class that is new."""
+    names, text = [str(name).casefold() for name in classes], reply.strip().casefold()
+    if _NO_ANSWER.fullmatch(text) and not (text == "-" and "+" in names):
+        return True
+    n_words, most = len(text.split()), max((len(name.split()) for name in names), default=0)
+    mentioned = [name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)]
+    has_marks = bool(re.search(r"[.!?:,(/]|\n| or | is ", text))
+    is_long = n_words > max(_MOST_WORDS, 2 * most) or (n_words > 2 and text.endswith((".", "!", "?")))
+    return bool(mentioned and has_marks) or bool(names and is_long)
 
 
 def notes_on(classes: Iterable[object]) -> list[str]:

@@ -60,13 +60,16 @@ def test_what_the_job_reads_and_what_a_person_edited_is_not_overwritten(cli):
 
     cli("next", "f.csv", "-n", 2, "--out", "s.csv")
     cli("answer", "f.csv", fill("a"))
+    write_csv("s.csv", pd.read_csv("s.csv").assign(remarks="look again"))
+    assert_refused(cli, "s.csv", "next")
+    write_csv("s.csv", pd.read_csv("s.csv").drop(columns="remarks"))
     fill("b")
     assert_refused(cli, "s.csv", "export")
     assert_refused(cli, "s.csv", "next")
 
     assert [cli("export", "f.csv", "--out", "o.csv").code for _ in range(2)] == [0, 0]
     assert Path("o.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    write_csv("o.csv", pd.read_csv("o.csv").assign(suffice_label="a"))
+    write_csv("o.csv", pd.read_csv("o.csv")[1:].assign(suffice_label="a"))
     assert_refused(cli, "o.csv", "export")
 
     Path("t.config.xml").write_text("<View>mine</View>", encoding="utf-8")
@@ -86,7 +89,15 @@ def test_a_sheet_can_be_corrected_back_but_an_old_copy_changes_nothing(cli):
 
 @pytest.mark.parametrize(
     ("label", "is_taken"),
-    [("smal", False), ("lrage", False), ("$4.50", False), ("small;large", False), ("medium", True)],
+    [
+        ("smal", False),
+        ("lrage", False),
+        ("$4.50", False),
+        ("small;large", False),
+        *((remark, False) for remark in ("?", "#N/A", "not sure", "small or large", "small (I think)")),
+        ("medium", True),
+        ("very small", True),
+    ],
 )
 def test_only_a_plainly_new_class_is_taken_unasked(cli, label, is_taken):
     write_csv("f.csv", pd.read_csv("f.csv").assign(label=["small", "large"] + [""] * 38))

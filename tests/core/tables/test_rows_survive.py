@@ -146,3 +146,22 @@ def test_a_table_in_any_dialect_gives_its_rows(tmp_path_factory, texts, delimite
     writer.writerows([["name", "size", "text", "stars"], *rows])
     table = read(tmp_path_factory.mktemp("any"), "f.csv", file.getvalue().encode(encoding)).table
     assert (table.names, table.cells.to_numpy().tolist()) == (["name", "size", "text", "stars"], rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "n_rows"),
+    [
+        ('review,stars\nFine,3\n"Hi, it was cold\nRegards Bob",1\nGood,4\n"Hi, it was hot\nRegards Ann",2\n', 4),
+        (
+            "Full name of the customer,Street address of the customer\n"
+            + "".join(f"Mr John {each} Smith,1 Long {each} Street\n" for each in DISHES),
+            10,
+        ),
+        ("\n".join(["Customer comment about the meal", *REVIEWS]), 10),
+        ("\n".join(f"{dish} is good" for dish in DISHES), 10),
+        ("\n".join(f"ham\tThe {dish} is good, come on day 1" for dish in DISHES), 10),
+    ],
+    ids=["two-line cells", "long names", "one long name", "short lines", "as many commas as tabs"],
+)
+def test_files_that_could_be_read_two_ways(tmp_path, text, n_rows):
+    assert len(read(tmp_path, "f.tsv", text).table.cells) == n_rows

@@ -12,6 +12,7 @@ from suffice.base.errors import InputError
 from suffice.files.opening import open_job
 from suffice.files.seat import RowTakenError
 from suffice.web.desk import Desk
+from suffice.web.rows import history_page
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +84,7 @@ def test_an_answer_from_another_process_is_kept(desk, other):
     for label in ("b", None):
         with pytest.raises(RowTakenError, match="“a” by a program"):
             desk.answer("one", row_id, label)
-    assert [entry["label"] for entry in desk.history(None)["entries"] if entry["state"] == "current"] == ["a"]
+    assert [entry["label"] for entry in history_page(desk.job, None)["entries"] if entry["state"] == "current"] == ["a"]
 
 
 def test_nobody_can_write_between_the_check_and_the_answer(desk, blank_file, monkeypatch):
