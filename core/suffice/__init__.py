@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from suffice.base.errors import PluginError as PluginError
     from suffice.base.errors import SufficeError as SufficeError
     from suffice.base.progress import progress as progress
-    from suffice.engine.bounds import AuditStatus as AuditStatus
+    from suffice.engine.audit import AuditStatus as AuditStatus
+    from suffice.engine.betting import AuditPlan as AuditPlan
     from suffice.engine.costs import Costs as Costs
     from suffice.engine.lookahead import Future as Future
     from suffice.engine.lookahead import look_ahead as look_ahead
@@ -50,7 +51,8 @@ else:
         "api.result": "Result",
         "base.arrays": "Floats Ints Matrix normalised",
         "tables.columns": "column_kinds",
-        "engine.bounds": "AuditStatus",
+        "engine.audit": "AuditStatus",
+        "engine.betting": "AuditPlan",
         "engine.costs": "Costs",
         "base.errors": "InputError PluginError SufficeError",
         "engine.lookahead": "Future look_ahead",

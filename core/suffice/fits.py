@@ -19,6 +19,7 @@ __all__ = [
     "Posterior",
     "Predicting",
     "RowWise",
+    "WithErrorSpread",
     "WithKernel",
     "WithModel",
     "WithNeighbours",
@@ -70,11 +71,19 @@ class RowWise(Protocol):
 
 
 class ForQuestions(Protocol):
-    """Read by `doubt` and `correction`."""
+    """Read by `doubt`."""
 
     @property
     def for_questions(self) -> View:
-        """Outputs of the same shape, calibrated for the rows that are about to be asked, not for the whole pool."""
+        """Outputs of the same shape, for ranking the rows that may be asked next."""
+
+
+class WithErrorSpread(Protocol):
+    """Gives `Result.error_interval` its width. Without it the estimate is taken to be good to a factor of about 3."""
+
+    @property
+    def error_factors(self) -> Floats:
+        """Equally likely ratios of the errors that are to be expected to those that the probabilities imply."""
 
 
 class Factorising(Protocol):

@@ -2,12 +2,20 @@
 
 import suffice
 from suffice_plugins.audits import thrifty
-from suffice_plugins.classifiers import forest, gp, logistic, parzen, ridge, sklearn, spreading, stack
+from suffice_plugins.classifiers import boosting, forest, gp, logistic, parzen, ridge, sklearn, spreading, stack
 from suffice_plugins.estimators import dirichlet, own, probit, share, softmax
 from suffice_plugins.features import auto, embedding, none, vectors
 from suffice_plugins.losses import decisions, outputs
 from suffice_plugins.stopping import all as agreement
-from suffice_plugins.stopping import budget, confidence, cost, few_corrections, recent_accuracy, stable_predictions
+from suffice_plugins.stopping import (
+    bad_luck,
+    budget,
+    confidence,
+    cost,
+    few_corrections,
+    recent_accuracy,
+    stable_predictions,
+)
 from suffice_plugins.utilities import (
     chapelle,
     correction,
@@ -61,6 +69,7 @@ def suffice_plugin() -> suffice.Plugin:
         classifiers={
             "stack": stack.Stack,
             "forest": forest.Forest,
+            "boosting": boosting.Boosting,
             "logistic": logistic.Logistic,
             "ridge": ridge.Ridge,
             "spreading": spreading.Spreading,
@@ -78,6 +87,7 @@ def suffice_plugin() -> suffice.Plugin:
         stopping={
             "cost": cost.Cost,
             "few_corrections": few_corrections.FewCorrections,
+            "bad_luck": bad_luck.BadLuck,
             "budget": budget.Budget,
             "stable_predictions": stable_predictions.StablePredictions,
             "confidence": confidence.Confidence,

@@ -14,29 +14,35 @@ from threadpoolctl import threadpool_limits
 import suffice
 
 
-def measure(folder, name, seed, error_cost, config, size=3000):
+def replay(rows, truth, seed, config, **goal):
     logging.getLogger("suffice").setLevel(logging.ERROR)
-    rows, truth = pool(folder, name, seed, size)
     start = time.process_time()
     with threadpool_limits(1):
-        result = suffice.label(
-            rows,
-            truth.__getitem__,
-            classes=np.unique(truth),
-            config=config,
-            seed=seed,
-            label_cost=1,
-            error_cost=error_cost,
-        )
+        result = suffice.label(rows, truth.__getitem__, classes=np.unique(truth), config=config, seed=seed, **goal)
     errors = int((result.labels != truth).sum())
     return {
         "rows": len(rows),
         "questions": result.questions,
         "errors": errors,
         "estimated": round(result.estimated_errors, 1),
-        "cost": result.questions + error_cost * errors,
+        "low": result.error_interval[0],
+        "high": result.error_interval[1],
+        "cost": result.questions + goal.get("error_cost", np.nan) * errors,
         "seconds": round(time.process_time() - start, 1),
     }
+
+
+def measure(folder, name, seed, error_cost, config, size=3000):
+    return replay(*pool(folder, name, seed, size), seed, config, label_cost=1, error_cost=error_cost)
+
+
+def print_honesty(table):
+    """Below 5 errors a factor means little, so 5 is added to both sides."""
+    ratio = (table["estimated"] + 5) / (table["errors"] + 5)
+    print(f"Estimates within a factor of 2:        {ratio.between(0.5, 2).mean():.0%}")
+    print(f"Lowest estimate / the truth:           {ratio.min():.2f}")
+    print(f"Errors inside the interval:            {table['errors'].between(table['low'], table['high']).mean():.0%}")
+    print(f"Median width of the interval:          {((table['high'] + 5) / (table['low'] + 5)).median():.2f}")
 
 
 def measure_all(folder, lines, config, workers):
@@ -63,12 +69,11 @@ def main():
     table["ratio"] = (table["cost"] / table["paper"]).round(4)
     print(table.to_string(index=False), end="\n\n")
     print(table.pivot_table("ratio", "data", "error_cost", aggfunc=geometric_mean).round(2).to_string(), end="\n\n")
-    off_by = np.abs(np.log2((table["estimated"] + 5) / (table["errors"] + 5)))
     print(f"Geometric mean of cost / the paper's:  {geometric_mean(table['ratio']):.3f}")
     print(f"Sum of costs / the paper's:            {table['cost'].sum() / table['paper'].sum():.3f}")
     print(f"Worst line / the paper's:              {table['ratio'].max():.3f}")
     print(f"Worst line / labelling everything:     {(table['cost'] / table['rows']).max():.3f}")
-    print(f"Estimates within a factor of 2:        {(off_by <= 1).mean():.0%}")
+    print_honesty(table)
     print(f"Longest run on one core:               {table['seconds'].max():.0f} s")
 
 

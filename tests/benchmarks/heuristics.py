@@ -12,10 +12,11 @@ from pools import geometric_mean
 SETS = ["adult", "digits", "letter", "mammography", "pendigits", "satimage", "segment", "shuttle", "spambase"]
 MEMBERS = {
     "extra trees": "forest",
-    "random forest": {"name": "forest", "trees": 30, "splits": "best", "space": "tamed"},
+    "boosted trees": "boosting",
     "logistic regression": "logistic",
     "ridge": "ridge",
-    "ridge with a learned metric": {"name": "ridge", "metric": "learned", "noise": 0.05},
+    "ridge on learned directions": {"name": "ridge", "metric": "gradients", "noise": 0.03, "kernel": "matern"},
+    "ridge on weighted columns": {"name": "ridge", "metric": "relevance", "noise": 0.03, "kernel": "matern"},
     "label spreading": "spreading",
 }
 
@@ -25,8 +26,9 @@ def without_member(name):
 
 
 def with_gain(**settings):
-    cost = {"name": "cost", "gain": {"name": "correction", **settings}, "reduce": "round", "min_labels": 30}
-    return {"stop": [{"name": "all", "rules": [cost, "few_corrections"]}]}
+    gain = {"name": "correction", "teaches": 1.3, "learning": 0.3, **settings}
+    cost = {"name": "cost", "gain": gain, "reduce": "best", "min_labels": 30}
+    return {"stop": [{"name": "all", "rules": [cost, "bad_luck"]}]}
 
 
 # For each part, the config and the constants that switch it off.
@@ -37,6 +39,8 @@ PARTS = {
     "diversity": ({"utility": {"name": "doubt", "diversity": 0}}, {}),
     "doubtful company": ({}, {"suffice_plugins.utilities.doubt._DENSITY_POWER": 0}),
     "what an answer teaches": (with_gain(teaches=1.0), {}),
+    "the learning curve": (with_gain(learning=0), {}),
+    "spot checks": ({"utility": {"name": "doubt", "spot_checks": 0}}, {}),
 }
 
 

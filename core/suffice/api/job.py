@@ -30,6 +30,7 @@ class Advice:
     rows: list[int] = attrs.field(factory=list)
     verdict: Verdict = Verdict(False, "starting", "Fitting the model…")
     estimated_errors: float | None = None
+    error_interval: tuple[int, int] | None = None
     error_cost: float | None = None
     bound: str | None = None
 
@@ -130,7 +131,11 @@ class Job:
         self._journal.keep()
         bound = engine.auditor.in_words(outcome.error_bound or 0) if engine.auditor.found else None
         return attrs.evolve(
-            plain, estimated_errors=outcome.estimated_errors, error_cost=outcome.error_cost, bound=bound
+            plain,
+            estimated_errors=outcome.estimated_errors,
+            error_interval=outcome.error_interval,
+            error_cost=outcome.error_cost,
+            bound=bound,
         )
 
     def commit_audit_steps(self) -> None:

@@ -26,6 +26,7 @@ class Result:
         source: For each row `"given"`, `"copy"` (the answer on an identical row) or `"model"`.
         questions: How many answers were bought.
         estimated_errors: The model's own estimate of the wrong labels. It is no guarantee.
+        error_interval: `(low, high)`: a 90% range around `estimated_errors`. It is an estimate too.
         error_bound: At most this many labels differ from the answers that would be given, at the chosen confidence
             level. None without an audit.
         stop_reason: The code of the rule that advises stopping, or None if none does.
@@ -39,6 +40,7 @@ class Result:
     source: NDArray[Any] = attrs.field(repr=False)
     questions: int
     estimated_errors: float
+    error_interval: tuple[int, int]
     error_bound: int | None
     stop_reason: str | None
     pending: list[int] = attrs.field(repr=False)
@@ -73,6 +75,10 @@ class Result:
             model = f"its model could not be pickled ({error})"
         return {**vars(self), "_model": model}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Earlier releases gave no range, so a result of theirs gets the widest.
+        vars(self).update({"error_interval": (0, int((~state["known"]).sum())), **state})
+
     def to_frame(self) -> pd.DataFrame:
         """The columns `label`, `known`, `confidence` and `source`, with the data's index."""
         columns = {
@@ -104,6 +110,7 @@ def result_of(engine: Engine, encoding: Encoding, index: pd.Index | None) -> Res
         source=np.array(["model", "copy", "given"], dtype=object)[2 * outcome.known + outcome.copied],
         questions=state.questions,
         estimated_errors=outcome.estimated_errors,
+        error_interval=outcome.error_interval,
         error_bound=outcome.error_bound,
         stop_reason=verdict.reason if verdict.stop else None,
         pending=list(engine.standing.skipped),

@@ -21,7 +21,7 @@ from suffice.storage.store import KINDS, Line, Store
 from suffice.tables.table import encodable
 from suffice.targets.base import Label
 
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 _REFIT_DRIFT = 0.1  # the share of labels that another release's model may change, beside half of the doubtful ones
 
 

@@ -25,12 +25,16 @@ def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def with_range(estimate: float, interval: tuple[int, int]) -> str:
+    return f"{estimate:,.0f} (likely {interval[0]:,} to {interval[1]:,})"
+
+
 def errors_left(job: "Job", result: "Result") -> str:
     if not result.known.any():
         return "No row has a label yet, so there is no estimate."
     if result.known.all():
         return "Every row has a label that was given. suffice takes those to be right, and does not check them."
-    estimate = f"An estimated {result.estimated_errors:,.0f} labels are wrong."
+    estimate = f"An estimated {with_range(result.estimated_errors, result.error_interval)} labels are wrong."
     if result.error_bound is None:
         return f"{estimate} That is no guarantee; suffice audit gives one."
     return f"{estimate} Guaranteed: {job.in_words(result.error_bound)}."

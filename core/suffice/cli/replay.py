@@ -11,6 +11,7 @@ from suffice.api.oracle import run
 from suffice.base.errors import InputError
 from suffice.base.options import Options
 from suffice.base.progress import counter
+from suffice.cli.output import with_range
 
 
 def replay(data: Any, options: Options, truth: Sequence[Any]) -> dict[str, Any]:
@@ -25,6 +26,7 @@ def replay(data: Any, options: Options, truth: Sequence[Any]) -> dict[str, Any]:
         "questions": result.questions,
         "errors": int(job.target.differ(np.array(truth, dtype=object), result.labels).sum()),
         "estimated_errors": result.estimated_errors,
+        "error_interval": result.error_interval,
         "error_bound": result.error_bound,
         "total_cost": job.total_cost(result, truth),
         "cost_of_labelling_everything": job.costs.label and job.costs.label * job.n_rows,
@@ -35,9 +37,10 @@ def replay(data: Any, options: Options, truth: Sequence[Any]) -> dict[str, Any]:
 
 def in_words(bill: dict[str, Any]) -> str:
     rows, questions, errors = bill["rows"], bill["questions"], bill["errors"]
+    estimate = with_range(bill["estimated_errors"], bill["error_interval"])
     lines = [
         f"Questions asked: {questions:,} of {rows:,} rows ({questions / rows:.1%}).",
-        f"Errors left:     {errors:,} ({errors / rows:.1%}). The estimate was {bill['estimated_errors']:,.0f}.",
+        f"Errors left:     {errors:,} ({errors / rows:.1%}). The estimate was {estimate}.",
     ]
     if (total := bill["total_cost"]) is not None:
         everything = bill["cost_of_labelling_everything"]

@@ -25,6 +25,7 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
             "pending": pending,
             "classes": (classes := list(job.classes)),
             "estimated_errors": result.estimated_errors,
+            "error_interval": result.error_interval,
             "error_bound": result.error_bound,
             "stop": verdict.stop,
             "reason": verdict.reason,

@@ -77,8 +77,8 @@ class Interview:
     def _show(self, row: int, advice: Advice) -> None:
         job, pile = self._job, self._job.pile
         progress = f"{len(job.labels):,} of {job.n_rows:,} rows known"
-        if advice.verdict.reason != "audit" and advice.estimated_errors is not None:
-            progress += f", an estimated {advice.estimated_errors:,.0f} errors left"
+        if advice.verdict.reason != "audit" and advice.error_interval is not None:
+            progress += ", an estimated {:,} to {:,} errors left".format(*advice.error_interval)
         print(f"\n--- Row {pile.number(row)} ({progress}) ---")
         cells = list(pile.cells(row).items())
         width = min(28, max(len(name) for name, _ in cells))

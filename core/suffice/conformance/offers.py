@@ -17,6 +17,11 @@ def fit_offers(subject: Subject) -> None:
     if offers(fit, fits.ForQuestions):
         asked = fit.for_questions.scores
         expect(asked.shape == scores.shape and np.isfinite(asked).all(), "for_questions has a wrong shape or NaN.")
+    if offers(fit, fits.WithErrorSpread):
+        factors = fit.error_factors
+        expect(
+            factors.ndim == 1 and len(factors) and (factors >= 0).all(), "error_factors are no numbers of 0 or more."
+        )
     if offers(fit, fits.WithVariance):
         expect(
             fit.variance.shape == (N_ROWS,) and (fit.variance >= 0).all(), "variance is no number of 0 or more a row."

@@ -14,7 +14,7 @@ from suffice.api.probe import Probe
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
 from suffice.base.progress import quiet
-from suffice.engine.bounds import AuditStatus
+from suffice.engine.audit import AuditStatus
 from suffice.engine.parts import Kind
 from suffice.registry.components import build
 from suffice.registry.config import preset_names, resolve
@@ -73,8 +73,8 @@ class Subject:
                 verdict = job.judge([int(state.unlabelled[0])])
                 return np.array([verdict.stop, verdict.value or 0.0])
             if self.kind == "audit":
-                policy, running = self.make(), AuditStatus(4, 0.95, 1, 16, 5, 3, len(state.labelled), 2.0)
-                return np.array([policy.is_due(state, AuditStatus(4, 0.95)), policy.is_hopeless(state, running)], float)
+                policy, running = self.make(), AuditStatus(4, 0.02, 0.03, 21, 5, 4, 12.8, 3)
+                return np.array([policy.is_due(state, AuditStatus(4, 0.05)), policy.is_hopeless(state, running)], float)
             if self.kind == "utility":
                 return job.scores()[state.unlabelled]
             return np.array(state.probabilities() if self.kind == "estimator" else state.fit.scores)

@@ -8,10 +8,38 @@ import attrs
 import numpy as np
 
 from suffice.base.arrays import UNKNOWN, Ints
-from suffice.engine.bounds import risk_of_audit, upper_bound
+from suffice.engine.betting import most_wrong
+from suffice.engine.bounds import upper_bound
 from suffice.engine.events import Freeze
 from suffice.engine.state import State
 from suffice.targets.base import Target
+
+_FIRST_SHARE = 0.6  # of an audit without a plan; a person who asks for one often asks for another
+
+
+@attrs.frozen
+class AuditStatus:
+    """What an audit policy knows. The facts on the latest audit are 0 if there is none, or if it has lapsed.
+
+    Attributes:
+        allowed: How many wrong labels the user allows.
+        risk_left: The failure probability that all audits from the next one on may still use.
+        risk: That which the latest audit uses.
+        frozen: How many labels it covers.
+        sampled: How many of those it has checked.
+        wrong: How many of those were wrong.
+        wrong_left: How many wrong labels its sample suggests among those not checked.
+        labels_before: How many rows were known when it began.
+    """
+
+    allowed: int
+    risk_left: float
+    risk: float = 0.0
+    frozen: int = 0
+    sampled: int = 0
+    wrong: int = 0
+    wrong_left: float = 0.0
+    labels_before: int = 0
 
 
 @attrs.frozen(eq=False)
@@ -21,8 +49,16 @@ class Audit:
     freeze: Freeze
     number: int
     labels_before: int
+    share: float  # of the failure probability that the confidence level allows for all audits together
+    share_left: float
     size: int | None = None
     skipped: frozenset[int] = frozenset()
+
+    @staticmethod
+    def after(last: Audit | None, freeze: Freeze, labels_before: int) -> Audit:
+        number, left = (1, 1.0) if last is None else (last.number + 1, last.share_left)
+        part = freeze.plan.share if freeze.plan else _FIRST_SHARE if number == 1 else 1 / number
+        return Audit(freeze, number, labels_before, part * left, (1 - part) * left)
 
 
 class Findings:
@@ -34,7 +70,7 @@ class Findings:
 
     def __init__(self, audit: Audit, rows: Ints, state: State, target: Target, confidence_level: float) -> None:
         self.audit, self.rows, self._state = audit, rows, state
-        self.risk = risk_of_audit(audit.number, confidence_level)
+        self.risk = audit.share * (1 - confidence_level)
         code_of = {label: code for code, label in enumerate(state.classes)}
         self._frozen = np.array([code_of.get(label, UNKNOWN) for label in audit.freeze.classes])[audit.freeze.codes]
         answers = state.labels[rows]
@@ -42,7 +78,8 @@ class Findings:
         self._open = ~self._answered & ~np.isin(rows, list(audit.skipped))
         self.sampled = int(self._open.argmax()) if self._open.any() else len(rows)
         mistaken = ~self._answered | target.differ(answers, self._frozen)
-        self.wrong = int(mistaken[: self.sampled].sum())
+        self._were_wrong = mistaken[: self.sampled]
+        self.wrong = int(self._were_wrong.sum())
         self._corrected = int((mistaken & self._answered).sum())
 
     @functools.cached_property
@@ -50,6 +87,15 @@ class Findings:
         """Whether rows outside the sample have been answered since the labels were frozen."""
         sample = self.rows[: max(self.sampled, self.audit.size or 0)]
         return not np.isin(self._state.labelled[self.audit.labels_before :], sample).all()
+
+    @property
+    def wrong_left(self) -> float:
+        """An estimate: each error that was found stands for those like it that had not been drawn yet."""
+        plan = self.audit.freeze.plan
+        rates = np.ones(len(self.rows)) if plan is None else plan.rates
+        drawn = rates[: self.sampled]
+        elapsed = (1 / (rates[self.sampled :].sum() + np.cumsum(drawn[::-1]))).sum()
+        return float((1 / np.expm1(np.minimum(drawn[self._were_wrong] * elapsed, 50))).sum())
 
     def open_rows(self) -> Ints:
         """The rows of the sample that still need an answer, in order."""
@@ -69,6 +115,8 @@ class Findings:
 
     @functools.cached_property
     def _most_wrong(self) -> int:
+        if (plan := self.audit.freeze.plan) is not None:
+            return most_wrong(plan, self._were_wrong, self.risk)
         return upper_bound(len(self.rows), self.sampled, self.wrong, self.risk)
 
 

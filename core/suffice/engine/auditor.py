@@ -6,11 +6,12 @@ import math
 from collections.abc import Collection
 
 import attrs
+import numpy as np
 
 from suffice.base.arrays import Ints
 from suffice.base.errors import InputError
-from suffice.engine.audit import Audit, Findings, bound_in_words
-from suffice.engine.bounds import AuditStatus
+from suffice.engine.audit import Audit, AuditStatus, Findings, bound_in_words
+from suffice.engine.betting import AuditPlan
 from suffice.engine.events import Event, Freeze, SampleSize
 from suffice.engine.outcome import outcome
 from suffice.engine.pool import Pool
@@ -77,14 +78,21 @@ class Auditor:
     def closing(self) -> list[Event]:
         return [SampleSize(self.found.sampled)] if self.found and self.phase is Phase.HOPELESS else []
 
-    def new_freeze(self) -> Freeze:
+    def new_freeze(self, is_requested: bool = False) -> Freeze:
+        """An audit that the person asks for has no error rate to aim at, and draws all rows alike."""
         final, number = self._state.earlier(len(self._state.labelled)), self._last.number + 1 if self._last else 1
 
         def freeze() -> Freeze:
-            rows = final.rng(f"audit {number}").permutation(final.unlabelled)
-            return Freeze(rows, final.decisions()[rows], final.classes, outcome(final).estimated_errors)
+            rng, plan = final.rng(f"audit {number}"), None if is_requested else self._plan(final)
+            if plan is None:
+                order = rng.permutation(len(final.unlabelled))
+            else:  # sorting by these waiting times draws each next row in proportion to its rate
+                order = np.argsort(rng.exponential(size=len(plan.rates)) / plan.rates)
+                plan = attrs.evolve(plan, rates=plan.rates[order])
+            rows = final.unlabelled[order]
+            return Freeze(rows, final.decisions()[rows], final.classes, outcome(final).estimated_errors, plan)
 
-        return final.cached(("freeze", number), freeze)
+        return final.cached(("freeze", number, is_requested), freeze)
 
     def requested(self, size: int | None) -> list[Event]:
         """What the history must record to start an audit, or to make the present one larger."""
@@ -94,7 +102,7 @@ class Auditor:
             return []
         if not len(self._state.labelled):
             raise InputError("There is nothing to audit yet, since no row has a label. Answer some questions first.")
-        return [self.new_freeze(), SampleSize(DEFAULT_SAMPLE if size is None else size)]
+        return [self.new_freeze(is_requested=True), SampleSize(DEFAULT_SAMPLE if size is None else size)]
 
     def step(self, n: int, exclude: Collection[int]) -> Step:
         """The next rows of the audit that is running, or else of the one that is due."""
@@ -127,16 +135,21 @@ class Auditor:
             return [SampleSize(found.sampled + size)]
         return [] if found.audit.size or self.is_running else [SampleSize(max(found.sampled, DEFAULT_SAMPLE))]
 
-    def _policy_says(self, question: str) -> bool:
-        status = AuditStatus(self.allowed or 0, self._level, self._last.number if self._last else 0)
-        if (found := self.found) is not None:
-            status = attrs.evolve(
-                status,
-                frozen=len(found.rows),
-                sampled=found.sampled,
-                wrong=found.wrong,
-                labels_before=found.audit.labels_before,
-                estimated_errors=found.audit.freeze.estimated_errors,
-            )
+    def _plan(self, state: State) -> AuditPlan | None:
         policy = self._setup.audit
-        return bool(self._setup.call(policy, getattr(policy, question), self._state, status))
+        plan = self._setup.call(policy, policy.plan, state, self._status) if hasattr(policy, "plan") else None
+        if plan is not None and not (isinstance(plan, AuditPlan) and plan.is_valid(len(state.unlabelled))):
+            raise self._setup.fault(policy, "returned no valid suffice.AuditPlan")
+        return plan and attrs.evolve(plan, rates=plan.rates.astype(np.float32))  # as a job stores them
+
+    def _policy_says(self, question: str) -> bool:
+        policy = self._setup.audit
+        return bool(self._setup.call(policy, getattr(policy, question), self._state, self._status))
+
+    @functools.cached_property
+    def _status(self) -> AuditStatus:
+        allowed, risk_left = self.allowed or 0, (1 - self._level) * (self._last.share_left if self._last else 1)
+        if (found := self.found) is None:
+            return AuditStatus(allowed, risk_left)
+        sample = len(found.rows), found.sampled, found.wrong, found.wrong_left
+        return AuditStatus(allowed, risk_left, found.risk, *sample, found.audit.labels_before)

@@ -8,44 +8,9 @@ import bisect
 import functools
 import math
 
-import attrs
-
 # A count is ruled out by betting that the truth is one of these fractions of it.
 _BETS = ((0.0, 0.35), (0.1, 0.15), (0.25, 0.2), (0.45, 0.15), (0.65, 0.1), (0.85, 0.05))
 _RIPPLE = 21
-
-
-@attrs.frozen
-class AuditStatus:
-    """What an audit policy knows. The facts on the latest audit are 0 if there is none, or if it has lapsed.
-
-    Attributes:
-        allowed: How many wrong labels the user allows.
-        confidence_level: How sure the bound must be.
-        number: How many audits there have been.
-        frozen: How many labels the latest audit covers.
-        sampled: How many of those it has checked.
-        wrong: How many of those were wrong.
-        labels_before: How many rows were known when it began.
-        estimated_errors: The model's estimate at that time.
-    """
-
-    allowed: int
-    confidence_level: float
-    number: int = 0
-    frozen: int = 0
-    sampled: int = 0
-    wrong: int = 0
-    labels_before: int = 0
-    estimated_errors: float = 0.0
-
-    def size_of_this(self, error_rate: float) -> int:
-        """How large the latest audit's sample must grow, if this share of it is wrong."""
-        return sample_size(self.frozen, error_rate, self.allowed, risk_of_audit(self.number, self.confidence_level))
-
-    def size_of_next(self, frozen: int, error_rate: float) -> int:
-        """The same for a new audit of so many labels."""
-        return sample_size(frozen, error_rate, self.allowed, risk_of_audit(self.number + 1, self.confidence_level))
 
 
 def upper_bound(population: int, sampled: int, wrong: int, risk: float) -> int:
@@ -59,23 +24,6 @@ def upper_bound(population: int, sampled: int, wrong: int, risk: float) -> int:
     last = bisect.bisect_left(counts, True, lo=1, key=ruled_out) - 1
     # Rounding the bets to whole counts makes the evidence ripple, so look a little past the edge.
     return max(count for count in counts[last : last + _RIPPLE] if count == counts[last] or not ruled_out(count))
-
-
-def sample_size(population: int, error_rate: float, allowed: float, risk: float) -> int:
-    """How large a sample must be to bound the errors left by `allowed`, if it shows the expected number."""
-
-    def suffices(size: int) -> bool:
-        wrong = round(size * error_rate)
-        too_many = wrong + int(allowed) + 1
-        return too_many > population - (size - wrong) or _ruled_out(population, size, wrong, risk, too_many)
-
-    return bisect.bisect_left(range(population), True, key=suffices)
-
-
-def risk_of_audit(number: int, confidence_level: float) -> float:
-    """The share of the allowed failure probability that the first, second, ... audit may use. They sum to it."""
-    share = 0.6 if number == 1 else 0.4 / (number * (number - 1))
-    return share * (1 - confidence_level)
 
 
 def _ruled_out(population: int, sampled: int, wrong: int, risk: float, count: int) -> bool:

@@ -13,6 +13,7 @@ from suffice.engine.events import Event
 from suffice.engine.goals.base import Goal, Moment
 from suffice.engine.goals.costs import Rules
 from suffice.engine.history import Standing
+from suffice.engine.interval import how_to_narrow
 from suffice.engine.outcome import Outcome, outcome
 from suffice.engine.parts import with_parts
 from suffice.engine.pool import Pool
@@ -66,7 +67,7 @@ class Engine:
             skipped = [row for row in self.standing.skipped if row not in exclude][:n]
             return Step(skipped, _SKIPPED if skipped else _EXCLUDED)
         chosen = select(self.pool, self.state, open_rows, max(n, self._left_in_round))
-        return Step(chosen[:n], self._naming_unseen_classes(self._advice(chosen[: self._left_in_round])))
+        return Step(chosen[:n], self._with_warnings(self._advice(chosen[: self._left_in_round])))
 
     def choose(self) -> list[int]:
         """The rows that this fit would still ask about, whatever the advice."""
@@ -132,9 +133,13 @@ class Engine:
         is_open[[*exclude, *self.standing.skipped]] = False
         return np.flatnonzero(is_open)
 
-    def _naming_unseen_classes(self, verdict: Verdict) -> Verdict:
-        seen = set(self.state.answers.tolist()) if verdict.stop else range(self.state.n_classes)
-        if not (unseen := [repr(label) for code, label in enumerate(self.state.classes) if code not in seen]):
+    def _with_warnings(self, verdict: Verdict) -> Verdict:
+        """What a person should know before stopping."""
+        if not verdict.stop:
             return verdict
-        warning = f" No answer has been {listing(unseen)} yet: if such rows exist, label one of them yourself."
-        return attrs.evolve(verdict, message=verdict.message + warning)
+        seen, message = set(self.state.answers.tolist()), verdict.message
+        if unseen := [repr(label) for code, label in enumerate(self.state.classes) if code not in seen]:
+            message += f" No answer has been {listing(unseen)} yet: if such rows exist, label one of them yourself."
+        if self.auditor.found is None and len(seen) > 1:
+            message += how_to_narrow(self.outcome(refit=False).error_interval, len(self.state.unlabelled))
+        return attrs.evolve(verdict, message=message)

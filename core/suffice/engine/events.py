@@ -5,6 +5,7 @@ from typing import TypeAlias
 import attrs
 
 from suffice.base.arrays import Ints
+from suffice.engine.betting import AuditPlan
 from suffice.targets.base import Label
 
 
@@ -34,6 +35,7 @@ class Freeze:
     codes: Ints
     classes: tuple[Label, ...]
     estimated_errors: float
+    plan: AuditPlan | None = None  # with its rates in the order of `rows`; without one, all rows were as likely
 
 
 @attrs.frozen

@@ -54,7 +54,7 @@ class History:
                 self.skipped[row] = None
                 self._audit = self._audit and attrs.evolve(self._audit, skipped=self._audit.skipped | {row})
             case Freeze():
-                self._audit = Audit(event, self._audit.number + 1 if self._audit else 1, len(self.labels))
+                self._audit = Audit.after(self._audit, event, len(self.labels))
             case SampleSize(size):
                 self._audit = self._audit and attrs.evolve(self._audit, size=size)
 

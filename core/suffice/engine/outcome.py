@@ -1,10 +1,14 @@
 """A label for every row."""
 
+import functools
+
 import attrs
 import numpy as np
 
 from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints
+from suffice.engine.interval import error_interval
 from suffice.engine.state import State
+from suffice.fits import WithErrorSpread, offers
 
 
 @attrs.frozen(eq=False)
@@ -17,7 +21,15 @@ class Outcome:
     confidence: Floats
     estimated_errors: float
     error_cost: float
-    error_bound: int | None = None
+    error_bound: int | None
+    _error_factors: Floats | None
+
+    @functools.cached_property
+    def error_interval(self) -> tuple[int, int]:
+        unknown = int((~self.known).sum())
+        return error_interval(
+            self.estimated_errors, self._error_factors, unknown if self.error_bound is None else self.error_bound
+        )
 
 
 def outcome(state: State, predicted: Ints | None = None, bound: int | None = None) -> Outcome:
@@ -34,4 +46,7 @@ def outcome(state: State, predicted: Ints | None = None, bound: int | None = Non
     answered_as = state.copy_groups[state.labelled] * state.n_classes + state.answers
     copied = ~known & np.isin(state.copy_groups * state.n_classes + codes, answered_as)
     estimate = min(float((1 - confidence).sum()), np.inf if bound is None else float(bound))
-    return Outcome(codes, known, copied, confidence, estimate, state.costs.harm(np.arange(state.n_rows), risk), bound)
+    factors = fit.error_factors if offers(fit := state.fit, WithErrorSpread) else None
+    return Outcome(
+        codes, known, copied, confidence, estimate, state.costs.harm(np.arange(state.n_rows), risk), bound, factors
+    )

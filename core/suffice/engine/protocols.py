@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 if TYPE_CHECKING:
     from suffice.base.arrays import Floats, Ints, Matrix
-    from suffice.engine.bounds import AuditStatus
+    from suffice.engine.audit import AuditStatus
     from suffice.engine.state import State
     from suffice.engine.values import Encoding, Verdict
 
@@ -113,7 +113,10 @@ class Features(Protocol):
 
 
 class AuditPolicy(Protocol):
-    """Times the audits that `max_error_rate` calls for. It decides only how many questions a bound takes."""
+    """Times the audits that `max_error_rate` calls for. It decides only how many questions a bound takes.
+
+    Optional member: `plan(state, audit) -> AuditPlan`, for the audit that is due. Without it all rows are drawn alike.
+    """
 
     def is_due(self, state: State, audit: AuditStatus) -> bool:
         """Whether to freeze the labels and audit them now."""

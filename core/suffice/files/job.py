@@ -134,7 +134,7 @@ class FileJob(Job):
         if advice.estimated_errors is not None and advice.error_cost is not None and advice.verdict.reason != "audit":
             bought = np.array([row for row in self.answered() if row not in self._assembly.brought], dtype=np.intp)
             figures = self.costs.effort(bought), advice.estimated_errors, advice.error_cost
-            self.store.mark_progress(len(bought), *figures, advice.verdict.stop)
+            self.store.mark_progress(len(bought), *figures, advice.verdict.stop, advice.error_interval or (0, 0))
 
     def _terms(self) -> str:
         """All that the advice depends on besides the log and the cache's own scope."""

@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from suffice.base.arrays import Ints
+from suffice.engine.betting import AuditPlan
 from suffice.engine.events import Freeze
 from suffice.storage.identity import Identity
 from suffice.storage.names import Names
@@ -17,11 +18,13 @@ from suffice.storage.store import Line, Store
 
 def stored_freeze(freeze: Freeze, classes: list[Any], identity: Identity) -> dict[str, Any]:
     assert freeze.rows is not None
+    plan = freeze.plan
     return {
         "fingerprints": _fingerprints(freeze.rows, identity),
         "codes": packed(freeze.codes, "<i4"),
         "classes": classes,
         "estimated_errors": freeze.estimated_errors,
+        "plan": plan and [packed(plan.rates, "<f4"), plan.margins.tolist(), plan.weights.tolist(), plan.share],
     }
 
 
@@ -38,6 +41,8 @@ def loaded_freeze(
     fingerprints = event.value.get("fingerprints") or store.snapshots().get(f"audit {event.id}")
     rows = _rows_of_format_1(event, names, store) if fingerprints is None else _rows(fingerprints, identity)
     freeze = Freeze(None if rows is None else rows[: len(codes)], codes, classes, event.value["estimated_errors"])
+    if stored := event.value.get("plan"):
+        freeze = attrs.evolve(freeze, plan=AuditPlan(unpacked(stored[0], "<f4"), *stored[1:]))
     if fingerprints is None and rows is not None:
         if identity.id_column is not None and not fits(freeze):
             return attrs.evolve(freeze, rows=None)

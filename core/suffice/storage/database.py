@@ -25,7 +25,8 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION_ID}",
     "PRAGMA user_version = 1",
 )
-# Format 1 passes over a table that it does not know, so this one may be added to it.
+# Format 1 passes over a table that it does not know, so these may be added to it.
+RANGES = "CREATE TABLE IF NOT EXISTS ranges (questions INTEGER PRIMARY KEY, low INTEGER, high INTEGER)"
 SNAPSHOTS = "CREATE TABLE IF NOT EXISTS snapshots (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
 
 

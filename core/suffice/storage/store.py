@@ -14,7 +14,7 @@ from typing import Any, Literal
 import attrs
 
 from suffice.base.errors import SufficeError
-from suffice.storage.database import SNAPSHOTS, Database, StorageError
+from suffice.storage.database import RANGES, SNAPSHOTS, Database, StorageError
 
 
 @attrs.frozen
@@ -96,7 +96,7 @@ class Store:
 
     def snapshots(self) -> dict[str, Any]:
         with self.database.reading() as connection, self.explaining_damage():
-            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'snapshots'").fetchone():
+            if not self._has_table("snapshots"):
                 return {}
             return {name: json.loads(value) for name, value in connection.execute("SELECT name, value FROM snapshots")}
 
@@ -143,22 +143,31 @@ class Store:
         with self.database.writing() as connection:
             connection.executemany("DELETE FROM holds WHERE row_id = ?", [(row_id,) for row_id in row_ids])
 
-    def mark_progress(self, questions: int, effort: float, errors: float, harm: float, stop: bool) -> None:
+    def mark_progress(
+        self, questions: int, effort: float, errors: float, harm: float, stop: bool, interval: tuple[int, int]
+    ) -> None:
         """A point for the page's chart. `effort` and `harm` are in units of the mean prices."""
         with self.database.writing() as connection:
+            connection.execute(RANGES)
             connection.execute("DELETE FROM progress WHERE questions >= ?", (questions,))
             connection.execute("INSERT INTO progress VALUES (?, ?, ?, ?, ?)", (questions, effort, errors, harm, stop))
+            connection.execute("INSERT OR REPLACE INTO ranges VALUES (?, ?, ?)", (questions, *interval))
 
     def progress(self, questions: int, most: int = 300) -> list[dict[str, float]]:
         """Evenly spaced points up to so many questions, the last one, and the first at which the advice was to stop."""
-        query = """SELECT * FROM progress WHERE questions <= :last AND (questions % :step = 0
+        points = "progress LEFT JOIN ranges USING (questions)" if self._has_table("ranges") else "progress"
+        query = f"""SELECT * FROM {points} WHERE questions <= :last AND (questions % :step = 0
             OR questions IN (SELECT min(questions) FROM progress WHERE stop UNION SELECT max(questions) FROM progress))
             ORDER BY questions"""
         with self.database.reading() as connection:
-            points = connection.execute(query, {"last": questions, "step": 1 + questions // most})
+            found = connection.execute(query, {"last": questions, "step": 1 + questions // most})
             return [
-                dict(zip(("questions", "effort", "errors", "harm", "stop"), point, strict=True)) for point in points
+                dict(zip((column[0] for column in found.description), point, strict=True)) for point in found.fetchall()
             ]
+
+    def _has_table(self, name: str) -> bool:
+        with self.database.reading() as connection:
+            return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
 
 
 def _value(event_id: int, kind: str, text: str | None) -> Any:

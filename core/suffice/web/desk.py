@@ -53,6 +53,7 @@ class Desk:
                 "updating": advice.event_id != job.last_event,
                 "error": self.planner.error,
                 "estimated_errors": advice.estimated_errors,
+                "error_interval": advice.error_interval,
                 "bound": advice.bound,
                 "progress": job.store.progress(job.questions),
                 "notes": [*job.pile.notes, *job.notes],

@@ -4,7 +4,7 @@ import numpy as np
 
 from suffice import Floats, Ints
 
-_SHRINKAGE = 3.0
+_SHRINKAGE = 1.5  # how hard the weights are drawn towards their start
 _MOST_CELLS = 1_000_000
 
 

@@ -1,44 +1,72 @@
 """Reaches an error rate with few questions."""
 
-import math
-
 import attrs
 import numpy as np
 
-from suffice import AuditStatus, State
+from suffice import AuditPlan, AuditStatus, Floats, Ints, State
+from suffice_plugins.audits._forecast import forecast, rates
 
 _FEWEST_LABELS = 30  # with fewer, the model's estimate says nothing
-_TEACHES = 1.5  # an answer is taken to remove so many times its own chance of being wrong
-_CAUTION = 1.4  # the errors are taken to be so many times the estimate
-_MOST_CAUTION = 3.0  # however far off the estimate was at the last audit
-_BACK_OFF = 1.3  # after an audit is given up, the labels must grow by this factor before the next
-_FEWEST_WRONG = 3  # fewer errors in a sample may be bad luck
-_ERRORS_AT_RETRY = 0.3  # as a share of those allowed
+_SHARE = 0.9  # of the failure probability that is left; few jobs need another audit
+_TEACHES = 0.2  # for each error that an answer corrects, it is taken to correct so many in other rows
+_TRIALS = 150  # the model's doubts are held against its errors on so many of the latest answers
+_SURE = 0.01  # a row with less doubt is one that the model is sure of
+# The margins that are bet on, as multiples of the expected one, with the trust in each.
+_MARGINS, _TRUST = (0.12, 0.3, 0.55, 0.8, 1.05, 1.4), (0.03, 0.09, 0.2, 0.33, 0.25, 0.1)
+_FEWEST_WRONG = 4  # fewer errors in a sample may be bad luck
+_WORTH_A_RETRY = 0.7  # a new audit must promise to take less than this share of what the running one still needs
 
 
 @attrs.frozen
 class Thrifty:
-    """Audit when the next few answers would shorten the audit by less than their own number."""
+    """Audit once further answers would shorten the audit by less than their number, and draw doubtful rows sooner."""
 
     def is_due(self, state: State, audit: AuditStatus) -> bool:
-        n_labels, rest = len(state.labelled), state.unlabelled
-        if n_labels < _FEWEST_LABELS or (audit.wrong and n_labels < _BACK_OFF * (audit.labels_before + audit.sampled)):
+        if len(state.labelled) < _FEWEST_LABELS:
             return False
-        surprise = audit.wrong / max(audit.sampled, 1) * audit.frozen / max(audit.estimated_errors, 1.0)
-        doubts = np.clip(surprise, _CAUTION, _MOST_CAUTION) * (1 - state.probabilities()[rest, state.decisions()[rest]])
-        errors, step = float(doubts.sum()), min(len(rest), max(10, n_labels // 10))
-        if errors > audit.allowed:
-            return False
-        fewer = max(errors / 2, errors - _TEACHES * float(np.partition(doubts, -step)[-step:].sum()))
-        later = step + audit.size_of_next(len(rest) - step, fewer / max(1, len(rest) - step))
-        return audit.size_of_next(len(rest), errors / len(rest)) <= later
+        fitted = state.earlier(state.rounds[-1])  # between refits, nothing new is known
+        now, later = fitted.cached((Thrifty, audit.allowed, audit.risk_left), lambda: _now_and_later(fitted, audit))
+        return now <= later
+
+    def plan(self, state: State, audit: AuditStatus) -> AuditPlan:
+        doubts = _doubts(state)
+        expected = forecast(doubts, audit.allowed, _SHARE * audit.risk_left)
+        margins = np.minimum(max(expected.margin, 1) * np.array(_MARGINS), audit.allowed + 1)
+        return AuditPlan(rates(doubts, expected.knee), margins, _TRUST, _SHARE)
 
     def is_hopeless(self, state: State, audit: AuditStatus) -> bool:
-        """Whether finishing this audit would take more questions than labelling on and auditing again."""
-        if audit.wrong < _FEWEST_WRONG:
+        """Whether finishing this audit would take far more questions than a new one on a model that has learned."""
+        if audit.wrong < _FEWEST_WRONG or audit.wrong_left < audit.allowed or len(state.labelled) != state.rounds[-1]:
             return False
-        hopeful_rate, unknown = (audit.wrong - math.sqrt(audit.wrong) / 2) / audit.sampled, len(state.unlabelled)
-        to_finish = audit.size_of_this(hopeful_rate) - audit.sampled
-        to_retry = audit.size_of_next(unknown, _ERRORS_AT_RETRY * audit.allowed / max(1, unknown))
-        is_far_off = hopeful_rate * audit.frozen > 2 * audit.allowed + 5
-        return is_far_off or to_finish > (_BACK_OFF - 1) * len(state.labelled) + to_retry
+        unknown = len(state.unlabelled)
+        flat = np.full(audit.frozen, min(1.0, audit.wrong_left / max(1, unknown)))
+        to_finish = forecast(flat, audit.allowed, audit.risk, knees=(1.0,)).questions - audit.sampled
+        return min(_now_and_later(state, audit)) < _WORTH_A_RETRY * to_finish
+
+
+def _now_and_later(state: State, audit: AuditStatus) -> tuple[float, float]:
+    """The questions still to come if the audit begins now, and if it begins after some more answers."""
+    doubts, risk = np.sort(_doubts(state)), _SHARE * audit.risk_left
+    step = min(len(doubts) - 1, max(10, len(state.labelled) // 8))
+    rest, corrected = doubts[: len(doubts) - step], doubts[len(doubts) - step :].sum()
+    taught = rest * max(0.5, 1 - _TEACHES * corrected / max(rest.sum(), 1e-9))
+    return forecast(doubts, audit.allowed, risk).questions, step + forecast(taught, audit.allowed, risk).questions
+
+
+def _doubts(state: State) -> Floats:
+    """Each unlabelled row's chance of being wrong. Any classifier may be the model, so its word is not just taken."""
+
+    def doubts_of(before: State, rows: Ints) -> Floats:
+        return np.asarray(1 - before.probabilities()[rows, before.decisions()[rows]])
+
+    def tried(before: State, rows: Ints, answers: Ints) -> Floats:
+        return np.column_stack([doubts_of(before, rows), before.decisions()[rows] != answers])
+
+    last = min(_TRIALS, max(1, state.questions // 2))
+    said, wrong = np.concatenate([np.empty((0, 2)), *state.foreseen("doubt and error", tried, last)]).T
+    is_sure = said < _SURE
+    scale = (wrong[~is_sure].sum() + 5) / (said[~is_sure].sum() + 5)
+    # One error among sure rows may be chance.
+    floor = max(0.0, wrong[is_sure].sum() - said[is_sure].sum() - 1) / (is_sure.sum() + 5)
+    doubts = min(scale, 1.0) * doubts_of(state, state.unlabelled) + floor
+    return np.asarray(np.clip(doubts, 1e-9, 1 - 1 / state.n_classes))

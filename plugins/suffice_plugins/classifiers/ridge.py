@@ -6,14 +6,18 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, Ints, Matrix, ProbabilityEstimator, State
+from suffice import Floats, Matrix, ProbabilityEstimator, State
 from suffice_plugins._numerics.distances import squared_distances
 from suffice_plugins._numerics.kernel import Geometry
 from suffice_plugins._numerics.rows import blocks, evenly
 from suffice_plugins._numerics.spaces import Singles, Space
 from suffice_plugins._settings import count, number, one_of
 from suffice_plugins.classifiers._lazy import LazyFit, constant
+from suffice_plugins.classifiers._metrics import METRICS, with_unit_spread
 from suffice_plugins.estimators.softmax import Softmax
+
+_FARTHEST = 40  # in the exponent; beyond it the results would be subnormal numbers, which are slow
+_MATERN_SCALE = 4.5  # makes it fall about as far as the RBF kernel at a usual distance
 
 
 @attrs.frozen
@@ -21,34 +25,38 @@ class Ridge:
     """The mean of a Gaussian process on ±1 labels, without its variance, so that it is quick at any size.
 
     Args:
-        metric: `"plain"` measures distances on the features. `"learned"` measures them on the tamed features,
-            in units of the spread within the classes.
+        metric: `"plain"` measures distances on the features. The others measure them on the tamed features: `"learned"`
+            in units of the spread within the classes, `"relevance"` by how much trees use each column, and
+            `"gradients"` along the directions in which the classes change.
         noise: The variance of the noise on the labels.
         landmarks: With more labels than this, it is fitted on kernels around only so many of them.
+        kernel: `"rbf"`, or `"matern"`, which allows sharper bends.
     """
 
-    metric: str = attrs.field(default="plain", validator=one_of("plain", "learned"))
+    metric: str = attrs.field(default="plain", validator=one_of("plain", *METRICS))
     noise: float = attrs.field(default=0.1, validator=number(above=True))
     landmarks: int = attrs.field(default=1_500, validator=count())
+    kernel: str = attrs.field(default="rbf", validator=one_of("rbf", "matern"))
     outputs: ClassVar[str] = "scores"
     estimator: ClassVar[ProbabilityEstimator] = Softmax(3.0)
 
     def fit(self, state: State) -> LazyFit:
-        points, transform, project = _learned(state) if self.metric == "learned" else _plain(state)
+        points, transform, project = _plain(state) if self.metric == "plain" else _learned(state, self.metric)
+        kernel = _rbf if self.kernel == "rbf" else _matern
         if not len(state.labelled):
             return LazyFit(points, transform, constant(np.zeros(state.n_classes)))
         from scipy import linalg
 
         labelled, targets = project(points[state.labelled]), 2 * np.eye(state.n_classes)[state.answers]
         centres = labelled[evenly(labelled.shape[0], self.landmarks)]
-        gram = _kernel(centres, centres).astype(np.float64)
+        gram = kernel(centres, centres).astype(np.float64)
         if centres.shape[0] == labelled.shape[0]:
             system = gram + self.noise * np.eye(len(gram))
         else:
             state.note(f"Approximate: past {self.landmarks:,} labels a kernel keeps that many (ridge's 'landmarks').")
             system, projected = self.noise * gram + 1e-4 * np.eye(len(gram)), np.zeros((len(gram), state.n_classes))
             for block in blocks(len(targets), len(gram)):
-                similarity = _kernel(labelled[block], centres).astype(np.float64)
+                similarity = kernel(labelled[block], centres).astype(np.float64)
                 system += similarity.T @ similarity
                 projected += similarity.T @ targets[block]
             targets = projected
@@ -59,7 +67,7 @@ class Ridge:
         single = weights.astype(np.float32)
 
         def score(points: Matrix) -> Floats:
-            return np.asarray(_kernel(project(points), centres) @ single - 1)
+            return np.asarray(kernel(project(points), centres) @ single - 1)
 
         return LazyFit(points, transform, score)
 
@@ -81,25 +89,16 @@ def _plain(state: State) -> tuple[Matrix, _Map, _Map]:
     return (*state.shared("ridge points", scaled), lambda points: points)
 
 
-def _learned(state: State) -> tuple[Matrix, _Map, _Map]:
-    space = Space.of(state, "tamed")
-    whitening = _whitening(space, state.labelled, state.answers, state.n_classes)
-    spread = float((space.points[evenly(state.n_rows, 4_000)] @ whitening).var(axis=0).sum()) or 1.0
-    whitening = (whitening / spread**0.5).astype(np.float32)
-    return space.points, space.transform, lambda points: points @ whitening
+def _learned(state: State, metric: str) -> tuple[Matrix, _Map, _Map]:
+    space, matrix = Space.of(state, "tamed"), with_unit_spread(state, METRICS[metric](state)).astype(np.float32)
+    return space.points, space.transform, lambda points: points @ matrix
 
 
-def _whitening(space: Space, labelled: Ints, answers: Ints, n_classes: int) -> Floats:
-    """Undoes the covariance within the classes, which is shrunk towards a sphere while labels are few."""
-    points, width = space.points[labelled].astype(np.float64), space.points.shape[1]
-    members = np.eye(n_classes)[answers]
-    residuals = points - (members.T @ points / np.maximum(members.sum(axis=0), 1)[:, None])[answers]
-    shrinkage = (0.02 + width / (width + 2 * len(labelled))) / 2
-    within = residuals.T @ residuals / max(1, len(labelled) - len(np.unique(answers)))
-    covariance = (1 - shrinkage) * within + shrinkage * space.total_variance / width * np.eye(width)
-    return np.asarray(np.linalg.inv(np.linalg.cholesky(covariance).T), dtype=np.float64)
-
-
-def _kernel(left: Matrix, right: Matrix) -> Singles:
-    exponent: Singles = np.minimum(squared_distances(left, right), 40)  # no subnormal results, which are slow
+def _rbf(left: Matrix, right: Matrix) -> Singles:
+    exponent: Singles = np.minimum(squared_distances(left, right), _FARTHEST)
     return np.exp(np.negative(exponent, out=exponent), out=exponent)
+
+
+def _matern(left: Matrix, right: Matrix) -> Singles:
+    distances: Singles = np.minimum(np.sqrt(_MATERN_SCALE * squared_distances(left, right)), _FARTHEST)
+    return (1 + distances) * np.exp(-distances)

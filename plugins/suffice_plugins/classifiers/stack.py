@@ -19,13 +19,14 @@ from suffice import (
     State,
     component,
 )
+from suffice_plugins._numerics.calibration import Calibration
 from suffice_plugins._numerics.parallel import MANY_LABELS, in_blocks, one_thread
 from suffice_plugins._numerics.pooling import pooling_weights
 from suffice_plugins._numerics.rescoring import FullRound, last_full_round
-from suffice_plugins._numerics.tail import Tail
 from suffice_plugins._settings import count
 from suffice_plugins.classifiers._panel import Panel, form_of
 from suffice_plugins.classifiers._trials import trials
+from suffice_plugins.classifiers.boosting import Boosting
 from suffice_plugins.classifiers.forest import Forest
 from suffice_plugins.classifiers.logistic import Logistic
 from suffice_plugins.classifiers.ridge import Ridge
@@ -34,10 +35,11 @@ from suffice_plugins.estimators.softmax import Softmax, softmax
 
 _MEMBERS = (
     Forest(),
-    Forest(trees=30, splits="best", space="tamed"),
+    Boosting(),
     Logistic(),
     Ridge(),
-    Ridge(metric="learned", noise=0.05),
+    Ridge(metric="gradients", noise=0.03, kernel="matern"),
+    Ridge(metric="relevance", noise=0.03, kernel="matern"),
     Spreading(),
 )
 # Before any trial the weights sum to this. It is above 1, since the members' floors and averages blunt each of them.
@@ -76,16 +78,12 @@ class Stack:
         panel, weights, tests, answers = self._trained(state)
         pooled, full = self._pooled(state, lambda rows: panel.pooled(rows, weights), full)
         probabilities = softmax(pooled)
-        recent = slice(-(len(state.labelled) + 1) // 2, None)  # the earlier half tested a much weaker model
-        tested = softmax(tests[recent] @ weights)
-        tail = Tail.fitted(
-            doubts=1 - probabilities.max(axis=1)[state.unlabelled],
-            test_doubts=1 - tested.max(axis=1),
-            test_errors=int((tested.argmax(axis=1) != answers[recent]).sum()),
-            answers=state.answers,
-        )
-        scores = in_blocks(lambda rows: tail.applied(probabilities[rows]), np.arange(state.n_rows))
-        return StackFit(self, panel, weights, tail, full, scores, Outputs(pooled))
+        tested = softmax(tests @ weights)
+        doubts = 1 - probabilities.max(axis=1)[state.unlabelled]
+        were_wrong = 1.0 * (tested.argmax(axis=1) != answers)
+        calibration = Calibration.fitted(doubts, 1 - tested.max(axis=1), were_wrong, state.answers)
+        scores = in_blocks(lambda rows: calibration.applied(probabilities[rows]), np.arange(state.n_rows))
+        return StackFit(self, panel, weights, calibration, full, scores, Outputs(pooled))
 
     def _trained(self, state: State) -> tuple[Panel, Floats, Floats, Ints]:
         """The members, their weights, and the tests and answers that the weights were fitted to."""
@@ -119,13 +117,17 @@ class StackFit:
     settings: Stack
     panel: Panel
     weights: Floats
-    tail: Tail
+    calibration: Calibration
     full: FullRound | None
     scores: Floats
-    for_questions: Outputs  # the scores as they were calibrated: on rows that get asked
+    for_questions: Outputs  # before calibration, which levels the differences between the surest rows
+
+    @property
+    def error_factors(self) -> Floats:
+        return self.calibration.error_factors
 
     def extended(self, state: State) -> StackFit:
         return self.settings.fit(state, self.full)
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
-        return Outputs(self.tail.applied(softmax(self.panel.outside(features, data) @ self.weights)))
+        return Outputs(self.calibration.applied(softmax(self.panel.outside(features, data) @ self.weights)))

@@ -19,6 +19,8 @@ _SEARCH_FOR_SECOND_CLASS = 10
 _TESTS_OF_COPIES = 2
 # The errors that such a test saves for each copy: 1 test in 100 fails, and then about a quarter of them are wrong.
 _SAVED_BY_TEST = 0.01 * 0.25
+# The very best rows flatter the model, so the mean is taken over this many rounds.
+_BEST_ROUNDS = 2
 
 
 @attrs.frozen
@@ -30,6 +32,7 @@ class Cost:
             or else `xpal_tr`.
         reduce: `"selected"` takes the gain of the chosen row. `"round"` takes the mean over the rows that
             one fit asks about, and `"mean"` that over all unlabelled rows, which suits random selection.
+            `"best"` takes the mean over two rounds' worth of the best rows, whichever rows are asked.
         window: Also go on while the last so many questions had a high enough gain, on average. This steadies the
             stop where the selector is not the gain, and so may pick one useless row among many good ones.
         min_labels: Never stop with fewer labels than this, unless only copies of labelled rows are left and
@@ -37,7 +40,7 @@ class Cost:
     """
 
     gain: Utility | None = component("utility")
-    reduce: str = attrs.field(default="selected", validator=one_of("selected", "round", "mean"))
+    reduce: str = attrs.field(default="selected", validator=one_of("selected", "round", "mean", "best"))
     window: int = attrs.field(default=0, validator=count(0))
     min_labels: int = attrs.field(default=0, validator=count(0))
     needs_costs: ClassVar[bool] = True
@@ -84,7 +87,10 @@ class Cost:
 
     def _evidence(self, state: State, gain: Utility, chosen: Ints) -> Iterator[tuple[Ints, Floats]]:
         """Sets of rows with their gains. The rule goes on if any of the sets pays."""
-        rows = {"selected": chosen[:1], "round": chosen, "mean": state.unlabelled}[self.reduce]
+        if self.reduce == "best":
+            rows = _best_rows(state, gain)
+        else:
+            rows = {"selected": chosen[:1], "round": chosen, "mean": state.unlabelled}[self.reduce]
         yield rows, state.scores(gain, rows)
         if self.reduce == "round":  # the whole round keeps the advice steady
             rows = np.concatenate([state.labelled[state.rounds[-1] :], chosen])
@@ -95,6 +101,18 @@ class Cost:
         if last := min(self.window, state.questions):
             gains = state.foreseen(f"gain {gain!r}", lambda before, asked, _: before.scores(gain, asked), last)
             yield state.labelled[-last:], np.concatenate(gains)[-last:]
+
+
+def _best_rows(state: State, gain: Utility) -> Ints:
+    """Those that were answered since the last fit still count, which keeps the advice steady through a round."""
+    rows = np.concatenate([state.labelled[state.rounds[-1] :], state.unlabelled])
+    if only_copies_left(state):  # what a group's first answer gained, no other answer will
+        repeats = rows[is_copy_of(state, state.labelled[: state.rounds[-1]])[rows]]
+        rows = repeats if len(repeats) else rows
+    rows = rows[np.unique(state.copy_groups[rows], return_index=True)[1]]  # a group's gain comes only once
+    weights = state.costs.label_weights
+    worth = state.scores(gain, rows) / (1 if weights is None else weights[rows])
+    return rows[np.argsort(-worth, kind="stable")[: _BEST_ROUNDS * state.round_size]]
 
 
 def _settled_by_copies(state: State) -> bool:

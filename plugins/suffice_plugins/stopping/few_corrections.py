@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, State, Verdict
+from suffice.fits import WithErrorSpread, offers
 from suffice_plugins._numerics.groups import first_answers, only_copies_left
 from suffice_plugins._settings import number
 
@@ -18,9 +19,11 @@ class FewCorrections:
 
     Args:
         share: The window holds at most this share of the labels.
+        unless_calibrated: Stand aside for a model such as `stack`, whose doubts already rest on these answers.
     """
 
     share: float = attrs.field(default=0.2, validator=number(0, 1))
+    unless_calibrated: bool = attrs.field(default=False, validator=attrs.validators.instance_of(bool))
     needs_costs: ClassVar[bool] = True
     monotone: ClassVar[bool] = True
 
@@ -29,7 +32,7 @@ class FewCorrections:
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The rule is off, since no costs were given.")
         window = int(min(costs.error / costs.label + 1e-9, self.share * len(state.labelled), state.questions))
-        if not window:
+        if not window or (self.unless_calibrated and offers(state.fit, WithErrorSpread)):
             return Verdict(True, "cost", "You can stop: there are no recent answers that speak against it.")
         rows, harm = state.labelled[-window:], harm_corrected(state, window)
         if only_copies_left(state):  # then only a second answer in a group is like those to come

@@ -5,11 +5,10 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, Ints, ProbabilityEstimator, State, Unit, View
-from suffice.fits import ForQuestions, offers
+from suffice import Floats, Ints, State, Unit
+from suffice_plugins._numerics.calibration import least_doubt
 from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
-from suffice_plugins._numerics.tail import least_doubt
 from suffice_plugins._settings import number
 from suffice_plugins.utilities._common import error_weights, least_risk
 
@@ -54,24 +53,13 @@ def _dearest_error(state: State) -> float:
     return 1.0 if state.costs.matrix is None else float(state.costs.matrix.max())
 
 
-@attrs.frozen
-class _ForQuestions:
-    """A fit may offer other scores for the rows that are about to be asked."""
+def risk_by_group(state: State, own: Floats | None = None) -> Floats:
+    """The expected cost of each row's label, summed over the unlabelled rows that an answer would label too.
 
-    estimator: ProbabilityEstimator
-
-    def probabilities(self, view: View) -> Floats:
-        return self.estimator.probabilities(view.for_questions if offers(view, ForQuestions) else view)
-
-
-def risk_by_group(state: State) -> Floats:
-    """The expected cost of each row's label, summed over the unlabelled rows that an answer would label too."""
-
-    def compute() -> Floats:
-        probabilities = state.probabilities(_ForQuestions(state.estimator))
-        risk, groups = np.maximum(least_risk(state, probabilities), 0), state.copy_groups
-        risk[state.labelled] = 0
-        total, answered = np.bincount(groups, risk), np.bincount(groups[state.labelled], minlength=groups.max() + 1)
-        return np.asarray(risk + (total[groups] - risk) * (_OVERTURNS ** answered[groups].astype(float)))
-
-    return state.cached("risk by group", compute)
+    `own` are other probabilities for the row itself. Its copies always count as they do in the estimate.
+    """
+    groups, is_open = state.copy_groups, state.labels < 0
+    risk = np.maximum(least_risk(state, state.probabilities()), 0) * is_open
+    total, answered = np.bincount(groups, risk), np.bincount(groups[state.labelled], minlength=groups.max() + 1)
+    of_copies = (total[groups] - risk) * (_OVERTURNS ** answered[groups].astype(float))
+    return np.asarray(of_copies + (risk if own is None else np.maximum(least_risk(state, own), 0) * is_open))

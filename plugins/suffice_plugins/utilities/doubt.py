@@ -4,7 +4,8 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from suffice import Floats, Ints, State, Utility, component
+from suffice import Floats, Ints, ProbabilityEstimator, State, Utility, View, component
+from suffice.fits import ForQuestions, offers
 from suffice_plugins._numerics.distances import nearest_rows, squared_distances
 from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
@@ -24,6 +25,12 @@ _COMPANY_NARROWNESS = 2.0  # an answer teaches about a smaller region than that 
 _MOST_ANSWERS = 10_000  # the distance to the nearest answer is measured on a sample of them
 _FARTHEST = 40  # in the exponent; beyond it the results would be subnormal numbers, which are slow
 _TINY = 1e-300
+# The share of a round that goes to spot checks is the first of these, plus the second ÷ (labels + the third).
+_SPOT_SHARE, _EARLY_SPOTS, _EARLY_LABELS = 0.05, 16.5, 40
+_MOST_SPOTS = 0.5  # the other half of a round still goes to learning
+_FREE_SPOT = 0.5  # added to the share of a doubtful row's worth that a spot check loses, which can be none
+_SPOT_LEANING = 0.2  # a row's chance grows as this power of its doubt, so every level of doubt gets tested
+_ROUNDS_AHEAD = 5  # a spot check takes the place of a row from among so many rounds' most doubtful ones
 
 
 @attrs.frozen
@@ -31,22 +38,23 @@ class Doubt:
     """The rows most likely to be wrong, preferring those among other doubtful rows, and no two alike.
 
     A cluster that stands apart and has no answer yet comes first, since it may hold an unseen class.
+    Some questions are spot checks: rows drawn at random, which test the model where it is sure.
 
     Args:
         warm_up: Picks the first rows, while the model knows too little to have useful doubts.
         warm_up_labels: How many labels the warm-up lasts.
         diversity: From 0 to 1: how much of its score a row loses when its twin has just been chosen.
+        spot_checks: A factor on the number of spot checks. Without them, the estimate of errors suffers.
     """
 
     warm_up: Utility = component("utility", Coverage())
     warm_up_labels: int = attrs.field(default=20, validator=count(0))
     diversity: float = attrs.field(default=0.8, validator=number(0, 1))
+    spot_checks: float = attrs.field(default=1.0, validator=number())
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         """The errors that each answer is expected to correct. `select` knows more."""
-        return (
-            state.scores(self.warm_up, candidates) if self._is_warming_up(state) else risk_by_group(state)[candidates]
-        )
+        return state.scores(self.warm_up, candidates) if self._is_warming_up(state) else _risks(state)[candidates]
 
     def select(self, state: State, candidates: Ints, n: int) -> list[int]:
         if self._is_warming_up(state):
@@ -58,8 +66,8 @@ class Doubt:
         return len(state.labelled) < max(1, min(self.warm_up_labels, int(_WARM_UP_SHARE * state.n_rows + 1e-9)))
 
     def _priorities(self, state: State) -> Floats:
-        """Islands, then the planned batch, then the rest by their risk, and last the repeats that do not pay."""
-        costs, risk = state.costs, risk_by_group(state)
+        """Islands, spot checks, the planned batch, the rest by their risk, and last the repeats that do not pay."""
+        costs, risk = state.costs, _risks(state)
         worth = risk * (1.0 if costs.error_weights is None else costs.error_weights)
         worth /= 1.0 if costs.label_weights is None else costs.label_weights
         doubtful = _largest(worth, state.unlabelled, _COMPANY)
@@ -72,9 +80,21 @@ class Doubt:
         if (idle := _idle_repeats(state, worth)).any():
             others = priority[state.unlabelled[~idle[state.unlabelled]]]
             priority[idle] *= 0.5 * min(1.0, others.min(initial=np.inf) / max(priority[idle].max(), _TINY))
+        priority[self._spots(state)] = 1.5 * max(planned.max(), 1e-9)
         for rank, island in enumerate(reversed(unexplored_islands(state)), 2):
             priority[island.centre] = rank * max(planned.max(), 1e-9)
         return np.asarray(priority)
+
+    def _spots(self, state: State) -> Ints:
+        """There are more of them early on, and when the most doubtful rows are hardly more doubtful than the rest."""
+        rest = state.unlabelled[~is_copy_of(state, state.labelled)[state.unlabelled]]
+        if not len(rest):
+            return rest
+        doubts = np.maximum(1 - state.probabilities()[rest].max(axis=1), 1e-9)
+        lost = 1 - doubts.mean() / np.sort(doubts)[-_ROUNDS_AHEAD * state.round_size :].mean()
+        share = (_SPOT_SHARE + _EARLY_SPOTS / (len(state.labelled) + _EARLY_LABELS)) / (lost + _FREE_SPOT)
+        rng, due = state.rng("spot checks"), min(self.spot_checks * share, _MOST_SPOTS) * state.round_size
+        return rest[np.argsort(rng.exponential(size=len(rest)) / doubts**_SPOT_LEANING)[: int(due + rng.random())]]
 
     def _planned(self, state: State, shortlist: Ints, doubtful: Ints, worth: Floats, risks: Floats) -> Floats:
         """Each row's worth at the moment when a greedy batch would take it."""
@@ -92,6 +112,20 @@ class Doubt:
             worth *= 1 - self.diversity * (1 - 1e-6) * likeness[best]  # a twin keeps a trace, and so its rank
             worth[best] = -1
         return planned
+
+
+@attrs.frozen
+class _ForQuestions:
+    """A fit may offer other scores for ranking the rows that are about to be asked."""
+
+    estimator: ProbabilityEstimator
+
+    def probabilities(self, view: View) -> Floats:
+        return self.estimator.probabilities(view.for_questions if offers(view, ForQuestions) else view)
+
+
+def _risks(state: State) -> Floats:
+    return state.cached("risks", lambda: risk_by_group(state, state.probabilities(_ForQuestions(state.estimator))))
 
 
 def _idle_repeats(state: State, worth: Floats) -> NDArray[np.bool_]:

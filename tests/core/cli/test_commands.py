@@ -72,6 +72,7 @@ def test_label_status_and_export(cli, blank_file, tmp_path):
     assert ran.code == 0
     assert "That is no class" in ran.out
     now = status(cli, blank_file)
+    assert now["error_interval"][0] <= now["estimated_errors"] < now["error_interval"][1]
     assert (now["rows"], now["known"], len(now["pending"]), now["classes"][-1]) == (150, 3, 1, "new")
 
     cli("label", blank_file, typed="u\ny\nq\n")

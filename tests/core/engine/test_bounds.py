@@ -1,10 +1,9 @@
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from suffice.engine.bounds import risk_of_audit, sample_size, upper_bound
+from suffice.engine.bounds import upper_bound
 
 
 def chance_of_ever_failing(population, count, risk):
@@ -40,12 +39,3 @@ def test_the_bound_is_possible_and_no_tighter_than_one_exact_look(population, sa
     assert wrong <= bound <= population - (sampled - wrong)
     if bound < population - (sampled - wrong):
         assert stats.hypergeom.cdf(wrong, population, bound + 1, sampled) <= 0.05 + 1e-9
-
-
-def test_the_sample_size_is_enough():
-    size = sample_size(10_000, 0.0, 100, 0.03)
-    assert upper_bound(10_000, size, 0, 0.03) <= 100 < upper_bound(10_000, size - 1, 0, 0.03)
-
-
-def test_all_audits_together_stay_within_the_allowed_risk():
-    assert 0.049 < np.sum([risk_of_audit(number, 0.95) for number in range(1, 2000)]) <= 0.05

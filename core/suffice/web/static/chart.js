@@ -24,9 +24,11 @@ export function drawChart({ progress = [], prices: [label, error] }) {
     return;
   }
   const total = (point) => (label ? point.effort * label + point.harm * error : point.errors);
+  const withErrors = (point, errors) => total({ ...point, errors, harm: point.errors ? (point.harm * errors) / point.errors : errors });
+  const ranged = progress.filter((point) => point.high != null);
   const last = progress.at(-1);
   // The first guesses can be huge, and would flatten the part that matters.
-  const later = progress.slice(Math.floor(progress.length / 5)).map(total);
+  const later = progress.slice(Math.floor(progress.length / 5)).map((point) => withErrors(point, point.high ?? point.errors));
   const [wide, high] = [roundedUp(Math.max(10, last.questions)), roundedUp(Math.max(...later, 1e-9))];
   const x = (questions) => LEFT + (questions / wide) * (RIGHT - LEFT);
   const y = (value) => BOTTOM - Math.min(1.08, value / high) * (BOTTOM - TOP);
@@ -37,7 +39,9 @@ export function drawChart({ progress = [], prices: [label, error] }) {
     shape("text", { x: LEFT - 6, y: y(share * high) + 3, "text-anchor": "end" }, short(share * high)),
     shape("text", { x: x(share * wide), y: BOTTOM + 14, "text-anchor": share === 1 ? "end" : "middle" }, short(share * wide)),
   ]);
-  parts.push(shape("text", { x: (LEFT + RIGHT) / 2, y: 167, "text-anchor": "middle" }, label ? "answers (dotted: their cost alone)" : "answers"));
+  parts.push(shape("text", { x: (LEFT + RIGHT) / 2, y: 167, "text-anchor": "middle" }, label ? "answers (band: likely range; dotted: answers alone)" : "answers (band: likely range)"));
+  const edge = (key) => ranged.map((point) => `${x(point.questions)},${y(withErrors(point, point[key]))}`);
+  parts.push(shape("polygon", { class: "range", points: [...edge("high"), ...edge("low").reverse()].join(" ") }));
   if (label) parts.push(line((point) => point.effort * label, "spent"));
   parts.push(line(total, "total"), shape("circle", { cx: x(last.questions), cy: y(total(last)), r: 3.5 }));
   const stop = progress.find((point) => point.stop);

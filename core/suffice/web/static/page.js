@@ -162,7 +162,8 @@ function drawOffer() {
 function drawProgress() {
   $("#answers").textContent = count(view.answers);
   $("#answers-of").textContent = `of ${count(view.rows)} rows answered`;
-  $("#errors").textContent = view.estimated_errors == null ? "–" : count(view.estimated_errors);
+  $("#errors").textContent = view.error_interval?.map(count).join("–") ?? "–";
+  $("#errors-of").textContent = `estimated errors left${view.error_interval ? `, about ${count(view.estimated_errors)}` : ""}`;
   $("#advice").textContent = view.verdict.message;
   $("#advice").className = view.verdict.stop ? "stop" : "";
   $("#bound").hidden = !view.bound;

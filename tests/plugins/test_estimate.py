@@ -1,0 +1,126 @@
+"""The default's estimate of the errors left, and its range."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.datasets import load_digits
+
+import suffice
+from helpers import blobs
+from suffice.engine.interval import error_interval
+from suffice_plugins._numerics.calibration import Calibration
+
+
+def noise(seed, n_rows=400):
+    rows, ordered = blobs(n_rows, n_classes=2)
+    return rows, np.random.default_rng(seed).permutation(ordered)
+
+
+def overlapping(seed):
+    return blobs(1000, spread=2.0, seed=seed)
+
+
+def digits(seed):
+    rows, truth = load_digits(return_X_y=True)
+    some = np.random.default_rng(seed).permutation(len(truth))[:600]
+    return rows[some], truth[some]
+
+
+@pytest.mark.parametrize("pool", [noise, overlapping, digits])
+def test_the_estimate_is_near_the_truth_and_the_range_holds_it(pool):
+    ratios, inside = [], 0
+    for seed in range(4):
+        rows, truth = pool(seed)
+        result = suffice.label(rows, truth.__getitem__, max_questions=80, seed=seed)
+        errors, (low, high) = (result.labels != truth).sum(), result.error_interval
+        assert low <= result.estimated_errors <= high
+        ratios.append((result.estimated_errors + 5) / (errors + 5))
+        inside += low <= errors <= high
+    assert 0.6 < np.exp(np.log(ratios).mean()) < 1.7
+    assert inside >= 3
+
+
+def test_a_pool_that_cannot_be_learned_is_not_left_early():
+    rows, truth = noise(0, 200)
+    result = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=4)
+    assert result.questions + 4 * (result.labels != truth).sum() <= 1.05 * len(truth)
+
+
+@pytest.mark.parametrize(("spot_checks", "fewest", "most"), [(0, 0, 2), (1, 5, 40)])
+def test_spot_checks_ask_about_rows_that_the_model_is_sure_of(spot_checks, fewest, most):
+    rows, truth = blobs(1500, n_classes=2, spread=1.5)
+    config = {"utility": {"name": "doubt", "spot_checks": spot_checks}}
+    loop, sure = suffice.Loop(rows, config=config), 0
+    for number in range(100):
+        [row] = loop.ask().rows
+        confidence = loop.result().confidence
+        sure += number >= 30 and confidence[row] >= np.quantile(confidence, 0.4)
+        loop.tell(row, truth[row])
+    assert fewest <= sure <= most
+
+
+def test_errors_on_sure_rows_raise_the_estimate_and_trials_narrow_its_range():
+    doubts, answers = np.full(2000, 1e-3), np.arange(100) % 2
+
+    def belief(trials, wrong):
+        fitted = Calibration.fitted(doubts, np.full(trials, 1e-3), 1.0 * (np.arange(trials) % 5 < wrong), answers)
+        low, high = np.quantile(fitted.error_factors, [0.05, 0.95])
+        return np.exp(fitted.applied(np.array([[0.999, 0.001]])))[0, 1], high / low
+
+    assert belief(100, 0)[0] < 0.04
+    assert 0.1 < belief(100, 1)[0] < 0.3
+    assert belief(300, 1)[1] < 0.5 * belief(5, 1)[1]
+
+
+@given(st.integers(0, 1000), st.integers(2, 12), st.floats(0, 1))
+def test_calibration_changes_no_label(seed, n_classes, error_rate):
+    rng = np.random.default_rng(seed)
+    probabilities = rng.dirichlet(np.full(n_classes, 0.2), 50)
+    doubts = 1 - probabilities.max(axis=1)
+    fitted = Calibration.fitted(doubts, doubts, 1.0 * (rng.random(50) < error_rate), rng.integers(n_classes, size=50))
+    calibrated = np.exp(fitted.applied(probabilities))
+    np.testing.assert_allclose(calibrated.sum(axis=1), 1, atol=1e-9)
+    assert (calibrated.argmax(axis=1) == probabilities.argmax(axis=1)).all()
+
+
+@given(st.floats(0, 1), st.integers(0, 100_000), st.none() | st.lists(st.floats(0, 50), min_size=1).map(np.array))
+def test_the_range_holds_the_estimate_and_only_what_is_possible(share, most, factors):
+    low, high = error_interval(share * most, factors, most)
+    assert 0 <= low <= share * most <= high + 1e-6 <= most + 1e-6
+
+
+def test_advice_on_little_evidence_names_the_questions_that_would_narrow_it():
+    rows, truth = blobs(5000, n_classes=2, spread=1.0)
+    loop = suffice.Loop(rows, label_cost=1, error_cost=1.5)
+    while not (advice := loop.ask()).verdict.stop:
+        loop.tell(advice.rows[0], truth[advice.rows[0]])
+    assert "There is little evidence on the errors left: {} to {}. An audit of ".format(
+        *loop.result().error_interval
+    ) in (advice.verdict.message)
+
+
+def test_a_finished_pool_has_no_errors_to_estimate():
+    rows, truth = blobs(12)
+    assert suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=1e6).error_interval == (0, 0)
+
+
+def test_the_commands_give_the_range(cli, labelled_file):
+    command = ("simulate", labelled_file, "--truth", "label", "--label-cost", "1", "--error-cost", "3")
+    bill = json.loads(cli(*command, "--json").out)
+    low, high = bill["error_interval"]
+    assert low <= bill["estimated_errors"] < high
+    assert f"(likely {low} to {high})" in cli(*command).out
+
+
+def test_a_few_dear_errors_are_not_risked_where_little_is_left_to_label():
+    rows, truth = blobs(150, spread=1.3)
+    unguarded = {"stop": [{"name": "cost", "gain": "correction", "reduce": "best", "min_labels": 30}]}
+    guarded = {"stop": [{"name": "all", "rules": [*unguarded["stop"], "bad_luck"]}]}
+    asked = [
+        suffice.label(rows, truth.__getitem__, config=config, label_cost=1, error_cost=60).questions
+        for config in (unguarded, guarded)
+    ]
+    assert asked[0] + 10 < asked[1]
