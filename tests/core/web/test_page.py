@@ -39,6 +39,8 @@ def test_a_whole_job_by_keyboard_from_a_german_spreadsheet(serve, open_page, tmp
     answer_until_offer(page, truth)
     sees(page, "#advice", "costs 0.5")
     expect(page.locator("#chart .total")).to_be_visible()
+    expect(page.locator("#chart .range")).to_be_visible()
+    expect(page.locator("#errors")).to_have_text(re.compile(r"\d+–\d+"))
     expect(page.locator("#chart").get_by_text("stop")).to_be_visible()
     asked = int(page.locator("#answers").inner_text())
     page.keyboard.press("Enter")

@@ -39,7 +39,7 @@ export function drawChart({ progress = [], prices: [label, error] }) {
     shape("text", { x: LEFT - 6, y: y(share * high) + 3, "text-anchor": "end" }, short(share * high)),
     shape("text", { x: x(share * wide), y: BOTTOM + 14, "text-anchor": share === 1 ? "end" : "middle" }, short(share * wide)),
   ]);
-  parts.push(shape("text", { x: (LEFT + RIGHT) / 2, y: 167, "text-anchor": "middle" }, label ? "answers (band: likely range; dotted: answers alone)" : "answers (band: likely range)"));
+  parts.push(shape("text", { x: (LEFT + RIGHT) / 2, y: 167, "text-anchor": "middle" }, label ? "answers (dotted: their cost; band: range)" : "answers (band: likely range)"));
   const edge = (key) => ranged.map((point) => `${x(point.questions)},${y(withErrors(point, point[key]))}`);
   parts.push(shape("polygon", { class: "range", points: [...edge("high"), ...edge("low").reverse()].join(" ") }));
   if (label) parts.push(line((point) => point.effort * label, "spent"));
