@@ -46,5 +46,5 @@ def test_a_round_holds_no_twins():
 
 
 def test_a_doubtful_row_in_company_comes_before_a_lone_one():
-    crowd = np.c_[np.full(6, 0.15), np.linspace(4, 4.3, 6)]
-    assert doubtful_line(np.vstack([[[0, -4]], crowd])).ask().rows[0] != 80
+    crowd = np.c_[np.full(6, 0.4), np.linspace(4, 4.3, 6)]
+    assert doubtful_line(np.vstack([[[0, -3.85]], crowd])).ask().rows[0] != 80
