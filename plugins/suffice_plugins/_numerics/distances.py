@@ -4,6 +4,8 @@ import numpy as np
 
 from suffice import Ints, Matrix
 
+FARTHEST = 40  # in a kernel's exponent; beyond it the results would be subnormal numbers, which are slow
+
 
 def squared_norms(points: Matrix) -> Matrix:
     if isinstance(points, np.ndarray):

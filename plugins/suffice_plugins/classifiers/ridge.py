@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Matrix, ProbabilityEstimator, State
-from suffice_plugins._numerics.distances import squared_distances
+from suffice_plugins._numerics.distances import FARTHEST, squared_distances
 from suffice_plugins._numerics.kernel import Geometry
 from suffice_plugins._numerics.rows import blocks, evenly
 from suffice_plugins._numerics.spaces import Singles, Space
@@ -16,7 +16,6 @@ from suffice_plugins.classifiers._lazy import LazyFit, constant
 from suffice_plugins.classifiers._metrics import METRICS, with_unit_spread
 from suffice_plugins.estimators.softmax import Softmax
 
-_FARTHEST = 40  # in the exponent; beyond it the results would be subnormal numbers, which are slow
 _MATERN_SCALE = 4.5  # makes it fall about as far as the RBF kernel at a usual distance
 
 
@@ -95,10 +94,10 @@ def _learned(state: State, metric: str) -> tuple[Matrix, _Map, _Map]:
 
 
 def _rbf(left: Matrix, right: Matrix) -> Singles:
-    exponent: Singles = np.minimum(squared_distances(left, right), _FARTHEST)
+    exponent: Singles = np.minimum(squared_distances(left, right), FARTHEST)
     return np.exp(np.negative(exponent, out=exponent), out=exponent)
 
 
 def _matern(left: Matrix, right: Matrix) -> Singles:
-    distances: Singles = np.minimum(np.sqrt(_MATERN_SCALE * squared_distances(left, right)), _FARTHEST)
+    distances: Singles = np.minimum(np.sqrt(_MATERN_SCALE * squared_distances(left, right)), FARTHEST)
     return (1 + distances) * np.exp(-distances)

@@ -92,23 +92,26 @@ class Cost:
         else:
             rows = {"selected": chosen[:1], "round": chosen, "mean": state.unlabelled}[self.reduce]
         yield rows, state.scores(gain, rows)
-        if self.reduce == "round":  # the whole round keeps the advice steady
-            rows = np.concatenate([state.labelled[state.rounds[-1] :], chosen])
-            if only_copies_left(state):  # what a group's first answer gained, no other answer will
-                repeats = rows[is_copy_of(state, state.labelled[: state.rounds[-1]])[rows]]
-                rows = repeats if len(repeats) else rows
+        if self.reduce == "round":
+            rows = _with_this_round(state, chosen)
             yield rows, state.scores(gain, rows)
         if last := min(self.window, state.questions):
             gains = state.foreseen(f"gain {gain!r}", lambda before, asked, _: before.scores(gain, asked), last)
             yield state.labelled[-last:], np.concatenate(gains)[-last:]
 
 
+def _with_this_round(state: State, open_rows: Ints) -> Ints:
+    """Rows that were answered since the last fit still count, which keeps the advice steady through a round."""
+    rows = np.concatenate([state.labelled[state.rounds[-1] :], open_rows])
+    if not only_copies_left(state):
+        return rows
+    # What a group's first answer gained, no other answer will.
+    repeats = rows[is_copy_of(state, state.labelled[: state.rounds[-1]])[rows]]
+    return repeats if len(repeats) else rows
+
+
 def _best_rows(state: State, gain: Utility) -> Ints:
-    """Those that were answered since the last fit still count, which keeps the advice steady through a round."""
-    rows = np.concatenate([state.labelled[state.rounds[-1] :], state.unlabelled])
-    if only_copies_left(state):  # what a group's first answer gained, no other answer will
-        repeats = rows[is_copy_of(state, state.labelled[: state.rounds[-1]])[rows]]
-        rows = repeats if len(repeats) else rows
+    rows = _with_this_round(state, state.unlabelled)
     rows = rows[np.unique(state.copy_groups[rows], return_index=True)[1]]  # a group's gain comes only once
     weights = state.costs.label_weights
     worth = state.scores(gain, rows) / (1 if weights is None else weights[rows])

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, Utility, View, component
 from suffice.fits import ForQuestions, offers
-from suffice_plugins._numerics.distances import nearest_rows, squared_distances
+from suffice_plugins._numerics.distances import FARTHEST, nearest_rows, squared_distances
 from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
 from suffice_plugins._numerics.rows import evenly
@@ -23,7 +23,6 @@ _DENSITY_POWER = 0.3  # company matters, but less than a row's own doubt
 _ALONE = 0.3  # added to every row's company, so that a lone row is not ruled out
 _COMPANY_NARROWNESS = 2.0  # an answer teaches about a smaller region than that in which rows count as alike
 _MOST_ANSWERS = 10_000  # the distance to the nearest answer is measured on a sample of them
-_FARTHEST = 40  # in the exponent; beyond it the results would be subnormal numbers, which are slow
 _TINY = 1e-300
 # The share of a round that goes to spot checks is the first of these, plus the second ÷ (labels + the third).
 _SPOT_SHARE, _EARLY_SPOTS, _EARLY_LABELS = 0.05, 16.5, 40
@@ -103,8 +102,8 @@ class Doubt:
         labelled = points[state.labelled[evenly(len(state.labelled), _MOST_ANSWERS)]]
         scale = nearest_rows(points[shortlist], labelled, 1)[1] + np.float32(1e-6)
         squared = squared_distances(points[shortlist], points[doubtful])
-        company = np.exp(-np.minimum(_COMPANY_NARROWNESS * squared / scale, _FARTHEST)) @ risks
-        likeness = np.exp(-np.minimum(squared[:, : len(shortlist)] / np.sqrt(scale * scale.T), _FARTHEST))
+        company = np.exp(-np.minimum(_COMPANY_NARROWNESS * squared / scale, FARTHEST)) @ risks
+        likeness = np.exp(-np.minimum(squared[:, : len(shortlist)] / np.sqrt(scale * scale.T), FARTHEST))
         worth, planned = worth * (_ALONE + company) ** _DENSITY_POWER, np.empty(len(shortlist))
         for _ in shortlist:
             best = worth.argmax()
