@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_classification
 
 import suffice
 from helpers import blobs, partly
+from suffice.api.probe import Probe
 
 
 def errors_left(rows, truth, classifier, n_labels=150):
@@ -48,3 +50,21 @@ def test_a_round_holds_no_twins():
 def test_a_doubtful_row_in_company_comes_before_a_lone_one():
     crowd = np.c_[np.full(6, 0.4), np.linspace(4, 4.3, 6)]
     assert doubtful_line(np.vstack([[[0, -3.85]], crowd])).ask().rows[0] != 80
+
+
+def test_in_a_large_pool_answers_pay_by_what_they_teach():
+    """An error costs no more than an answer here, so no answer pays by its own row."""
+    rows, truth = make_classification(4000, n_informative=8, n_classes=4, class_sep=1.5, flip_y=0, random_state=0)
+    config = {"classifier": {"name": "stack", "members": ["ridge"]}, "refit": {"every": 10, "share": 0.2}}
+    bills = []
+    for goal in ({"label_cost": 1, "error_cost": 1}, {"max_questions": 30}):
+        result = suffice.label(rows, truth.__getitem__, config=config, **goal)
+        bills.append(result.questions + (result.labels != truth).sum())
+    assert bills[0] < 0.9 * bills[1]
+
+
+def test_an_answer_is_worth_more_than_its_own_row():
+    rows, truth = blobs(300, spread=1.5)
+    job = Probe(rows, labels=partly(truth, range(100)), label_cost=1, error_cost=1)
+    own = np.sort(1 - job.state.probabilities()[100:].max(axis=1))[-2 * job.state.round_size :].mean()
+    assert job.ask().verdict.value > 1.2 * own
