@@ -96,6 +96,19 @@ OVERCONFIDENT = {
 }
 
 
+QUICK = {
+    "classifier": {"name": "stack", "members": ["ridge"]},
+    "consensus": {"name": "bayes", "members": ["ridge"]},
+    "refit": {"every": 5, "share": 0.1},
+}
+
+
+def erring(truth, share, seed=0):
+    """An oracle that is wrong with this chance, each time anew."""
+    rng, n_classes = np.random.default_rng(seed), len(set(truth))
+    return lambda row: int(truth[row] + rng.integers(1, n_classes) * (rng.random() < share)) % n_classes
+
+
 def wait_for(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from suffice.api.label import label as label
+    from suffice.api.labellers import Labeller as Labeller
+    from suffice.api.labellers import Vote as Vote
     from suffice.api.loop import Loop as Loop
     from suffice.api.result import Result as Result
     from suffice.base.arrays import Floats as Floats
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from suffice.engine.parts import component as component
     from suffice.engine.protocols import AuditPolicy as AuditPolicy
     from suffice.engine.protocols import Classifier as Classifier
+    from suffice.engine.protocols import Consensus as Consensus
     from suffice.engine.protocols import Features as Features
     from suffice.engine.protocols import Fit as Fit
     from suffice.engine.protocols import Loss as Loss
@@ -40,6 +43,9 @@ if TYPE_CHECKING:
     from suffice.engine.values import Step as Step
     from suffice.engine.values import Unit as Unit
     from suffice.engine.values import Verdict as Verdict
+    from suffice.engine.votes import Beliefs as Beliefs
+    from suffice.engine.votes import Voter as Voter
+    from suffice.engine.votes import Votes as Votes
     from suffice.registry.hooks import Plugin as Plugin
     from suffice.registry.hooks import hookimpl as hookimpl
     from suffice.tables.columns import column_kinds as column_kinds
@@ -47,6 +53,8 @@ if TYPE_CHECKING:
 else:
     _MODULES = {
         "api.label": "label",
+        "api.labellers": "Labeller Vote",
+        "engine.votes": "Beliefs Voter Votes",
         "api.loop": "Loop",
         "api.result": "Result",
         "base.arrays": "Floats Ints Matrix normalised",
@@ -59,7 +67,7 @@ else:
         "base.progress": "progress",
         "engine.parts": "component",
         "engine.protocols": (
-            "AuditPolicy Classifier Features Fit Loss ProbabilityEstimator StoppingCriterion Utility View"
+            "AuditPolicy Classifier Consensus Features Fit Loss ProbabilityEstimator StoppingCriterion Utility View"
         ),
         "engine.state": "State",
         "engine.values": "Encoding Outputs RankOne Step Unit Verdict",

@@ -3,6 +3,7 @@
 import suffice
 from suffice_plugins.audits import thrifty
 from suffice_plugins.classifiers import boosting, forest, gp, logistic, parzen, ridge, sklearn, spreading, stack
+from suffice_plugins.consensus import bayes, dawid_skene, majority
 from suffice_plugins.estimators import dirichlet, own, probit, share, softmax
 from suffice_plugins.features import auto, embedding, none, vectors
 from suffice_plugins.losses import decisions, outputs
@@ -108,4 +109,5 @@ def suffice_plugin() -> suffice.Plugin:
             "none": none.AsGiven,
         },
         audits={"thrifty": thrifty.Thrifty},
+        consensus={"bayes": bayes.Bayes, "majority": majority.Majority, "dawid_skene": dawid_skene.DawidSkene},
     )

@@ -20,6 +20,7 @@ IN_A_LOOP = FOR_ALL | {"cold_start", "one_class", "late_class", "sparse_features
 EXPECTED = {
     "utility": IN_A_LOOP | {"candidate_subset", "fast_path", "own_batch"},
     "audit": IN_A_LOOP,
+    "consensus": IN_A_LOOP | {"agreeing_votes", "a_voter_who_errs"},
     "classifier": IN_A_LOOP | {"fit_offers", "fast_path", "new_rows"},
     "estimator": IN_A_LOOP | {"probabilities"},
     "stopping": IN_A_LOOP,
@@ -74,7 +75,17 @@ def classifier(**members):
     return broken("classifier", "fit", fit)
 
 
+def consensus(probabilities):
+    def combine(state):
+        counts = state.votes.counts(state.n_rows, state.n_classes)
+        return suffice.Beliefs(probabilities(counts), np.full(len(state.votes.voters), 0.1))
+
+    return broken("consensus", "combine", combine)
+
+
 BROKEN = {
+    "agreeing_votes": consensus(lambda counts: 1 / (counts + 1)),
+    "a_voter_who_errs": consensus(lambda counts: counts + 1),
     "frozen_settings": utility(lambda state, rows: rows * 1.0, frozen=False),
     "config_round_trip": utility(lambda state, rows: rows * 1.0, weigh=attrs.field(default=np.sqrt)),
     "shapes": utility(lambda state, rows: np.ones(state.n_rows)),

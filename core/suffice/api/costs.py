@@ -6,20 +6,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from suffice.api import inputs
+from suffice.api.labellers import roster_of
 from suffice.base.arrays import Floats, read_only
 from suffice.base.errors import InputError, listing
+from suffice.base.options import Options
 from suffice.engine.costs import Costs, CostTable
+from suffice.engine.roster import Roster
 from suffice.targets.base import Label, as_label
 
 
-def checked_costs(label_cost: Any, error_cost: Any, data: Any, n_rows: int) -> Costs:
-    if label_cost is None and error_cost is None:
-        return Costs()
-    if label_cost is None or error_cost is None:
+def checked_prices(options: Options, data: Any, n_rows: int) -> tuple[Costs, Roster]:
+    """The costs are off without an error cost. The prices of answers then still count for `max_cost`."""
+    label, weights = (
+        (None, None) if options.label_cost is None else _price("label cost", options.label_cost, data, n_rows)
+    )
+    each_row = None if label is None else np.broadcast_to(label * (1.0 if weights is None else weights), n_rows)
+    roster = roster_of(options, each_row)
+    if options.max_cost is not None:
+        inputs.amount("max_cost", options.max_cost)
+        if not roster.has_prices:
+            raise InputError("A limit on the cost needs the price of an answer. Give the label cost too.")
+    if options.error_cost is None and (label is None or options.max_cost is not None or options.labellers):
+        return Costs(), roster
+    if options.error_cost is None or not roster.has_prices:
         raise InputError("Give both the label cost and the error cost, or neither: only their ratio matters.")
-    label, label_weights = _price("label cost", label_cost, data, n_rows)
-    error, error_weights = _price("error cost", error_cost, data, n_rows)
-    return Costs(label, error, label_weights, error_weights)
+    if all(each.cost is not None for each in roster.available):
+        label, weights = min(each.cost or 0 for each in roster.available), None
+    error, error_weights = _price("error cost", options.error_cost, data, n_rows)
+    return Costs(label, error, weights, error_weights), roster
 
 
 def _price(name: str, given: Any, data: Any, n_rows: int) -> tuple[float, Floats | None]:

@@ -19,11 +19,11 @@ from suffice.storage import format_1
 from suffice.storage.identity import FormerIds, Identity, Images
 from suffice.storage.store import Store, stored_settings
 from suffice.tables.columns import KINDS_KEY, column_kinds
-from suffice.tables.label_column import label_texts
+from suffice.tables.label_column import guess_options, label_texts
 from suffice.tables.table import Reading, Table
 from suffice.tables.values import typed_values
 
-_GOALS = ("label_cost", "error_cost", "max_questions", "max_error_rate")
+_GOALS = ("label_cost", "error_cost", "max_questions", "max_error_rate", "max_cost")
 
 
 def job_on(data: Any, options: Options, path: object) -> Job:
@@ -36,10 +36,17 @@ def job_on(data: Any, options: Options, path: object) -> Job:
     assembly = assemble(rows, Options(**settings))
     identity = _identity_of(data, list(assembly.brought), stored)
     with contextlib.closing(Store(Path(path))) as store:
+        if settings["labellers"]:
+            store.save_settings({"labellers": [attrs.asdict(each) for each in assembly.pool.roster.known.values()]})
         if not _is_of_a_file(stored):
-            plain = {key: value for key, value in settings.items() if isinstance(value, int | float)}
+            plain = {
+                key: value for key, value in settings.items() if isinstance(value, int | float) and value is not False
+            }
+            guessed = [each.labeller for each in assembly.pool.guesses.voters] or stored.get("guess")
+            if guessed and settings["guesses"] is None:
+                assembly.pool.notes.add("This job was begun with guesses, which it does not store. Pass them again.")
             classes = [storable(each) for each in assembly.pool.target.declared] or None
-            store.save_settings({**plain, "config": assembly.config, "classes": classes})
+            store.save_settings({**plain, "config": assembly.config, "classes": classes, "guess": guessed})
         return Job(assembly, StoredJournal(assembly, store, identity))
 
 
@@ -50,8 +57,10 @@ def _is_of_a_file(stored: dict[str, Any]) -> bool:
 def _resumed(data: Any, options: dict[str, Any], stored: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The data to learn from, and the options with the job's own settings for those that were left out."""
     options = options | {key: stored.get(key) for key in ("config", "classes") if options[key] is None}
+    options |= {"former_labellers": stored.get("labellers") or ()}
     if not _is_of_a_file(stored):
         return data, options
+    options |= {"is_open_to_all": True, "fallible": bool(stored.get("fallible")), "trust": stored.get("trust") or ()}
     table = inputs.checked_data(data)
     needed = [*stored["columns"], *filter(None, [stored.get("id_column")])]
     if missing := [repr(name) for name in needed if name not in getattr(table, "columns", ())]:
@@ -67,7 +76,10 @@ def _resumed(data: Any, options: dict[str, Any], stored: dict[str, Any]) -> tupl
     options |= {key: table[name] for key, name in priced.items()}
     if options["labels"] is None and stored.get("label_column") in table:
         options["labels"] = label_texts(Table(table, "DataFrame"), stored["label_column"], options["classes"])
-    rows = table[[name for name in stored["columns"] if name not in priced.values()]]
+    guessed, stated = stored.get("guess") or [], stored.get("guess_confidence") or []
+    if options["guesses"] is None and guessed and {*guessed, *stated} <= set(table.columns):
+        options |= guess_options(Table(table, "DataFrame"), guessed, stated, table.index)
+    rows = table[[name for name in stored["columns"] if name not in (*priced.values(), *guessed, *stated)]]
     kinds = stored.get("kinds") or {}
     rows.attrs[KINDS_KEY] = {name: kind for name, kind in kinds.items() if name in rows}
     return rows, options

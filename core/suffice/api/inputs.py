@@ -1,5 +1,6 @@
 """Checks the user's data and labels, and brings them into one form."""
 
+import contextlib
 import numbers
 import os
 import warnings
@@ -15,6 +16,7 @@ from suffice.base.arrays import Matrix, read_only
 from suffice.base.errors import InputError, listing
 from suffice.engine.setup import Setup
 from suffice.engine.values import Encoding
+from suffice.tables.numbers import GAPS
 from suffice.targets.base import Label, Target, as_label
 
 _ACCEPTED = "a DataFrame, a 2-D array, a sparse matrix or a list of texts"
@@ -129,3 +131,21 @@ def share(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < float(value) < 1:
         raise InputError(f"{name} must be between 0 and 1, such as 0.05 for 5%; got {value!r}.")
     return float(value)
+
+
+def amount(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < float(value) < np.inf:
+        raise InputError(f"{name} must be a finite number above 0; got {value!r}.")
+    return float(value)
+
+
+def confidence(value: object) -> float | None:
+    """None where it is missing."""
+    text = str(value).strip()
+    if value is None or text.lower() in GAPS or (not isinstance(value, Iterable) and pd.isna(value)):
+        return None
+    with contextlib.suppress(ValueError):
+        level = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+        if 0 <= level <= 1:
+            return level
+    raise InputError(f"A confidence must be between 0 and 1, such as 0.85 or 85%; got {text:.40}.")

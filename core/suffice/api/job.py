@@ -10,13 +10,17 @@ import numpy as np
 from suffice.api import inputs
 from suffice.api.assembly import Assembly
 from suffice.api.journal import Journal
+from suffice.api.labellers import Vote
 from suffice.api.result import Result, result_of
+from suffice.api.review import Review, review_of
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
 from suffice.engine.auditor import DEFAULT_SAMPLE
 from suffice.engine.engine import Engine
 from suffice.engine.events import Answer, Event, Skip
+from suffice.engine.roster import UNNAMED
 from suffice.engine.values import Step, Verdict
+from suffice.tables.table import encodable
 from suffice.targets.base import Label, as_label
 
 _QUEUE = 60  # rows that people can go on with while the model refits
@@ -35,6 +39,18 @@ class Advice:
     bound: str | None = None
 
 
+@attrs.frozen
+class Reply:
+    """What a labeller said about a row. A label of None is a skip."""
+
+    row: int
+    label: Label | None
+    by: str = UNNAMED
+    member: str | None = None
+    confidence: float | None = None
+    is_prompted: bool = False
+
+
 class Job:
     """`ask`, `advice`, `audit` and `result` use the model, one thread at a time. The rest never waits for it."""
 
@@ -43,6 +59,7 @@ class Job:
         self._latest: tuple[int, Engine] | None = None
         self.n_rows, self.target, self.notes, self.costs = pool.n_rows, pool.target, pool.notes, pool.costs
         self.n_brought, self.can_stop = len(assembly.brought), bool(assembly.start.goals)
+        self.roster = pool.roster
 
     def __enter__(self) -> Self:
         return self
@@ -56,10 +73,15 @@ class Job:
         with self._journal.reading():
             return self._journal.history.labels
 
-    @property
-    def skipped(self) -> list[int]:
+    def declined(self, by: str) -> list[int]:
+        """The open rows that this labeller has skipped."""
         with self._journal.reading():
-            return list(self._journal.history.skipped)
+            return list(self._journal.history.declined.get(by, ()))
+
+    def has_answered(self, row: int, by: str) -> bool:
+        """Whether the row is settled, or has a vote of this labeller."""
+        with self._journal.reading():
+            return row in self.labels or bool(self._journal.history.votes_on(row, by))
 
     @property
     def classes(self) -> tuple[Label, ...]:
@@ -68,31 +90,53 @@ class Job:
 
     @property
     def questions(self) -> int:
-        return len(self.labels) - self.n_brought
+        with self._journal.reading():
+            return self._journal.history.questions
+
+    @property
+    def has_evidence(self) -> bool:
+        return bool(self.n_brought or self.questions or self._assembly.pool.guesses.voters)
+
+    def said(self, row: int, by: str) -> Label | None:
+        """The label that an answer of this labeller would correct."""
+        with self._journal.reading():
+            if self.roster.terms(by).trusted:
+                return self.labels.get(row)
+            return next((vote.label for vote in reversed(self._journal.history.votes_on(row, by))), None)
 
     def answered(self) -> dict[int, Label]:
-        """The labels that were not brought."""
+        """The latest answer on each row that has one. A trusted one outranks the votes."""
         with self._journal.reading():
-            return {row: self.labels[row] for row in self._journal.answer_on}
+            latest = {step.row: step.label for step in self._journal.in_force.values() if isinstance(step, Answer)}
+            return {row: self.labels.get(row, label) for row, label in latest.items()}
 
-    def tell(self, row: object, value: object, by: str | None = None) -> None:
-        if value is None or as_label(value) is None:
+    def tell(self, row: object, value: object, by: object = None) -> None:
+        vote = value if isinstance(value, Vote) else Vote(value)
+        if vote.label is None or as_label(vote.label) is None:
             raise InputError(f"The label for row {row} is missing. Use skip({row}) to put the row aside.")
-        self.record({self.position(row): self.checked(value)}, by)
+        member, name = None if vote.by is None else encodable(str(vote.by)), self.roster.named(by).name
+        self.record([Reply(self.position(row), self.checked(vote.label), name, member, vote.confidence)])
 
-    def skip(self, row: object, by: str | None = None) -> None:
-        self.record({self.position(row): None}, by)
+    def skip(self, row: object, by: object = None) -> None:
+        self.record([Reply(self.position(row), None, self.roster.named(by).name)])
 
-    def record(self, labels: Mapping[int, Label | None], by: str | None, was_advised: bool = False) -> None:
-        """Store all of the labels or none; None is a skip. After `advice`, no audit waits to begin or end."""
+    def record(self, replies: Sequence[Reply], seat: str | None = None, was_advised: bool = False) -> None:
+        """Store all of the replies or none. After `advice`, no audit waits to begin or end."""
         event_id, engine = (-1, None) if was_advised or not self._has_promise else self._now()
         prelude = engine.prelude() if engine else []
-        steps: list[Event] = [
-            Skip(row, by) if label is None else Answer(row, label, by) for row, label in labels.items()
-        ]
         with self._journal.writing():
+            steps = [self._event(reply, seat) for reply in replies]
             # If the log has moved on, the engine's plans are out of date, and the answers stand alone.
             self._journal.append([*prelude, *steps] if self._journal.last_id == event_id else steps)
+
+    def _event(self, reply: Reply, seat: str | None) -> Event:
+        if reply.label is None:
+            return Skip(reply.row, seat, reply.by)
+        votes = self._journal.history.votes_on(reply.row, reply.by)
+        turn, own = votes[-1].turn + 1 if votes else 0, [vote for vote in votes if vote.member == reply.member]
+        if own and len(votes) >= self.roster.terms(reply.by).repeats:  # past its repeats, a labeller corrects itself
+            turn = own[-1].turn
+        return Answer(reply.row, reply.label, seat, reply.by, reply.member, reply.confidence, turn, reply.is_prompted)
 
     def undo(self, event_id: int | None = None) -> int:
         """Take back an answer or a skip, by default the last, and return its row."""
@@ -103,29 +147,30 @@ class Job:
                     return step.row
         raise InputError("There is nothing to undo.")
 
-    def ask_again(self, rows: Collection[int]) -> None:
-        """Take back the skips of these rows."""
+    def ask_again(self, rows: Collection[int], by: str) -> None:
+        """Take back the labeller's skips of these rows."""
         with self._journal.writing():
-            steps = self._journal.steps()
-            self._journal.take_back({key for key, step in steps if isinstance(step, Skip) and step.row in rows})
+            skips = ((key, step) for key, step in self._journal.steps() if isinstance(step, Skip))
+            self._journal.take_back({key for key, step in skips if step.row in rows and step.labeller == by})
 
-    def ask(self, n: int = 1, exclude: Iterable[int] = ()) -> Step:
-        step = self._now()[1].ask(inputs.whole_number("n", n, 1), {self.position(row) for row in exclude})
+    def ask(self, n: int = 1, exclude: Iterable[int] = (), by: object = None) -> Step:
+        terms, barred = None if by is None else self.roster.named(by), {self.position(row) for row in exclude}
+        step = self._now()[1].ask(inputs.whole_number("n", n, 1), barred, terms)
         self._journal.keep()
         return step
 
-    def advice(self, before: Advice | None = None) -> Advice:
-        """The next rows for people. With `before` it keeps those figures, since new ones take longer."""
+    def advice(self, by: str, before: Advice | None = None) -> Advice:
+        """The next rows for a person. With `before` it keeps those figures, since new ones take longer."""
         self.commit_audit_steps()
         event_id, engine = self._now()
-        step = engine.ask(min(_QUEUE, engine.pool.setup.candidates or _QUEUE))
+        step = engine.ask(min(_QUEUE, engine.pool.setup.candidates or _QUEUE), (), self.roster.terms(by))
         advice = attrs.evolve(before or Advice(), event_id=event_id, rows=step.rows, verdict=step.verdict)
         return advice if before else self.with_figures(advice)
 
     def with_figures(self, advice: Advice) -> Advice:
         """From the model that gave the latest advice."""
         engine, plain = (self._latest or self._now())[1], Advice(advice.event_id, advice.rows, advice.verdict)
-        if len(np.unique(engine.state.answers)) < 2:
+        if len(np.unique(np.r_[engine.state.answers, engine.state.votes.answers])) < 2:
             return plain
         outcome = engine.outcome(refit=False)
         self._journal.keep()
@@ -140,13 +185,13 @@ class Job:
 
     def commit_audit_steps(self) -> None:
         """Start or end an audit now if one is due, for questions whose answers will come later."""
-        self.record({}, None)
+        self.record([])
 
     def audit(self, n: int | None = None) -> Step:
         self._journal.append(self._now()[1].auditor.requested(None if n is None else inputs.whole_number("n", n, 0)))
         engine = self._now()[1]
         if engine.auditor.found and engine.auditor.is_running:
-            return engine.auditor.step(engine.auditor.found.audit.size or DEFAULT_SAMPLE, ())
+            return engine.ask_audit(engine.auditor.found.audit.size or DEFAULT_SAMPLE)
         bound = engine.outcome().error_bound or 0
         return Step([], Verdict(True, "audit", f"The audit is complete: {self.in_words(bound)}.", bound))
 
@@ -159,14 +204,21 @@ class Job:
         self._journal.keep()
         return result
 
+    def review(self, n: int) -> Review:
+        if not self.has_evidence:
+            raise InputError("There is nothing to review yet. Answer some questions, or name old labels with --guess.")
+        review = review_of(self._now()[1], inputs.whole_number("n", n, 0))
+        self._journal.keep()
+        return review
+
     def scores(self) -> Floats:
         return self._now()[1].scores()
 
     def in_words(self, bound: int) -> str:
-        return self._assembly.start.auditor.in_words(bound)
+        return self._now()[1].auditor.in_words(bound)
 
     def note_odd_labels(self) -> None:
-        self.notes.add(*self.target.notes(self.classes, len(self.labels)))
+        self.notes.add(*self.target.notes(self.classes, self.n_brought + self.questions))
 
     def checked(self, value: Any) -> Label:
         label, known = as_label(value), self.classes
@@ -188,8 +240,7 @@ class Job:
         harm = self.target.differ(np.array(truth, dtype=object), result.labels).astype(float)
         if table is not None:
             harm = np.array([table[true][label] for true, label in zip(truth, result.labels, strict=True)])
-        spent = self.costs.label * self.costs.effort(rows[result.known])
-        return round(spent + (self.costs.error or 0) * self.costs.harm(rows, harm), 9)
+        return round((result.spent or 0) + (self.costs.error or 0) * self.costs.harm(rows, harm), 9)
 
     @property
     def _has_promise(self) -> bool:

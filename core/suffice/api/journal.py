@@ -15,8 +15,8 @@ class Journal:
     def __init__(self, history: History) -> None:
         self.history, self.last_id = history, 0
         self.in_force: dict[int, Event] = {}
-        self.answer_on: dict[int, int] = {}  # by row, the id of its latest answer
-        self.steps_by: dict[str | None, list[int]] = collections.defaultdict(list)
+        self.answer_on: dict[int, int] = {}  # by row, the id of its latest trusted answer
+        self.steps_at: dict[str | None, list[int]] = collections.defaultdict(list)
         self._lock = threading.RLock()
 
     @contextlib.contextmanager
@@ -54,14 +54,14 @@ class Journal:
     def _add(self, key: int, event: Event) -> None:
         self.in_force[key], self.last_id = event, max(key, self.last_id)
         self.history.add(event)
-        if isinstance(event, Answer):
+        if isinstance(event, Answer) and self.history.roster.terms(event.labeller).trusted:
             self.answer_on[event.row] = key
         if isinstance(event, Answer | Skip):
-            self.steps_by[event.by].append(key)
+            self.steps_at[event.seat].append(key)
 
     def _drop(self, ids: Collection[int]) -> None:
         left = [(key, event) for key, event in self.in_force.items() if key not in ids]
-        for index in (self.in_force, self.answer_on, self.steps_by):
+        for index in (self.in_force, self.answer_on, self.steps_at):
             index.clear()
         self.history.replay([])
         for key, event in left:

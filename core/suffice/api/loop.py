@@ -6,6 +6,7 @@ from typing import Any
 
 from suffice.api.data_job import job_on
 from suffice.api.keywords import explaining_keywords
+from suffice.api.labellers import Labeller
 from suffice.api.result import Result
 from suffice.base.arrays import Floats
 from suffice.base.options import Options
@@ -29,6 +30,11 @@ class Loop:
         max_error_rate: Ask until an audit shows that at most this share of all rows is wrong.
         confidence_level: How sure an audit's bound is.
         job: A file that receives every step at once. A loop with the same job resumes from it.
+        labellers: Those who answer, if they are several or may err.
+        guesses: Old labels or a model's guesses, one entry a row and missing where there is none. A DataFrame
+            gives several columns of them.
+        guess_confidence: The stated chance that each guess is right, from 0 to 1, in the form of `guesses`.
+        max_cost: Advise stopping before the answers cost more than this.
     """
 
     @explaining_keywords
@@ -47,6 +53,10 @@ class Loop:
         max_error_rate: float | None = None,
         confidence_level: float = 0.95,
         job: str | os.PathLike[str] | None = None,
+        labellers: Labeller | Iterable[Labeller] | None = None,
+        guesses: Any = None,
+        guess_confidence: Any = None,
+        max_cost: float | None = None,
     ) -> None:
         self._job = job_on(data, Options.among(locals()), job)
 
@@ -58,25 +68,31 @@ class Loop:
         with self._job as job:
             return list(job.classes)
 
-    def ask(self, n: int = 1, exclude: Iterable[int] = ()) -> Step:
+    def ask(self, n: int = 1, exclude: Iterable[int] = (), *, by: str | None = None) -> Step:
         """Up to `n` different rows to label next, and advice on the first. Asking changes nothing.
 
         Args:
             n: The size of the batch.
             exclude: Rows not to ask about, such as those that someone else is labelling.
+            by: Find the best rows for this labeller. Otherwise the loop chooses one, and `Step.by` names it.
         """
         with self._job as job:
-            return job.ask(n, exclude)
+            return job.ask(n, exclude, by)
 
-    def tell(self, row: int, label: Any) -> None:
-        """Give any row its label. Telling a labelled row again corrects it."""
-        with self._job as job:
-            job.tell(row, label)
+    def tell(self, row: int, label: Any, *, by: str | None = None) -> None:
+        """Give any row its label or a `Vote`. Telling a labelled row again corrects it.
 
-    def skip(self, row: int) -> None:
-        """Put a row aside. It teaches nothing, and comes back only when no other row is left."""
+        Args:
+            by: Who answered, if there are several labellers. One who is not trusted adds a vote, and past its
+                `repeats` corrects its last one.
+        """
         with self._job as job:
-            job.skip(row)
+            job.tell(row, label, by)
+
+    def skip(self, row: int, *, by: str | None = None) -> None:
+        """Put a row aside. It teaches nothing, and comes back to that labeller only when no other row is left."""
+        with self._job as job:
+            job.skip(row, by)
 
     def undo(self) -> int:
         """Take back the last answer, correction or skip, and return its row."""

@@ -1,17 +1,21 @@
-"""Puts a loop's questions to a function, and sees to it that no stray reply becomes a class unnoticed."""
+"""Puts a loop's questions to functions, and sees to it that no stray reply becomes a class unnoticed."""
 
 import collections
 import contextlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sized
 from typing import Any
 
 import attrs
 
 from suffice.api.job import Job
+from suffice.api.labellers import Labeller, Vote
 from suffice.api.result import Result
-from suffice.base.errors import SufficeError, listing
+from suffice.base.errors import InputError, SufficeError, listing
+from suffice.engine.roster import UNNAMED
 from suffice.targets.base import Fate, Label, as_label
+
+Oracles = Callable[[int], Any] | list[Labeller]
 
 # So many rows in a row without an answer mean that the oracle is down, not that the rows are hard.
 OUTAGE = 50
@@ -22,30 +26,27 @@ _FATES = {
 }
 
 
-def run(job: Job, oracle: Callable[[int], Any], after_each: Callable[[], object] = lambda: None) -> Result:
+def run(job: Job, oracles: Oracles, after_each: Callable[[], object] = lambda: None) -> Result:
     """Ask and tell until the advice is to stop."""
-    odd_replies: dict[Fate, collections.Counter[Label]] = collections.defaultdict(collections.Counter)
-    put, unanswered, paid_for = set[int](), list[int](), dict[int, Any]()
+    if isinstance(oracles, list):
+        lines = {each.name: _Line(job, each.name, each.oracle, each.batch) for each in oracles}
+    else:
+        lines = {UNNAMED: _Line(job, UNNAMED, oracles)}
+    largest_batch = max(line.batch or 1 for line in lines.values())
     try:
-        while len(unanswered) < OUTAGE:
-            step = job.ask()
-            if step.verdict.reason == "skipped" and (earlier := set(job.skipped) - put):
-                job.ask_again(earlier)
+        while not (down := next((line for line in lines.values() if len(line.unanswered) >= OUTAGE), None)):
+            step = job.ask(largest_batch)
+            line = lines[step.by or next(iter(lines))]
+            if step.verdict.reason == "skipped" and any([each.reopen() for each in lines.values()]):  # noqa: C419
                 continue
             if step.verdict.stop:
                 break
-            put.add(row := step.rows[0])
-            paid_for = {row: oracle(row)}
-            reply = as_label(paid_for[row])
-            label, fate = (None, "taken") if reply is None else job.target.reply(reply, job.classes)
-            if fate != "taken":
-                odd_replies[fate][reply] += 1
-            job.skip(row) if label is None else job.tell(row, label)
-            paid_for, unanswered = {}, [*unanswered, row] if label is None else []
-            after_each()
-        _report(job, odd_replies)
-        return job.result() if len(unanswered) < OUTAGE else _after_outage(job, unanswered)
+            line.ask(step.rows[: line.batch or 1], after_each)
+        for line in lines.values():
+            line.report()
+        return job.result() if down is None else down.after_outage()
     except BaseException as error:
+        paid_for = {row: reply for line in lines.values() for row, reply in line.unstored.items()}
         with contextlib.suppress(SufficeError):  # the job file may be what failed
             paid_for = job.answered() | paid_for
         vars(error)["answers"] = paid_for
@@ -53,19 +54,98 @@ def run(job: Job, oracle: Callable[[int], Any], after_each: Callable[[], object]
         raise
 
 
-def _after_outage(job: Job, unanswered: list[int]) -> Result:
-    job.notes.add(
-        f"The oracle gave no answer {OUTAGE} times in a row, so the call ended. With a job, the same call goes on "
-        "and asks about those rows again."
+@attrs.define
+class _Line:
+    """The exchange with one oracle during one call. `unanswered` are the latest rows in a row that got no answer."""
+
+    job: Job
+    name: str
+    oracle: Callable[[Any], Any]
+    batch: int | None = None
+    unanswered: list[int] = attrs.field(factory=list)
+    unstored: dict[int, Any] = attrs.field(factory=dict)
+    _put: set[int] = attrs.field(factory=set)
+    _odd_replies: dict[Fate, collections.Counter[Label]] = attrs.field(
+        factory=lambda: collections.defaultdict(collections.Counter)
     )
-    result = attrs.evolve(job.result(), stop_reason="skipped")
-    job.ask_again(unanswered)
-    return result
 
+    def ask(self, rows: list[int], after_each: Callable[[], object]) -> None:
+        """Every usable reply is stored before a fault of the oracle, or of another reply, comes out."""
+        self._put.update(rows)
+        refusals = []
+        try:
+            for row, reply in zip(rows, self._replies(rows), strict=False):
+                self.unstored[row] = reply
+        finally:
+            for row, reply in list(self.unstored.items()):
+                try:
+                    self._store(row, reply)
+                    del self.unstored[row]
+                    after_each()
+                except InputError as error:
+                    refusals.append(error)
+        if refusals:
+            raise refusals[0]
 
-def _report(job: Job, odd_replies: dict[Fate, collections.Counter[Label]]) -> None:
-    for fate, replies in odd_replies.items():
-        examples = listing((f"{each!r:.80}" for each in replies), 5)
-        job.notes.add(note := f"{replies.total():,} of the oracle's replies {_FATES[fate]}: {examples}.")
-        if fate != "matched":
-            warnings.warn(note, UserWarning, stacklevel=5)
+    def reopen(self) -> bool:
+        """Take back the skips of earlier calls, and say whether there were any."""
+        if earlier := set(self.job.declined(self.name)) - self._put:
+            self.job.ask_again(earlier, self.name)
+        return bool(earlier)
+
+    def after_outage(self) -> Result:
+        self.job.notes.add(
+            f"The {self._title} gave no answer {OUTAGE} times in a row, so the call ended. With a job, the same call "
+            "goes on and asks about those rows again."
+        )
+        result = attrs.evolve(self.job.result(), stop_reason="skipped")
+        self.job.ask_again(self.unanswered, self.name)
+        return result
+
+    def report(self) -> None:
+        for fate, replies in self._odd_replies.items():
+            examples = listing((f"{each!r:.80}" for each in replies), 5)
+            self.job.notes.add(
+                note := f"{replies.total():,} of the {self._title}'s replies {_FATES[fate]}: {examples}."
+            )
+            if fate != "matched":
+                warnings.warn(note, UserWarning, stacklevel=5)
+
+    @property
+    def _title(self) -> str:
+        return f"labeller {self.name}" if self.name else "oracle"
+
+    def _replies(self, rows: list[int]) -> Iterable[Any]:
+        if self.batch is None:
+            yield self.oracle(rows[0])
+            return
+        replies = self.oracle(list(rows))
+        is_list = isinstance(replies, Iterable) and not isinstance(replies, str | Mapping)
+        count = len(replies) if isinstance(replies, Sized) else 0
+        if is_list and (count == len(rows) or not isinstance(replies, Sized)):
+            for count, reply in enumerate(replies, 1):  # noqa: B007  (a generator may stop short)
+                yield reply
+        if not is_list or count != len(rows):
+            got = f"{count:,} replies" if is_list else f"a {type(replies).__name__}"
+            error = InputError(
+                f"The {self._title} returned {got} for {len(rows):,} rows. Return a list with one entry for each row, "
+                "None for no answer. This error's .rows and .replies have both."
+            )
+            vars(error).update(rows=rows, replies=replies)
+            raise error
+
+    def _store(self, row: int, reply: Any) -> None:
+        job, vote = self.job, reply if isinstance(reply, Vote) else Vote(reply)
+        said = as_label(vote.label)
+        label, fate = (None, "taken") if said is None else job.target.reply(said, job.classes)
+        if fate == "new" and self.name != UNNAMED:
+            label, fate = None, "set aside"
+        if fate != "taken":
+            self._odd_replies[fate][said] += 1
+        if label is not None:
+            job.tell(row, attrs.evolve(vote, label=label), self.name)
+            self.unanswered = []
+            return
+        job.skip(row, self.name)
+        if not job.has_answered(row, self.name):  # a crowd that has run out of members for a row is not down
+            self.unanswered.append(row)

@@ -17,6 +17,8 @@ from suffice.engine.state import State
 from suffice.engine.values import Encoding
 from suffice.fits import Predicting, offers
 
+_MOST_GUESSED_ROWS = 5_000  # so that the fit takes seconds
+
 
 @attrs.frozen(eq=False)
 class Predictor:
@@ -34,7 +36,7 @@ class Predictor:
 
     @staticmethod
     def of(state: State, pool: Pool, encoding: Encoding) -> "Predictor":
-        setup, refusal = pool.setup, None
+        setup, refusal, state = pool.setup, None, _with_guesses(state) if pool.guesses.voters else state
         if not len(state.labelled):
             refusal = "There is no model yet, since no row has a label. Give some answers first."
         elif encoding.transform is None or not offers(state.fit, Predicting):
@@ -59,3 +61,11 @@ class Predictor:
         probabilities = self.estimator.probabilities(view)
         merit = view.scores if self.cost_matrix is None else -probabilities @ self.cost_matrix
         return decide(merit[:, :named]), normalised(probabilities[:, :named])
+
+
+def _with_guesses(state: State) -> State:
+    """New rows come without guesses, so the model must learn what the guesses taught."""
+    others = np.setdiff1d(state.votes.rows, state.labelled)
+    rows = np.r_[state.labelled, state.rng("guessed rows").permutation(others)[:_MOST_GUESSED_ROWS]]
+    targets = np.vstack([state.targets, state.probabilities()[rows[len(state.labelled) :]]])
+    return state.imagine(rows, decide(targets), targets)

@@ -1,6 +1,8 @@
 """What a loop hands back."""
 
+import functools
 import pickle
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -8,9 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from suffice.api.ledger import ledger, notes_on_chance
 from suffice.api.predictor import Predictor
 from suffice.base.arrays import Bools, Floats
 from suffice.base.errors import InputError
+from suffice.base.progress import remark
 from suffice.engine.engine import Engine
 from suffice.engine.values import Encoding
 
@@ -21,10 +25,14 @@ class Result:
 
     Attributes:
         labels: Each row's label, in the user's own values. None while no class is known at all.
-        known: True where the label was given, at the start or as an answer.
+        known: True where the label was given, at the start or as a trusted answer.
         confidence: The estimated probability that each label is right; 1 where it is known.
-        source: For each row `"given"`, `"copy"` (the answer on an identical row) or `"model"`.
-        questions: How many answers were bought.
+        source: For each row `"given"`, `"votes"` (answers that may be wrong), `"copy"` (the answer on an identical
+            row) or `"model"` (which weighs any guesses too).
+        questions: How many answers were bought, repeats and votes included. Guesses are not counted.
+        spent: What they cost. None without prices.
+        labellers: A DataFrame with a line for each labeller, member of a crowd and column of guesses, indexed by name.
+            It has `answers`, `spent` and the estimated `error_rate`.
         estimated_errors: The model's own estimate of the wrong labels. It is no guarantee.
         error_interval: `(low, high)`: a 90% range around `estimated_errors`. It is an estimate too.
         error_bound: At most this many labels differ from the answers that would be given, at the chosen confidence
@@ -39,6 +47,8 @@ class Result:
     confidence: Floats = attrs.field(repr=False)
     source: NDArray[Any] = attrs.field(repr=False)
     questions: int
+    spent: float | None
+    labellers: pd.DataFrame = attrs.field(repr=False)
     estimated_errors: float
     error_interval: tuple[int, int]
     error_bound: int | None
@@ -46,7 +56,7 @@ class Result:
     pending: list[int] = attrs.field(repr=False)
     notes: tuple[str, ...] = attrs.field(repr=False)
     _index: pd.Index | None = attrs.field(repr=False)
-    _model: Predictor | bytes | str = attrs.field(repr=False)
+    _model: Callable[[], Predictor] | Predictor | bytes | str = attrs.field(repr=False)
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -70,14 +80,15 @@ class Result:
         import cloudpickle
 
         try:
-            model = cloudpickle.dumps(self._model) if isinstance(self._model, Predictor) else self._model
+            model = self._model if isinstance(self._model, bytes | str) else cloudpickle.dumps(self._predictor)
         except (pickle.PicklingError, TypeError, RecursionError) as error:
             model = f"its model could not be pickled ({error})"
         return {**vars(self), "_model": model}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Earlier releases gave no range, so a result of theirs gets the widest.
-        vars(self).update({"error_interval": (0, int((~state["known"]).sum())), **state})
+        # A result of an earlier release has no range, and gets the widest. Nor does it know what was spent.
+        widest, nobody = (0, int((~state["known"]).sum())), pd.DataFrame(columns=["answers", "spent", "error_rate"])
+        vars(self).update({"error_interval": widest, "spent": None, "labellers": nobody, **state})
 
     def to_frame(self) -> pd.DataFrame:
         """The columns `label`, `known`, `confidence` and `source`, with the data's index."""
@@ -91,6 +102,8 @@ class Result:
 
     @property
     def _predictor(self) -> Predictor:
+        if callable(self._model):  # with guesses it takes another fit, which few results need
+            vars(self)["_model"] = self._model()
         if isinstance(self._model, bytes):
             try:
                 vars(self)["_model"] = pickle.loads(self._model)
@@ -103,18 +116,25 @@ class Result:
 
 def result_of(engine: Engine, encoding: Encoding, index: pd.Index | None) -> Result:
     verdict, outcome, state, pool = engine.ask().verdict, engine.outcome(), engine.state, engine.pool
+    labellers, model = ledger(engine), functools.partial(Predictor.of, state.refitted, pool, encoding)
+    doubts = notes_on_chance(labellers, len(state.classes))
+    remark(*doubts)
     return Result(
         labels=pool.target.column(outcome.codes, state.classes),
         known=outcome.known,
         confidence=outcome.confidence,
-        source=np.array(["model", "copy", "given"], dtype=object)[2 * outcome.known + outcome.copied],
+        source=np.array(["model", "copy", "votes", "given"], dtype=object)[
+            outcome.copied + 2 * outcome.voted + 3 * outcome.known
+        ],
         questions=state.questions,
+        spent=round(engine.market.spent, 9) if pool.roster.has_prices else None,
+        labellers=labellers,
         estimated_errors=outcome.estimated_errors,
         error_interval=outcome.error_interval,
         error_bound=outcome.error_bound,
         stop_reason=verdict.reason if verdict.stop else None,
         pending=list(engine.standing.skipped),
-        notes=tuple(pool.notes),
+        notes=(*pool.notes, *doubts),
         index=index,
-        model=Predictor.of(state.earlier(len(state.labelled)), pool, encoding),
+        model=model if pool.guesses.voters else model(),
     )

@@ -5,7 +5,9 @@ import hashlib
 import json
 from collections.abc import Collection, Iterator, Sequence
 from importlib.metadata import version
+from typing import Any
 
+import attrs
 import numpy as np
 
 from suffice.api.assembly import Assembly
@@ -17,11 +19,11 @@ from suffice.storage.audits import loaded_freeze, stored_freeze
 from suffice.storage.cache import Cache
 from suffice.storage.identity import Identity
 from suffice.storage.names import Names
-from suffice.storage.store import KINDS, Line, Store
+from suffice.storage.store import KINDS, SIGNATURE, Line, Store
 from suffice.tables.table import encodable
 from suffice.targets.base import Label
 
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 _REFIT_DRIFT = 0.1  # the share of labels that another release's model may change, beside half of the doubtful ones
 
 
@@ -31,7 +33,7 @@ class StoredJournal(Journal):
         self.store, self.identity, self.names = store, identity, Names(store, identity)
         self.cache = Cache(store.database, _scope(assembly, identity))
         self._lock, self._pool, self._depth = store.database.lock, assembly.pool, 0
-        self._declared = {storable(label): label for label in assembly.pool.target.declared}
+        self._declared = {storable(label): label for label in (*assembly.guessed, *assembly.pool.target.declared)}
         self._pool.memory.kept = self.cache.load_arrays()
         self._report(self._read_new_lines())
 
@@ -84,9 +86,9 @@ class StoredJournal(Journal):
     def _event(self, line: Line, row: int | None) -> Event | None:
         match line.kind:
             case "answer" if row is not None:
-                return Answer(row, self._label(line.value), line.by)
+                return Answer(row, self._label(line.value), line.seat, **line.signature)
             case "skip" if row is not None:
-                return Skip(row, line.by)
+                return Skip(row, line.seat, line.labeller)
             case "sample":
                 return SampleSize(line.value)
             case "freeze":
@@ -98,7 +100,7 @@ class StoredJournal(Journal):
     def _fits_the_model(self, freeze: Freeze) -> bool:
         """The only sign that format 1 left of the rows without an answer."""
         state = State(self._pool, self.history.standing().labels)
-        now = self._pool.target.column(state.earlier(len(state.labelled)).decisions()[freeze.rows], state.classes)
+        now = self._pool.target.column(state.refitted.decisions()[freeze.rows], state.classes)
         changed = self._pool.target.differ(now, self._pool.target.column(freeze.codes, freeze.classes))
         self._pool.notes.add(
             "This audit is from a release that did not record every row. If you edited rows since, audit again."
@@ -114,13 +116,13 @@ class StoredJournal(Journal):
                 return Line("freeze", value=stored_freeze(event, list(map(storable, event.classes)), self.identity))
             case SampleSize(size):
                 return Line("sample", value=size)
-            case Skip(row, by):
-                return Line("skip", self.names.of(row), by=by)
-            case Answer(row, label, by):
+            case Skip(row, seat):
+                return Line("skip", self.names.of(row), seat=seat, signature=_signature(event))
+            case Answer(row, label, seat):
                 if not isinstance(label, str | int | float) and label not in self._declared.values():
                     raise InputError(f"A job stores texts and numbers. To use {label!r} as a label, put it in classes.")
-                content = f"{self.identity.contents[row]:016x}"
-                return Line("answer", self.names.of(row), storable(label), content, self.identity.preview(row), by)
+                about = f"{self.identity.contents[row]:016x}", self.identity.preview(row), seat
+                return Line("answer", self.names.of(row), storable(label), *about, signature=_signature(event))
 
     def _report(self, lines: list[tuple[Line, int | None]]) -> None:
         answers = {line.row_id: (line, row) for line, row in lines if line.kind == "answer"}.values()
@@ -143,6 +145,12 @@ def storable(label: Label) -> str | int | float:
     return label if isinstance(label, str | int | float) else str(label)
 
 
+def _signature(step: Answer | Skip) -> dict[str, Any]:
+    """Only what is not at its default, so that a plain answer needs none."""
+    fields = (field for field in attrs.fields(type(step)) if field.name in SIGNATURE)
+    return {field.name: value for field in fields if (value := getattr(step, field.name)) != field.default}
+
+
 def _scope(assembly: Assembly, identity: Identity) -> str:
     """All that a cached array depends on, besides the answers."""
     pool = assembly.pool
@@ -151,6 +159,8 @@ def _scope(assembly: Assembly, identity: Identity) -> str:
     digest.update(np.asarray(sample.sum(axis=1), dtype=np.float32).tobytes())
     if pool.costs.error_weights is not None:
         digest.update(pool.costs.error_weights.tobytes())
+    guesses = pool.guesses
+    digest.update(np.r_[guesses.rows, guesses.answers, guesses.who, guesses.confidence].tobytes())
     facts = [_CACHE_VERSION, version("suffice"), assembly.config, pool.seed, repr(pool.cost_table), pool.features.shape]
     digest.update(json.dumps(facts).encode())
     return digest.hexdigest()

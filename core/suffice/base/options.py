@@ -17,6 +17,15 @@ class Options:
     max_questions: int | None = None
     max_error_rate: float | None = None
     confidence_level: float = 0.95
+    labellers: Any = None
+    guesses: Any = None
+    guess_confidence: Any = None
+    max_cost: float | None = None
+    # Set by a job, never by a caller of `Loop`.
+    former_labellers: Any = ()
+    is_open_to_all: bool = False
+    fallible: bool = False
+    trust: Any = ()
 
     @staticmethod
     def among(settings: Any) -> "Options":

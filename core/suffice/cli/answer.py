@@ -13,6 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_job(parser)
     parser.add_argument("sheet", type=Path, metavar="SHEET", help="what `suffice next` wrote, filled in")
     parser.add_argument("--new-classes", action="store_true", help="accept labels that are not among the classes")
+    shared.add_person(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -20,11 +21,13 @@ def run(options: argparse.Namespace) -> None:
     from suffice.files.taking import take_batch
 
     with open_job(options.file, options.job, {}, create=False) as job:
-        taken, numbers = take_batch(job, options.sheet, options.new_classes), job.pile.table.cells.index
+        taken, numbers = take_batch(job, options.sheet, options.person, options.new_classes), job.pile.table.cells.index
         counts = f"{taken.new:,} new answers, {len(taken.overruled):,} corrected, {taken.unchanged:,} taken before"
         print(f"Saved {counts}; {taken.empty:,} rows were left empty.")
         for row, before, now in taken.overruled:
             print(one_line(f"  Row {numbers[row]} was {before!r}, and this sheet overrules it with {now!r}."))
+        if taken.overruled and not job.roster.trusts_strangers and not options.person:
+            print("Votes under one name correct each other. Give each person's sheet its own name, with --as NAME.")
         if taken.outdated:
             print(
                 f"{len(taken.outdated):,} answer(s) of this sheet were taken before and have been changed or undone "

@@ -2,6 +2,7 @@
 
 import argparse
 
+from suffice.base.errors import InputError
 from suffice.cli import options as shared
 from suffice.cli.output import errors_left
 
@@ -11,19 +12,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-n", type=int, metavar="N", help="how many more rows to check (default: a sample of 200); 0 ends the audit"
     )
+    shared.add_person(parser)
     shared.add_confidence(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from suffice.cli.terminal import Interview
-    from suffice.files.opening import open_job
+    from suffice.files.opening import command, open_job
 
     with open_job(options.file, options.job, shared.settings(options), create=False) as job:
+        if not job.roster.terms(person := job.labeller(options.person)).trusted:
+            raise InputError(
+                "An audit needs a trusted labeller, since votes prove nothing. Answer --as someone whom the job "
+                f"trusts. To name one: {command('label', options.file, options.job, '--trust', 'NAME')}"
+            )
         sample, has_predictions = job.audit(options.n).rows, len(job.labels) < job.n_rows
         if job.n_brought and has_predictions:
             print("An audit checks the model's labels. Labels that were given are not checked.")
         if sample:
-            Interview(job, options.job).run(audit_only=True)
+            Interview(job, options.job, person).run(audit_only=True)
         elif options.n is None and has_predictions:
             print("The sample is complete. To tighten the bound, check more rows: -n 200")
         print(errors_left(job, job.result()))

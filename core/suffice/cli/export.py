@@ -21,10 +21,15 @@ def run(options: argparse.Namespace) -> None:
     format_of(options.out)
     with open_job(options.file, options.job, {}, create=False) as job:
         result, guarded = export(job, options.out, options.verbatim)
+        has_labels, errors = job.has_evidence, errors_left(job, result)
     known = int(result.known.sum())
     n_rows = len(result.labels)
-    counts = f"{known:,} given, {n_rows - known:,} predicted" if known else "all labels are empty"
+    voted = int((result.source == "votes").sum())
+    by_votes = f"{voted:,} from votes, " if voted else ""
+    counts = (
+        f"{known:,} given, {by_votes}{n_rows - known - voted:,} predicted" if has_labels else "all labels are empty"
+    )
     print(one_line(f"Wrote {n_rows:,} rows to {options.out}: {counts}."))
-    print(errors_left(job, result))
+    print(errors)
     if guarded:
         print(f"Put ' before {guarded:,} cell(s) that a spreadsheet would run as a formula. --verbatim turns that off.")

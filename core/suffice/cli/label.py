@@ -16,11 +16,12 @@ def run(options: argparse.Namespace) -> None:
     from suffice.files.opening import open_job
 
     with open_job(options.file, options.job, shared.settings(options), create=True) as job:
+        person = job.labeller(options.person)
         if options.web:
             from suffice.web.server import serve
 
-            serve(job, options.port, open_browser=not options.no_browser)
+            serve(job, person, options.port, open_browser=not options.no_browser)
         else:
             from suffice.cli.terminal import Interview
 
-            Interview(job, options.job).run()
+            Interview(job, options.job, person).run()

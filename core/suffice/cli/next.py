@@ -22,7 +22,7 @@ def run(options: argparse.Namespace) -> None:
     if not is_for_label_studio(options.out):
         format_of(options.out)
     with open_job(options.file, options.job, shared.settings(options), create=True) as job:
-        step, config = write_batch(job, options.n, options.out)
+        step, config = write_batch(job, options.n, options.out, job.labeller(options.person))
     if not step.rows:
         print("There is nothing left to ask, so no sheet was written.")
     elif config is None:

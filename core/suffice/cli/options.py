@@ -10,7 +10,8 @@ from suffice.base.errors import InputError
 _KINDS = ("number", "category", "text", "date", "image", "id")
 _SETTINGS = (
     "label_cost error_cost config strategy features model max_questions seed label_column id_column classes "
-    "cost_matrix max_error_rate confidence_level encoding delimiter decimal dates header_row sheet"
+    "cost_matrix max_error_rate confidence_level encoding delimiter decimal dates header_row sheet "
+    "guess guess_confidence max_cost fallible trust"
 )
 
 
@@ -30,8 +31,29 @@ def add_new_job(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--label-column", metavar="COLUMN", help="the column with the labels you already have")
     add_classes(parser)
     parser.add_argument("--id-column", metavar="COLUMN", help="know rows by this column, not by their content")
+    group = add_guesses(parser)
+    add_person(group)
+    group.add_argument("--fallible", action="store_true", default=None, help="in this job, answers are only votes")
+    group.add_argument(
+        "--trust", action="append", metavar="NAME", help="with --fallible: whose answers settle a row; may be repeated"
+    )
     add_loop(parser)
     add_reading(parser)
+
+
+def add_guesses(parser: argparse.ArgumentParser) -> argparse._ActionsContainer:
+    group = parser.add_argument_group("labels that may be wrong")
+    group.add_argument(
+        "--guess", action="append", metavar="COLUMN", help="a column of old labels or guesses; may be repeated"
+    )
+    group.add_argument(
+        "--guess-confidence", action="append", metavar="COLUMN", help="how sure each guess is, such as 0.85 or 85%%"
+    )
+    return group
+
+
+def add_person(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--as", dest="person", metavar="NAME", help="who is answering")
 
 
 def add_classes(parser: argparse.ArgumentParser) -> None:
@@ -58,6 +80,7 @@ def add_loop(parser: argparse.ArgumentParser) -> None:
     )
     add_confidence(group)
     group.add_argument("--max-questions", type=int, metavar="N", help="advise stopping after N answers")
+    group.add_argument("--max-cost", type=float, metavar="AMOUNT", help="advise stopping before the answers cost more")
     group.add_argument("--config", metavar="NAME", help="a preset's name or a TOML file")
     group.add_argument("--strategy", metavar="NAME", help="the utility that picks the questions (see: suffice plugins)")
     group.add_argument("--features", metavar="NAME", help="auto, embedding, pixels, or a .npy file of your own vectors")

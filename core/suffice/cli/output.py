@@ -30,11 +30,11 @@ def with_range(estimate: float, interval: tuple[int, int]) -> str:
 
 
 def errors_left(job: "Job", result: "Result") -> str:
-    if not result.known.any():
+    if not job.has_evidence:
         return "No row has a label yet, so there is no estimate."
     if result.known.all():
         return "Every row has a label that was given. suffice takes those to be right, and does not check them."
     estimate = f"An estimated {with_range(result.estimated_errors, result.error_interval)} labels are wrong."
     if result.error_bound is None:
         return f"{estimate} That is no guarantee; suffice audit gives one."
-    return f"{estimate} Guaranteed: {job.in_words(result.error_bound)}."
+    return f"{estimate} Guaranteed: {one_line(job.in_words(result.error_bound))}."

@@ -17,19 +17,23 @@ from suffice.cli.output import with_range
 def replay(data: Any, options: Options, truth: Sequence[Any]) -> dict[str, Any]:
     if not (job := Job(assemble(data, options))).can_stop:
         raise InputError(
-            "Nothing says when to stop. Give --label-cost and --error-cost, --max-questions or --max-error-rate."
+            "Nothing says when to stop. Give --label-cost and --error-cost, --max-questions, --max-cost or "
+            "--max-error-rate."
         )
     with counter("Rows asked about", len(truth), "row") as bar:
         result = run(job, truth.__getitem__, bar.update)
+    guessed = result.labellers["error_rate"].drop("unnamed", errors="ignore")
     return {
         "rows": job.n_rows,
         "questions": result.questions,
+        "spent": result.spent,
         "errors": int(job.target.differ(np.array(truth, dtype=object), result.labels).sum()),
         "estimated_errors": result.estimated_errors,
         "error_interval": result.error_interval,
         "error_bound": result.error_bound,
         "total_cost": job.total_cost(result, truth),
         "cost_of_labelling_everything": job.costs.label and job.costs.label * job.n_rows,
+        "guess_error_rates": guessed.dropna().to_dict(),
         "stop_reason": result.stop_reason,
         "message": job.ask().verdict.message,
     }
@@ -41,6 +45,10 @@ def in_words(bill: dict[str, Any]) -> str:
     lines = [
         f"Questions asked: {questions:,} of {rows:,} rows ({questions / rows:.1%}).",
         f"Errors left:     {errors:,} ({errors / rows:.1%}). The estimate was {estimate}.",
+    ]
+    lines += [
+        f"Wrong guesses:   an estimated {rate:.1%} of those in {name!r}."
+        for name, rate in bill["guess_error_rates"].items()
     ]
     if (total := bill["total_cost"]) is not None:
         everything = bill["cost_of_labelling_everything"]

@@ -15,6 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     shared.add_classes(parser)
     shared.add_json(parser)
+    shared.add_guesses(parser)
     shared.add_loop(parser)
     shared.add_reading(parser)
 

@@ -22,17 +22,19 @@ _MOST_COLUMNS = 100
 
 
 class Interview:
-    def __init__(self, job: FileJob, job_flag: Path | None) -> None:
-        self._job, self._job_flag = job, job_flag
-        self._seat, self._keyboard = Seat(job, name_of_process()), Keyboard()
+    def __init__(self, job: FileJob, job_flag: Path | None, person: str) -> None:
+        self._job, self._job_flag, self._person = job, job_flag, person
+        self._seat, self._keyboard = Seat(job, name_of_process(), person), Keyboard()
         self._warming_up: threading.Thread | None = None
 
     def run(self, audit_only: bool = False) -> None:
         job = self._job
         print(one_line(f"Answers are saved in {job.path} as you give them."))
+        if not job.roster.terms(self._person).trusted:
+            print("They count as votes, and are weighed with the other evidence.")
         print("Type a class's key, or its name and Enter (Tab completes; +name adds a class).")
         print("s skips, u undoes, q quits, each with Enter. If a class has that name, write /s, /u or /q.")
-        advice = self._reopened() or job.advice()
+        advice = self._reopened() or job.advice(self._person)
         while advice.verdict.reason == "audit" or not audit_only:
             if (row := self._seat.row(self._with_a_free_row(advice))) is None:
                 print(f"\n{advice.verdict.message}")
@@ -41,10 +43,10 @@ class Interview:
             if not self._take_reply(row):
                 break
             self._wait_for_model()
-            advice = job.advice()
+            advice = job.advice(self._person)
         self._wait_for_model()
         self._seat.leave()
-        job.save_advice(advice)
+        job.save_advice(advice, self._person)
         print(f"\n{job.questions:,} answers are saved. The same command resumes.")
         export = command("export", job.pile.path, self._job_flag, "--out", "labelled.csv")
         print(one_line(f"To write every row with its label: {export}"))
@@ -56,7 +58,7 @@ class Interview:
             with quiet(), contextlib.suppress(Exception):  # the next question meets any error again, and reports it
                 self._job.ask()
 
-        if (advice := self._job.saved_advice()) is not None and advice.rows:
+        if (advice := self._job.saved_advice(self._person)) is not None and advice.rows:
             self._warming_up = threading.Thread(target=refit, name="suffice refit", daemon=True)
             self._warming_up.start()
             return advice
@@ -67,7 +69,7 @@ class Interview:
         if not advice.rows or not (held := self._job.held(self._seat.name)).issuperset(advice.rows):
             return advice
         self._wait_for_model()
-        return attrs.evolve(advice, rows=self._job.ask(1, held).rows or advice.rows)
+        return attrs.evolve(advice, rows=self._job.ask(1, held, self._person).rows or advice.rows)
 
     def _wait_for_model(self) -> None:
         if self._warming_up is not None:
@@ -77,6 +79,8 @@ class Interview:
     def _show(self, row: int, advice: Advice) -> None:
         job, pile = self._job, self._job.pile
         progress = f"{len(job.labels):,} of {job.n_rows:,} rows known"
+        if votes := job.n_brought + job.questions - len(job.labels):
+            progress += f", {votes:,} vote(s)"
         if advice.verdict.reason != "audit" and advice.error_interval is not None:
             progress += ", an estimated {:,} to {:,} errors left".format(*advice.error_interval)
         print(f"\n--- Row {pile.number(row)} ({progress}) ---")
@@ -114,9 +118,11 @@ class Interview:
         return False
 
     def _undo(self) -> bool:
-        job, own = self._job, self._job.steps_by(self._seat.name)
+        job, own = self._job, self._job.steps_at(self._seat.name)
         with job.transaction():
-            event_id, row, label = next((step for step in job.steps() if not own or step[0] == own[-1]), (0, 0, None))
+            event_id, row, label = next(
+                (step for step in job.steps(self._person) if not own or step[0] == own[-1]), (0, 0, None)
+            )
         if not event_id:
             raise InputError("There is nothing to undo.")
         step = f"{'a skip' if label is None else repr(label)} on row {job.pile.number(row)}"

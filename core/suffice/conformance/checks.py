@@ -12,6 +12,7 @@ from scipy import sparse
 
 from suffice.base.arrays import Floats, normalised
 from suffice.base.errors import InputError
+from suffice.conformance.consensus import a_voter_who_errs, agreeing_votes
 from suffice.conformance.offers import fit_offers
 from suffice.conformance.subject import N_ROWS, POINTS, TRUTH, Subject, expect, same
 from suffice.engine.protocols import Classifier
@@ -20,7 +21,7 @@ from suffice.engine.values import Encoding, Outputs
 from suffice.registry.components import build, describe
 from suffice.registry.hooks import KINDS
 
-_IN_A_LOOP = ("utility", "classifier", "estimator", "stopping", "audit")
+_IN_A_LOOP = ("utility", "classifier", "estimator", "stopping", "audit", "consensus")
 
 
 def frozen_settings(subject: Subject) -> None:
@@ -178,6 +179,7 @@ CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [
     (candidate_subset, ("utility",)),
     (fast_path, ("utility", "classifier")),
     (own_batch, ("utility",)),
+    *((check, ("consensus",)) for check in (agreeing_votes, a_voter_who_errs)),
     (fit_offers, ("classifier",)),
     (new_rows, ("classifier", "features")),
 ]

@@ -10,6 +10,8 @@ import attrs
 import numpy as np
 import pandas as pd
 
+from suffice.api.job import Reply
+from suffice.api.labellers import Labeller
 from suffice.api.probe import Probe
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
@@ -24,6 +26,7 @@ N_ROWS = 24
 TRUTH = np.arange(N_ROWS) % 2
 POINTS = np.random.default_rng(0).normal(size=(N_ROWS, 3)) + TRUTH[:, None]
 SOME = range(8)
+CROWD = Labeller("crowd", trusted=False, repeats=9)
 
 
 @attrs.define(eq=False, slots=False)
@@ -54,15 +57,21 @@ class Subject:
     def job(self, component: Any, known: Sequence[int] = SOME, data: Any = POINTS, **options: Any) -> Probe:
         """The component in the first preset that it accepts, simplest first."""
         labels = [int(label) if row in known else None for row, label in enumerate(TRUTH)]
-        changes, refusals = options.pop("changes", {}), []
+        changes, refusals, votes = options.pop("changes", {}), [], list[int | None]()
         own = {"stop": [component]} if self.kind == "stopping" else {"stop": [], self.kind: component}
+        if self.kind == "consensus":  # the known rows get a vote each, and some rows a guess
+            guesses = [int(TRUTH[row]) if row in known or (known and row % 6 == 4) else None for row in range(N_ROWS)]
+            options, votes, labels = {"guesses": guesses, "labellers": CROWD, **options}, labels, [None] * N_ROWS
         for preset in dict.fromkeys([getattr(component, "preset", None) or self._presets[0], *self._presets]):
             config = {"preset": preset, "refit": 1, **own, **changes}
             try:
                 with quiet():
-                    return Probe(data, labels=labels, config=config, label_cost=1, error_cost=5, **options)
+                    job = Probe(data, labels=labels, config=config, label_cost=1, error_cost=5, **options)
             except InputError as error:
                 refusals.append(error)
+                continue
+            job.record([Reply(row, label, CROWD.name) for row, label in enumerate(votes) if label is not None])
+            return job
         raise refusals[0]
 
     def output(self, job: Probe) -> Floats:
@@ -77,7 +86,7 @@ class Subject:
                 return np.array([policy.is_due(state, AuditStatus(4, 0.05)), policy.is_hopeless(state, running)], float)
             if self.kind == "utility":
                 return job.scores()[state.unlabelled]
-            return np.array(state.probabilities() if self.kind == "estimator" else state.fit.scores)
+            return np.array(state.probabilities() if self.kind in ("estimator", "consensus") else state.fit.scores)
 
     def encode(self, component: Any) -> tuple[Any, Any, Any]:
         """The data that was passed, a copy from before, and what came back: for a mixed table, or else numbers."""

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from suffice.base.arrays import UNKNOWN, Ints
+from suffice.base.errors import listing
 from suffice.engine.betting import most_wrong
 from suffice.engine.bounds import upper_bound
 from suffice.engine.events import Freeze
@@ -49,16 +50,18 @@ class Audit:
     freeze: Freeze
     number: int
     labels_before: int
+    answers_before: int  # with the votes
     share: float  # of the failure probability that the confidence level allows for all audits together
     share_left: float
     size: int | None = None
     skipped: frozenset[int] = frozenset()
+    prompted: frozenset[int] = frozenset()
 
     @staticmethod
-    def after(last: Audit | None, freeze: Freeze, labels_before: int) -> Audit:
+    def after(last: Audit | None, freeze: Freeze, labels_before: int, answers_before: int) -> Audit:
         number, left = (1, 1.0) if last is None else (last.number + 1, last.share_left)
         part = freeze.plan.share if freeze.plan else _FIRST_SHARE if number == 1 else 1 / number
-        return Audit(freeze, number, labels_before, part * left, (1 - part) * left)
+        return Audit(freeze, number, labels_before, answers_before, part * left, (1 - part) * left)
 
 
 class Findings:
@@ -66,19 +69,23 @@ class Findings:
 
     The sample is the longest stretch at the start of the random order in which every row has been dealt with.
     So it is random whatever else the person chooses to label, and a skipped row in it counts as wrong.
+    So does a row whose answer was not blind. Votes count for nothing.
     """
 
-    def __init__(self, audit: Audit, rows: Ints, state: State, target: Target, confidence_level: float) -> None:
-        self.audit, self.rows, self._state = audit, rows, state
+    def __init__(
+        self, audit: Audit, rows: Ints, state: State, since: Ints, target: Target, confidence_level: float
+    ) -> None:
+        """`since` has the row of each answer that came after the labels were frozen."""
+        self.audit, self.rows, self._state, self._since = audit, rows, state, since
         self.risk = audit.share * (1 - confidence_level)
         code_of = {label: code for code, label in enumerate(state.classes)}
         self._frozen = np.array([code_of.get(label, UNKNOWN) for label in audit.freeze.classes])[audit.freeze.codes]
-        answers = state.labels[rows]
+        answers = state.settled[rows]
         self._answered = answers != UNKNOWN
         self._open = ~self._answered & ~np.isin(rows, list(audit.skipped))
         self.sampled = int(self._open.argmax()) if self._open.any() else len(rows)
         mistaken = ~self._answered | target.differ(answers, self._frozen)
-        self._were_wrong = mistaken[: self.sampled]
+        self._were_wrong = (mistaken | np.isin(rows, list(audit.prompted)))[: self.sampled]
         self.wrong = int(self._were_wrong.sum())
         self._corrected = int((mistaken & self._answered).sum())
 
@@ -86,7 +93,7 @@ class Findings:
     def went_on(self) -> bool:
         """Whether rows outside the sample have been answered since the labels were frozen."""
         sample = self.rows[: max(self.sampled, self.audit.size or 0)]
-        return not np.isin(self._state.labelled[self.audit.labels_before :], sample).all()
+        return not np.isin(self._since, sample).all()
 
     @property
     def wrong_left(self) -> float:
@@ -109,7 +116,7 @@ class Findings:
 
     def bound(self, labels: Ints | None = None) -> int:
         """At most so many labels are wrong. Each label that is not a frozen one counts as wrong."""
-        unknown, covered = len(self._state.unlabelled), ~self._answered & (self._frozen != UNKNOWN)
+        unknown, covered = len(self._state.unsettled), ~self._answered & (self._frozen != UNKNOWN)
         vouched_for = covered if labels is None else covered & (labels[self.rows] == self._frozen)
         return max(0, min(unknown, self._most_wrong - self._corrected + unknown - int(vouched_for.sum())))
 
@@ -120,8 +127,9 @@ class Findings:
         return upper_bound(len(self.rows), self.sampled, self.wrong, self.risk)
 
 
-def bound_in_words(bound: int, n_rows: int, confidence_level: float) -> str:
+def bound_in_words(bound: int, n_rows: int, confidence_level: float, trusted: list[str]) -> str:
     noun = "label" if bound == 1 else "labels"
     share = np.ceil(1000 * bound / n_rows - 1e-9) / 10  # a bound is never rounded down
     confidence = f"with {100 * confidence_level:g}% confidence"
-    return f"at most {bound:,} wrong {noun} ({share:.1f}%), {confidence}, counting differences from the answers given"
+    whose = f"of {listing(name or 'an unnamed labeller' for name in trusted)}" if any(trusted) else "given"
+    return f"at most {bound:,} wrong {noun} ({share:.1f}%), {confidence}, counting differences from the answers {whose}"

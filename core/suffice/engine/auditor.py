@@ -10,11 +10,13 @@ import numpy as np
 
 from suffice.base.arrays import Ints
 from suffice.base.errors import InputError
-from suffice.engine.audit import Audit, AuditStatus, Findings, bound_in_words
+from suffice.engine.audit import AuditStatus, Findings, bound_in_words
 from suffice.engine.betting import AuditPlan
 from suffice.engine.events import Event, Freeze, SampleSize
+from suffice.engine.history import Standing
 from suffice.engine.outcome import outcome
 from suffice.engine.pool import Pool
+from suffice.engine.roster import require_trust
 from suffice.engine.state import State
 from suffice.engine.values import Step, Verdict
 
@@ -36,13 +38,15 @@ class Phase(enum.Enum):
 
 
 class Auditor:
-    def __init__(self, pool: Pool, state: State, last: Audit | None, promise: Promise) -> None:
+    def __init__(self, pool: Pool, state: State, standing: Standing, promise: Promise) -> None:
+        last, self._roster, self._labellers = standing.audit, pool.roster, standing.bought.keys()
         self._setup, self._state, self._last, self._level = pool.setup, state, last, promise.confidence_level
         rate = promise.max_error_rate
         self.allowed = None if rate is None else math.floor(rate * state.n_rows + 1e-9)
         self.found: Findings | None = None
         if last is not None and last.freeze.rows is not None:
-            self.found = Findings(last, last.freeze.rows, state, pool.target, self._level)
+            since = standing.labels.rows[last.answers_before :]
+            self.found = Findings(last, last.freeze.rows, state, since, pool.target, self._level)
         self.has_lapsed = last is not None and self.found is None
 
     @functools.cached_property
@@ -65,7 +69,7 @@ class Auditor:
     @property
     def bound(self) -> int:
         """On the frozen labels. Without any, every label that is not known may be wrong."""
-        return len(self._state.unlabelled) if self.found is None else self.found.bound()
+        return len(self._state.unsettled) if self.found is None else self.found.bound()
 
     @property
     def is_met(self) -> bool:
@@ -80,27 +84,28 @@ class Auditor:
 
     def new_freeze(self, is_requested: bool = False) -> Freeze:
         """An audit that the person asks for has no error rate to aim at, and draws all rows alike."""
-        final, number = self._state.earlier(len(self._state.labelled)), self._last.number + 1 if self._last else 1
+        final, number = self._state.refitted, self._last.number + 1 if self._last else 1
 
         def freeze() -> Freeze:
             rng, plan = final.rng(f"audit {number}"), None if is_requested else self._plan(final)
             if plan is None:
-                order = rng.permutation(len(final.unlabelled))
+                order = rng.permutation(len(final.unsettled))
             else:  # sorting by these waiting times draws each next row in proportion to its rate
                 order = np.argsort(rng.exponential(size=len(plan.rates)) / plan.rates)
                 plan = attrs.evolve(plan, rates=plan.rates[order])
-            rows = final.unlabelled[order]
+            rows = final.unsettled[order]
             return Freeze(rows, final.decisions()[rows], final.classes, outcome(final).estimated_errors, plan)
 
         return final.cached(("freeze", number, is_requested), freeze)
 
     def requested(self, size: int | None) -> list[Event]:
         """What the history must record to start an audit, or to make the present one larger."""
+        require_trust(self._roster, "An audit")
         if self.found is not None and (self.is_running or not self.found.went_on):
             return self._extended(self.found, size)
-        if size == 0 or not len(self._state.unlabelled):
+        if size == 0 or not len(self._state.unsettled):
             return []
-        if not len(self._state.labelled):
+        if not len(self._state.labelled) and not len(self._state.votes.rows):
             raise InputError("There is nothing to audit yet, since no row has a label. Answer some questions first.")
         return [self.new_freeze(is_requested=True), SampleSize(DEFAULT_SAMPLE if size is None else size)]
 
@@ -128,7 +133,8 @@ class Auditor:
         return self.found.frozen_labels(predicted), self.bound
 
     def in_words(self, bound: int) -> str:
-        return bound_in_words(bound, self._state.n_rows, self._level)
+        trusted = [name for name in self._labellers if self._roster.terms(name).trusted]
+        return bound_in_words(bound, self._state.n_rows, self._level, trusted)
 
     def _extended(self, found: Findings, size: int | None) -> list[Event]:
         if size is not None:
@@ -138,7 +144,7 @@ class Auditor:
     def _plan(self, state: State) -> AuditPlan | None:
         policy = self._setup.audit
         plan = self._setup.call(policy, policy.plan, state, self._status) if hasattr(policy, "plan") else None
-        if plan is not None and not (isinstance(plan, AuditPlan) and plan.is_valid(len(state.unlabelled))):
+        if plan is not None and not (isinstance(plan, AuditPlan) and plan.is_valid(len(state.unsettled))):
             raise self._setup.fault(policy, "returned no valid suffice.AuditPlan")
         return plan and attrs.evolve(plan, rates=plan.rates.astype(np.float32))  # as a job stores them
 

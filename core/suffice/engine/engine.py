@@ -1,12 +1,13 @@
 """What to ask and advise at one point of a job's history."""
 
 import functools
-from collections.abc import Collection
+import itertools
+from collections.abc import Collection, Sequence
 
 import attrs
 import numpy as np
 
-from suffice.base.arrays import UNKNOWN, Floats, Ints
+from suffice.base.arrays import Floats, Ints
 from suffice.base.errors import listing
 from suffice.engine.auditor import Auditor, Phase, Promise
 from suffice.engine.events import Event
@@ -14,9 +15,11 @@ from suffice.engine.goals.base import Goal, Moment
 from suffice.engine.goals.costs import Rules
 from suffice.engine.history import Standing
 from suffice.engine.interval import how_to_narrow
+from suffice.engine.market import Market, Offer
 from suffice.engine.outcome import Outcome, outcome
 from suffice.engine.parts import with_parts
 from suffice.engine.pool import Pool
+from suffice.engine.roster import Terms
 from suffice.engine.selection import candidates, select
 from suffice.engine.state import State
 from suffice.engine.values import Step, Verdict
@@ -24,6 +27,8 @@ from suffice.engine.values import Step, Verdict
 _EMPTY = Verdict(True, "empty", "Every row has an answer.")
 _SKIPPED = Verdict(True, "skipped", "Only skipped rows are left.")
 _EXCLUDED = Verdict(True, "excluded", "Every row that is left is being asked elsewhere.")
+_EXHAUSTED = Verdict(True, "empty", "Every row has had as many votes as can be asked for.")
+_NOT_TRUSTED = Verdict(True, "excluded", "An audit is under way, and only a trusted labeller can answer it.")
 _NO_GOAL = Verdict(False, "none", "Give the costs of an answer and of an error to get advice on when to stop.")
 
 
@@ -42,7 +47,11 @@ class Engine:
 
     @functools.cached_property
     def auditor(self) -> Auditor:
-        return Auditor(self.pool, self.state, self.standing.audit, self.promise)
+        return Auditor(self.pool, self.state, self.standing, self.promise)
+
+    @functools.cached_property
+    def market(self) -> Market:
+        return Market(self.pool, self.state, self.standing)
 
     def validate(self) -> None:
         setup, state = self.pool.setup, self.state
@@ -50,37 +59,45 @@ class Engine:
             setup.classifier,
             state.estimator,
             setup.utility,
+            setup.consensus,
             *setup.rules(state.costs.label is not None),
         ):
             for part in (part for part in with_parts(component) if hasattr(part, "validate")):
                 setup.call(part, part.validate, state)
 
-    def ask(self, n: int = 1, exclude: Collection[int] = ()) -> Step:
-        if not len(self.state.unlabelled):
+    def ask(self, n: int = 1, exclude: Collection[int] = (), by: Terms | None = None) -> Step:
+        """Without `by`, from whoever saves the most errors for the price."""
+        if not len(self.state.unsettled):
             return Step([], _EMPTY)
+        labellers = self.pool.roster.available if by is None else (by,)
         for goal in self.goals:
             n = goal.limit(self.state, n)
         if self.auditor.is_running or self._audit_is_due:
-            return self._audit_step(n, exclude)
-        open_rows = self._open_rows(exclude)
-        if not len(open_rows):
-            skipped = [row for row in self.standing.skipped if row not in exclude][:n]
-            return Step(skipped, _SKIPPED if skipped else _EXCLUDED)
-        chosen = select(self.pool, self.state, open_rows, max(n, self._left_in_round))
-        return Step(chosen[:n], self._with_warnings(self._advice(chosen[: self._left_in_round])))
+            return self._audit_step(n, exclude, labellers)
+        if not (offers := self.market.offers(labellers, n, exclude)):
+            return self._leftovers(n, exclude, labellers)
+        advised = ((offer, self._advice(offer)) for offer in offers)
+        first = next(advised)
+        offer, verdict = next((each for each in itertools.chain([first], advised) if not each[1].stop), first)
+        rows = self._batch(offer, offers, n, verdict.stop)[:n]
+        return Step(rows, self._with_warnings(verdict), offer.by.name or None)
+
+    def ask_audit(self, n: int) -> Step:
+        """The running audit's rows, whatever the goals say."""
+        step = self.auditor.step(n, ())
+        return attrs.evolve(step, by=self._cheapest(step.rows, self.pool.roster.available).by.name or None)
 
     def choose(self) -> list[int]:
-        """The rows that this fit would still ask about, whatever the advice."""
-        return select(self.pool, self.state, self._open_rows(()), self._left_in_round)
+        """The new rows that this fit would still ask about, whatever the advice."""
+        return select(self.pool, self.state, self._open_rows, self.state.left_in_round)
 
     def judge(self, chosen: list[int]) -> Verdict:
         """What the stopping rules alone say."""
-        rules = next((goal for goal in self.goals if isinstance(goal, Rules)), None)
-        return _NO_GOAL if rules is None else rules.judge(self.state, chosen[: self._left_in_round])
+        return _NO_GOAL if self._rules is None else self._rules.judge(self.state, chosen[: self.state.left_in_round])
 
     def scores(self) -> Floats:
         scores = np.full(self.pool.n_rows, np.nan)
-        rows = candidates(self.pool, self.state, self._open_rows(()))
+        rows = candidates(self.pool, self.state, self._open_rows)
         scores[rows] = self.state.scores(self.state.utility, rows)
         return scores
 
@@ -92,54 +109,82 @@ class Engine:
 
     def outcome(self, refit: bool = True) -> Outcome:
         """The one place where every row gets its label. With `refit`, from a model that has seen every answer."""
-        state = self.state.earlier(len(self.state.labelled)) if refit else self.state
+        state = self.state.refitted if refit else self.state
         return outcome(state, *self.auditor.settle(state.decisions()))
 
-    def _advice(self, chosen: list[int]) -> Verdict:
-        moment, first = Moment(self.state, self.auditor, chosen), None
+    def _moment(self, offer: Offer) -> Moment:
+        return Moment(self.state, self.auditor, self.market, offer)
+
+    def _advice(self, offer: Offer) -> Verdict:
+        moment, first = self._moment(offer), None
         for verdict in filter(None, (goal.advise(moment) for goal in self.goals)):
             if verdict.stop:
                 return verdict
             first = first or verdict
         return first or _NO_GOAL
 
-    def _audit_step(self, n: int, exclude: Collection[int]) -> Step:
+    def _batch(self, offer: Offer, offers: list[Offer], n: int, is_against_advice: bool) -> list[int]:
+        """The offer's rows, then the same labeller's others, as far as the goals allow."""
+        others = [each for each in offers if each.by == offer.by and each is not offer]
+        if is_against_advice:
+            return list(dict.fromkeys(row for each in (offer, *others) for row in each.rows))
+        rows = self._allowed(offer)
+        if len(rows) >= n or not others:
+            return rows
+        rows += [row for each in others if not self._advice(each).stop for row in self._allowed(each)]
+        return self._allowed(Offer(self.pool, self.state, offer.by, list(dict.fromkeys(rows))))
+
+    def _allowed(self, offer: Offer) -> list[int]:
+        return offer.rows[: min((goal.allows(self._moment(offer)) for goal in self.goals), default=None)]
+
+    def _leftovers(self, n: int, exclude: Collection[int], labellers: Sequence[Terms]) -> Step:
+        for by in labellers:
+            if skipped := [row for row in self.standing.declined.get(by.name, ()) if row not in exclude][:n]:
+                return Step(skipped, _SKIPPED, by.name or None)
+        is_all_out = exclude and self.ask(1, (), labellers[0] if len(labellers) == 1 else None).rows
+        return Step([], _EXCLUDED if is_all_out else _EXHAUSTED)
+
+    def _audit_step(self, n: int, exclude: Collection[int], labellers: Sequence[Terms]) -> Step:
         step = self.auditor.step(n, exclude)
+        if not any(by.trusted for by in labellers):
+            return Step([], _NOT_TRUSTED)
         if not step.rows:
             return Step([], _EXCLUDED)
+        offer = self._cheapest(step.rows, labellers)
+        step = attrs.evolve(step, by=offer.by.name or None)
         if self.auditor.phase is Phase.REQUESTED:  # no goal holds back an audit that the person asked for
             return step
-        advice = self._advice([])
-        return Step(step.rows, advice) if advice.stop else step
+        advice = self._advice(offer)
+        return attrs.evolve(step, verdict=advice) if advice.stop else attrs.evolve(step, rows=self._allowed(offer))
+
+    def _cheapest(self, rows: list[int], labellers: Sequence[Terms]) -> Offer:
+        offers = (Offer(self.pool, self.state, by, rows) for by in labellers if by.trusted)
+        return min(offers, key=lambda each: each.prices.sum())
 
     @functools.cached_property
     def _audit_is_due(self) -> bool:
-        if not len(self.state.unlabelled) or not self.auditor.is_due():
+        if not len(self.state.unsettled) or not self.auditor.is_due():
             return False
         # With costs as well, labelling goes on for as long as it pays.
-        if self.state.costs.label is None or not len(self._open_rows(())):
+        if self.state.costs.label is None or self._rules is None:
             return True
-        verdict = self.judge(self.choose())
-        return verdict.stop or verdict is _NO_GOAL
+        return all(self._rules.weigh(offer).stop for offer in self.market.offers(self.pool.roster.available, 1, ()))
 
     @property
-    def _left_in_round(self) -> int:
-        return self.state.rounds[-1] + self.state.round_size - len(self.state.labelled)
+    def _rules(self) -> Rules | None:
+        return next((goal for goal in self.goals if isinstance(goal, Rules)), None)
 
-    def _open_rows(self, exclude: Collection[int]) -> Ints:
-        if not exclude and not self.standing.skipped:
-            return self.state.unlabelled
-        is_open = self.state.labels == UNKNOWN
-        is_open[[*exclude, *self.standing.skipped]] = False
-        return np.flatnonzero(is_open)
+    @property
+    def _open_rows(self) -> Ints:
+        return self.market.unanswered(self.pool.roster.available[0])
 
     def _with_warnings(self, verdict: Verdict) -> Verdict:
         """What a person should know before stopping."""
         if not verdict.stop:
             return verdict
-        seen, message = set(self.state.answers.tolist()), verdict.message
+        seen, message = {*self.state.answers.tolist(), *np.unique(self.state.votes.answers).tolist()}, verdict.message
         if unseen := [repr(label) for code, label in enumerate(self.state.classes) if code not in seen]:
             message += f" No answer has been {listing(unseen)} yet: if such rows exist, label one of them yourself."
         if self.auditor.found is None and len(seen) > 1:
-            message += how_to_narrow(self.outcome(refit=False).error_interval, len(self.state.unlabelled))
+            message += how_to_narrow(self.outcome(refit=False).error_interval, len(self.state.unsettled))
         return attrs.evolve(verdict, message=message)

@@ -1,4 +1,4 @@
-"""All that can happen in a job. `by` says who did it: a terminal, a tab or a sheet, or None for a program."""
+"""All that can happen in a job. `seat` says where: in a terminal, a tab or a sheet, or None for a program."""
 
 from typing import TypeAlias
 
@@ -6,22 +6,32 @@ import attrs
 
 from suffice.base.arrays import Ints
 from suffice.engine.betting import AuditPlan
+from suffice.engine.roster import UNNAMED
 from suffice.targets.base import Label
 
 
 @attrs.frozen
 class Answer:
-    """What someone said about a row. A later answer on the row corrects it."""
+    """What someone said about a row.
+
+    A trusted answer corrects any earlier trusted one on the row. A vote corrects its labeller's vote of that `turn`.
+    """
 
     row: int
     label: Label
-    by: str | None = None
+    seat: str | None = None
+    labeller: str = UNNAMED
+    member: str | None = None
+    confidence: float | None = None
+    turn: int = 0
+    is_prompted: bool = False  # a label was suggested, so the answer was not blind
 
 
 @attrs.frozen
 class Skip:
     row: int
-    by: str | None = None
+    seat: str | None = None
+    labeller: str = UNNAMED
 
 
 @attrs.frozen(eq=False)

@@ -1,6 +1,8 @@
-"""From the events to the labels that follow from them."""
+"""From the events to the labels and votes that follow from them."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 import attrs
 import numpy as np
@@ -9,32 +11,59 @@ from suffice.base.arrays import read_only
 from suffice.engine.audit import Audit
 from suffice.engine.events import Answer, Event, Freeze, SampleSize, Skip
 from suffice.engine.labels import Correction, Labels
+from suffice.engine.roster import Roster
 from suffice.engine.setup import Schedule
+from suffice.engine.votes import NO_VOTES, Voter, Votes
 from suffice.targets.base import Label
 
 _REWRITTEN_ROUNDS = 8  # so few refits are not noticed
+# What a later answer corrects: a row's trusted label, or the vote on a row of one labeller and turn.
+_Slot: TypeAlias = int | tuple[int, str, int]
 
 
 @attrs.frozen(eq=False)
 class Standing:
-    """Where a history stood at one time. `skipped` rows are in the order in which they come back."""
+    """Where a history stood at one time.
+
+    By labeller, `bought` has the row of each answer, and `declined` the open rows that were skipped, in the order in
+    which they come back. `skipped` are those among them that have no answer from anyone.
+    """
 
     labels: Labels
+    bought: Mapping[str, tuple[int, ...]]
+    declined: Mapping[str, tuple[int, ...]]
     skipped: tuple[int, ...]
     audit: Audit | None
 
 
 class History:
-    """It depends only on the events, so undoing or replaying them leaves no trace. It needs no model."""
+    """It depends only on the events, so undoing or replaying them leaves no trace. It needs no model.
 
-    def __init__(self, declared: Sequence[Label], brought: Mapping[int, Label], schedule: Schedule) -> None:
-        self._declared, self.brought, self._schedule = tuple(declared), dict(brought), schedule
+    `labels` has the rows that are settled. `guessed` are the classes that only the guesses name.
+    """
+
+    def __init__(
+        self,
+        declared: Sequence[Label],
+        guessed: Sequence[Label],
+        brought: Mapping[int, Label],
+        schedule: Schedule,
+        roster: Roster,
+    ) -> None:
+        self._n_declared, self._named = len(declared), (*declared, *guessed)
+        self.brought, self._schedule, self.roster = dict(brought), schedule, roster
         self._snapshot: Labels | None = None
         self.replay([])
 
     def replay(self, events: Iterable[Event]) -> None:
         self.labels = dict(self.brought)
         self.skipped: dict[int, None] = {}
+        self.declined: dict[str, dict[int, None]] = {}
+        self.bought: dict[str, list[int]] = {}
+        self._said: dict[_Slot, Label] = dict(self.brought.items())
+        self._votes: dict[_Slot, Answer] = {}
+        self._turns: dict[tuple[int, str], int] = {}
+        self._voted_on: set[int] = set()
         self._audit: Audit | None = None
         self._recode()
         for event in events:
@@ -42,19 +71,12 @@ class History:
 
     def add(self, event: Event) -> None:
         match event:
-            case Answer(row, label):
-                self.skipped.pop(row, None)
-                before, self.labels[row] = self.labels.get(row), label
-                if before is None:
-                    self._append(row, label)
-                elif before != label:
-                    self._correct(row, label)
+            case Answer():
+                self._answer(event)
             case Skip(row) if row not in self.labels:
-                self.skipped.pop(row, None)
-                self.skipped[row] = None
-                self._audit = self._audit and attrs.evolve(self._audit, skipped=self._audit.skipped | {row})
+                self._skip(row, event.labeller)
             case Freeze():
-                self._audit = Audit.after(self._audit, event, len(self.labels))
+                self._audit = Audit.after(self._audit, event, len(self.labels), self._count)
             case SampleSize(size):
                 self._audit = self._audit and attrs.evolve(self._audit, size=size)
 
@@ -62,17 +84,66 @@ class History:
     def classes(self) -> tuple[Label, ...]:
         return tuple(self._code_of)
 
+    @property
+    def questions(self) -> int:
+        return self._count - len(self.brought)
+
+    def votes_on(self, row: int, labeller: str) -> list[Answer]:
+        """In the order of their turns."""
+        votes = (self._votes.get((row, labeller, turn)) for turn in range(self._turns.get((row, labeller), 0)))
+        return [vote for vote in votes if vote is not None]
+
     def standing(self) -> Standing:
         if self._snapshot is None:
-            rows, codes = (read_only(line[: self._count].copy()) for line in self._coded)
-            sizes = len(self._declared), len(self.brought)
-            self._snapshot = Labels(rows, codes, self.classes, *sizes, tuple(self._rounds), self._corrections)
-        return Standing(self._snapshot, tuple(self.skipped), self._audit)
+            rows, codes = (read_only(line[: self._count].copy()) for line in self._coded[:2])
+            facts = self._n_declared, len(self.brought), tuple(self._rounds), self._corrections, len(self._named)
+            self._snapshot = Labels(rows, codes, self.classes, *facts, *self._coded_votes())
+        bought = {name: tuple(rows) for name, rows in self.bought.items()}
+        declined = {name: tuple(rows) for name, rows in self.declined.items()}
+        return Standing(self._snapshot, bought, declined, tuple(self.skipped), self._audit)
 
-    def _correct(self, row: int, label: Label) -> None:
+    def _coded_votes(self) -> tuple[np.ndarray, Votes]:
+        if not self._votes:
+            return NO_VOTES.rows, NO_VOTES
+        places = np.flatnonzero(self._coded[2, : self._count] >= 0)
+        rows, codes, who = self._coded[:, places]
+        return places, Votes(rows, codes, who, np.array(self._confidence), tuple(self._voters))
+
+    def _answer(self, answer: Answer) -> None:
+        row, label, is_trusted = answer.row, answer.label, self.roster.terms(answer.labeller).trusted
+        slot: _Slot = row if is_trusted else (row, answer.labeller, answer.turn)
+        before, earlier_vote = self._said.get(slot), self._votes.get(slot, answer)
+        self._said[slot] = label
+        self.skipped.pop(row, None)
+        for name in self.declined.keys() if is_trusted else self.declined.keys() & {answer.labeller}:
+            self.declined[name].pop(row, None)
+        if not is_trusted:
+            self._votes[slot] = answer
+            self._turns[row, answer.labeller] = max(answer.turn + 1, self._turns.get((row, answer.labeller), 0))
+            self._voted_on.add(row)
+        elif self._audit and answer.is_prompted:
+            self._audit = attrs.evolve(self._audit, prompted=self._audit.prompted | {row})
+        if is_trusted:
+            self.labels[row] = label
+        if before is None:
+            self.bought.setdefault(answer.labeller, []).append(row)
+            self._append(slot, label)
+        elif (earlier_vote.member, earlier_vote.confidence) != (answer.member, answer.confidence):
+            self._recode()
+        elif before != label:
+            self._correct(slot, label)
+
+    def _skip(self, row: int, labeller: str) -> None:
+        for rows in (self.declined.setdefault(labeller, {}), *([] if row in self._voted_on else [self.skipped])):
+            rows.pop(row, None)
+            rows[row] = None
+        if self._audit and self.roster.terms(labeller).trusted:
+            self._audit = attrs.evolve(self._audit, skipped=self._audit.skipped | {row})
+
+    def _correct(self, slot: _Slot, label: Label) -> None:
         """A recent answer is rewritten as if it had been right. An old one costs a refit, not every refit since."""
-        rows, codes = self._coded[:, : self._count]
-        place, recent = int(np.flatnonzero(rows == row)[0]), self._rounds[1:][-_REWRITTEN_ROUNDS:]
+        codes = self._coded[1, : self._count]
+        place, recent = list(self._said).index(slot), self._rounds[1:][-_REWRITTEN_ROUNDS:]
         is_old = self._schedule != Schedule() and len(recent) == _REWRITTEN_ROUNDS and place < recent[0]
         if not is_old or label not in self._seen or (codes == codes[place]).sum() == 1:
             self._recode()
@@ -83,18 +154,24 @@ class History:
             self._rounds.append(self._count)
 
     def _recode(self) -> None:
-        self._code_of = {label: code for code, label in enumerate(self._declared)}
-        self._coded = np.empty((2, len(self.labels) + 64), dtype=np.intp)
+        self._code_of = {label: code for code, label in enumerate(self._named)}
+        self._coded = np.empty((3, len(self._said) + 64), dtype=np.intp)  # rows, codes and voters
         self._count, self._rounds, self._seen = 0, [len(self.brought)], set[Label]()
+        self._voters: dict[Voter, int] = {}
+        self._confidence: list[float] = []
         self._corrections: tuple[Correction, ...] = ()
         self._snapshot = None
-        for row, label in self.labels.items():
-            self._append(row, label)
+        for slot, label in self._said.items():
+            self._append(slot, label)
 
-    def _append(self, row: int, label: Label) -> None:
+    def _append(self, slot: _Slot, label: Label) -> None:
         if self._count == self._coded.shape[1]:
             self._coded = np.hstack([self._coded, np.empty_like(self._coded)])
-        self._coded[:, self._count] = row, self._code_of.setdefault(label, len(self._code_of))
+        row, voter = slot[0] if isinstance(slot, tuple) else slot, -1
+        if vote := self._votes.get(slot):
+            voter = self._voters.setdefault(Voter(vote.labeller, vote.member), len(self._voters))
+            self._confidence.append(math.nan if vote.confidence is None else vote.confidence)
+        self._coded[:, self._count] = row, self._code_of.setdefault(label, len(self._code_of)), voter
         self._count, self._snapshot = self._count + 1, None
         is_due = label not in self._seen or self._count >= self._schedule.next_refit(self._rounds[-1])
         self._seen.add(label)

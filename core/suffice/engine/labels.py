@@ -1,4 +1,4 @@
-"""The labels that follow from the answers, as class codes in the order in which they came."""
+"""The labels that were brought and the answers, as class codes in the order in which they came."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ import hashlib
 import attrs
 import numpy as np
 
-from suffice.base.arrays import Ints
+from suffice.base.arrays import UNKNOWN, Floats, Ints, read_only
+from suffice.engine.votes import NO_VOTES, Votes
 from suffice.targets.base import Label
 
 
@@ -24,7 +25,10 @@ class Correction:
 
 @attrs.frozen(eq=False)
 class Labels:
-    """`rounds` are the label counts at which the model refits; the first `n_brought` labels were brought."""
+    """`rounds` are the counts at which the model refits; the first `n_brought` labels were brought.
+
+    A row recurs only if it has votes. `vote_places` are the places of `votes` in `rows`.
+    """
 
     rows: Ints
     codes: Ints
@@ -33,26 +37,84 @@ class Labels:
     n_brought: int
     rounds: tuple[int, ...]
     corrections: tuple[Correction, ...] = ()
+    n_named: int = 0  # the classes that were declared or guessed
+    vote_places: Ints = NO_VOTES.rows
+    _votes: Votes = NO_VOTES  # its `answers` are not kept up to date
 
     @property
     def n_classes(self) -> int:
         # Undeclared classes leave room for one that has not been seen yet.
         return max(2, len(self.classes) + (self.n_declared == 0))
 
+    @property
+    def has_votes(self) -> bool:
+        return len(self.vote_places) > 0
+
+    @functools.cached_property
+    def votes(self) -> Votes:
+        places, who = self.vote_places, self._votes.who[: len(self.vote_places)]
+        voters = self._votes.voters[: int(who.max(initial=-1)) + 1]
+        return Votes(self.rows[places], self.codes[places], who, self._votes.confidence[: len(places)], voters)
+
+    @functools.cached_property
+    def firsts(self) -> Ints:
+        """The place of each row's first answer."""
+        return np.sort(np.unique(self.rows, return_index=True)[1]) if self.has_votes else np.arange(len(self.rows))
+
+    @functools.cached_property
+    def distinct_rows(self) -> Ints:
+        return read_only(self.rows[self.firsts]) if self.has_votes else self.rows
+
+    @functools.cached_property
+    def distinct_rounds(self) -> tuple[int, ...]:
+        return tuple(np.searchsorted(self.firsts, self.rounds).tolist()) if self.has_votes else self.rounds
+
+    def count_at(self, n_rows: int) -> int:
+        """How many labels and answers there were at the last refit on so many rows, or else when they were reached."""
+        if not self.has_votes or not n_rows:
+            return n_rows
+        last = bisect.bisect_right(self.distinct_rounds, n_rows) - 1
+        is_round = last >= 0 and self.distinct_rounds[last] == n_rows
+        return self.rounds[last] if is_round else int(self.firsts[n_rows - 1]) + 1
+
+    def settled(self, n_rows: int) -> Ints:
+        settled = np.full(n_rows, UNKNOWN, dtype=np.intp)
+        places = np.delete(np.arange(len(self.rows)), self.vote_places) if self.has_votes else slice(None)
+        settled[self.rows[places]] = self.codes[places]
+        return read_only(settled)
+
     @functools.cached_property
     def digest(self) -> bytes:
         sizes = np.array([self.n_classes, self.n_brought, self.rounds[-1]])
         numbers = np.concatenate([sizes, self.rows, self.codes]).astype("<i8")
-        return hashlib.blake2b(numbers.tobytes(), digest_size=16).digest()
+        return hashlib.blake2b(numbers.tobytes() + self._signatures, digest_size=16).digest()
+
+    @property
+    def _signatures(self) -> bytes:
+        if not self.has_votes:
+            return b""
+        crowds = {name: code for code, name in enumerate(dict.fromkeys(each.labeller for each in self.votes.voters))}
+        crowd_of = [crowds[each.labeller] for each in self.votes.voters]
+        signatures: Floats = np.r_[
+            self.vote_places, self.votes.who, np.nan_to_num(self.votes.confidence, nan=-1), crowd_of
+        ]
+        return signatures.astype("<f8").tobytes()
 
     def first(self, count: int) -> Labels:
         """The first `count` answers, as if the model had refitted on them."""
         codes = self.codes[:count]
-        n_named = max(self.n_declared, int(codes.max(initial=-1)) + 1)
-        rounds = (*self.rounds[: bisect.bisect_left(self.rounds, count)], count)
-        n_brought = min(self.n_brought, count)
-        named = self.classes[:n_named]
-        return Labels(self.rows[:count], codes, named, self.n_declared, n_brought, rounds, self.corrections)
+        return attrs.evolve(
+            self,
+            rows=self.rows[:count],
+            codes=codes,
+            classes=self.classes[: max(self.n_declared, self.n_named, int(codes.max(initial=-1)) + 1)],
+            n_brought=min(self.n_brought, count),
+            rounds=(*self.rounds[: bisect.bisect_left(self.rounds, count)], count),
+            vote_places=self.vote_places[: bisect.bisect_left(self.vote_places, count)],
+        )
+
+    def replaced(self, rows: Ints, codes: Ints) -> Labels:
+        return attrs.evolve(self, rows=rows, codes=codes, rounds=(len(rows),), vote_places=NO_VOTES.rows)
 
     def as_they_were(self, count: int) -> Labels:
         """The first `count` answers without the corrections that came later."""
@@ -67,6 +129,7 @@ class Labels:
         count = len(earlier.rows)
         return (
             count < len(self.rows)
+            and not self.has_votes  # a new vote may change what the old ones come to
             and earlier.n_classes == self.n_classes
             and earlier.rows.tobytes() == self.rows[:count].tobytes()
             and earlier.codes.tobytes() == self.codes[:count].tobytes()

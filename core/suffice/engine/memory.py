@@ -21,6 +21,7 @@ class Memory:
     shared: dict[Hashable, Any] = attrs.field(factory=dict)
     kept: dict[str, Floats] = attrs.field(factory=dict)
     fitted: dict[bytes, State] = attrs.field(factory=dict)
+    _recent: dict[Hashable, dict[bytes, Any]] = attrs.field(factory=dict)
     _latest: tuple[Labels, State] | None = None
 
     def state_of(self, labels: Labels, make: Callable[[], State]) -> State:
@@ -29,12 +30,22 @@ class Memory:
             state = self.fitted.get(labels.digest) if labels.rounds[-1] == len(labels.rows) else None
             if state is not None and state.classes != labels.classes:  # the same codes stood for other classes
                 self.fitted.clear()
+                self._recent.clear()
                 state = None
             self._latest = labels, state or make()
         return self._latest[1]
 
     def remember(self, digest: bytes, state: State) -> None:
-        self.fitted.pop(digest, None)
-        self.fitted[digest] = state
-        while len(self.fitted) > _RECENT_STATES:
-            del self.fitted[next(iter(self.fitted))]
+        _put(self.fitted, digest, state)
+
+    def recent(self, key: Hashable, digest: bytes, compute: Callable[[], Any]) -> Any:
+        values = self._recent.setdefault(key, {})
+        _put(values, digest, value := values[digest] if digest in values else compute())
+        return value
+
+
+def _put(values: dict[bytes, Any], digest: bytes, value: Any) -> None:
+    values.pop(digest, None)
+    values[digest] = value
+    while len(values) > _RECENT_STATES:
+        del values[next(iter(values))]

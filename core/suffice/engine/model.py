@@ -31,12 +31,22 @@ def fitted(pool: Pool, state: State, earlier_fits: list[Fit]) -> Fit:
     return fit
 
 
+def opinion(pool: Pool, state: State, estimator: ProbabilityEstimator) -> Floats:
+    setup = pool.setup
+    return setup.checked(
+        estimator, setup.call(estimator, estimator.probabilities, state.fit), (state.n_rows, state.n_classes)
+    )
+
+
 def probabilities(pool: Pool, state: State, estimator: ProbabilityEstimator, is_own: bool) -> Floats:
     """`is_own` says that the classifier is the loop's own."""
-    setup, shape = pool.setup, (state.n_rows, state.n_classes)
-    found = setup.checked(estimator, setup.call(estimator, estimator.probabilities, state.fit), shape)
+    setup, beliefs = pool.setup, state.beliefs if estimator is state.estimator else None
+    found = opinion(pool, state, estimator) if beliefs is None else beliefs.probabilities
     if pool.shares_answers and is_own:
-        found = setup.checked(setup.copies, setup.call(setup.copies, setup.copies.refined, state, found), shape)
+        found = setup.checked(setup.copies, setup.call(setup.copies, setup.copies.refined, state, found), found.shape)
+        if beliefs is not None:
+            found = found.copy()
+            found[state.labelled] = state.targets
     return read_only(found)
 
 
@@ -44,5 +54,5 @@ def decisions(pool: Pool, state: State) -> Ints:
     if state.costs.matrix is not None:
         merit = -state.probabilities() @ state.costs.matrix
     else:
-        merit = state.probabilities() if pool.shares_answers else state.fit.scores
+        merit = state.probabilities() if pool.shares_answers or state.beliefs else state.fit.scores
     return read_only(decide(merit[:, : max(1, len(state.classes))]))

@@ -8,7 +8,6 @@ import numpy as np
 from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints
 from suffice.engine.interval import error_interval
 from suffice.engine.state import State
-from suffice.fits import WithErrorSpread, offers
 
 
 @attrs.frozen(eq=False)
@@ -18,6 +17,7 @@ class Outcome:
     codes: Ints
     known: Bools
     copied: Bools
+    voted: Bools
     confidence: Floats
     estimated_errors: float
     error_cost: float
@@ -34,8 +34,8 @@ class Outcome:
 
 def outcome(state: State, predicted: Ints | None = None, bound: int | None = None) -> Outcome:
     """The answers, and elsewhere the state's decisions or the labels in `predicted`."""
-    known = state.labels != UNKNOWN
-    codes = np.where(known, state.labels, state.decisions() if predicted is None else predicted)
+    known = state.settled != UNKNOWN
+    codes = np.where(known, state.settled, state.decisions() if predicted is None else predicted)
     probabilities = state.probabilities()
     confidence = np.where(known, 1.0, probabilities[np.arange(state.n_rows), codes])
     if not state.classes:
@@ -44,9 +44,7 @@ def outcome(state: State, predicted: Ints | None = None, bound: int | None = Non
     matrix = state.costs.matrix
     risk = 1 - confidence if matrix is None else ~known * (probabilities * matrix.T[codes]).sum(axis=1)
     answered_as = state.copy_groups[state.labelled] * state.n_classes + state.answers
-    copied = ~known & np.isin(state.copy_groups * state.n_classes + codes, answered_as)
+    copied = (state.labels == UNKNOWN) & np.isin(state.copy_groups * state.n_classes + codes, answered_as)
     estimate = min(float((1 - confidence).sum()), np.inf if bound is None else float(bound))
-    factors = fit.error_factors if offers(fit := state.fit, WithErrorSpread) else None
-    return Outcome(
-        codes, known, copied, confidence, estimate, state.costs.harm(np.arange(state.n_rows), risk), bound, factors
-    )
+    voted, harm = ~known & (state.labels != UNKNOWN), state.costs.harm(np.arange(state.n_rows), risk)
+    return Outcome(codes, known, copied, voted, confidence, estimate, harm, bound, state.error_factors)

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
-Kind: TypeAlias = Literal["utility", "classifier", "estimator", "stopping", "loss", "features", "audit"]
+Kind: TypeAlias = Literal["utility", "classifier", "estimator", "stopping", "loss", "features", "audit", "consensus"]
 
 _KIND_KEY = "suffice_kind"
 
@@ -17,7 +17,8 @@ def component(kind: Kind, default: Any = None) -> Any:
     `validate` is called too, unless it may be meant for a classifier that the holder brings.
 
     Args:
-        kind: `"utility"`, `"classifier"`, `"estimator"`, `"stopping"`, `"loss"`, `"features"` or `"audit"`.
+        kind: `"utility"`, `"classifier"`, `"estimator"`, `"stopping"`, `"loss"`, `"features"`, `"audit"` or
+            `"consensus"`.
         default: A name such as `"logistic"`, a table with a name and settings, an object, a tuple of these, or None.
     """
     return attrs.field(default=default, metadata={_KIND_KEY: kind})

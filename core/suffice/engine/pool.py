@@ -11,7 +11,9 @@ from suffice.base.arrays import Ints, Matrix, read_only
 from suffice.base.progress import Notes
 from suffice.engine.costs import Costs, CostTable
 from suffice.engine.memory import Memory
+from suffice.engine.roster import Roster
 from suffice.engine.setup import Setup
+from suffice.engine.votes import Votes
 from suffice.targets.base import Target
 
 
@@ -24,6 +26,8 @@ class Pool:
     seed: int
     costs: Costs
     cost_table: CostTable | None
+    roster: Roster
+    guesses: Votes
     notes: Notes = attrs.field(factory=Notes)
     memory: Memory = attrs.field(factory=Memory)
 

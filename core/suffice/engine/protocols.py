@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from suffice.engine.audit import AuditStatus
     from suffice.engine.state import State
     from suffice.engine.values import Encoding, Verdict
+    from suffice.engine.votes import Beliefs
 
 Form = Literal["decisions", "probabilities", "scores"]
 
@@ -123,3 +124,19 @@ class AuditPolicy(Protocol):
 
     def is_hopeless(self, state: State, audit: AuditStatus) -> bool:
         """Whether to give up the running audit and label on."""
+
+
+class Consensus(Protocol):
+    """Weighs votes and guesses. A job that has neither never calls it.
+
+    Optional member: `refined(state, beliefs, opinion) -> Beliefs`, with what `combine` returned and the probabilities
+    of the classifier that learned from it. Without it, a row with votes or guesses keeps its belief, and any other row
+    gets the classifier's.
+    """
+
+    def combine(self, state: State) -> Beliefs:
+        """From `state.votes`, and the trusted labels in `state.settled`.
+
+        The state's `answers`, `labels`, `targets` and `fit` follow from the result, so it cannot read them. For the
+        model's opinion, fit it with `state.imagine` on rows other than those that it is to judge.
+        """

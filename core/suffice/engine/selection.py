@@ -71,7 +71,7 @@ def candidates(pool: Pool, state: State, rows: Ints, n: int = 1) -> Ints:
     if limit is None or len(rows) <= max(limit, n):
         return rows
     state.note(f"Approximate: each fit scores a sample of {limit:,} rows (the setting 'candidates').")
-    fitted = state.earlier(state.rounds[-1])
+    fitted = state.fitted
     draw = fitted.cached("draw", lambda: fitted.rng("candidates").permutation(pool.n_rows))
     is_open = np.zeros(pool.n_rows, dtype=bool)
     is_open[rows] = True

@@ -37,6 +37,7 @@ class Setup:
     estimator: ProbabilityEstimator | None = None
     copies: Any = None  # an estimator that has `refined`
     audit: Any = None
+    consensus: Any = None
     refit: Schedule = Schedule()
     candidates: int | None = None
     names: Mapping[type, str] = attrs.field(factory=dict)

@@ -2,120 +2,78 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import zlib
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-import attrs
 import numpy as np
 
-from suffice.base.arrays import UNKNOWN, Floats, Ints, Matrix, decide, read_only
-from suffice.engine import model, selection
-from suffice.engine.costs import Costs, coded_matrix
+from suffice.base.arrays import UNKNOWN, Floats, Ints, decide, read_only
+from suffice.engine import beliefs, model, selection
+from suffice.engine.costs import Costs
+from suffice.engine.facts import Facts
 from suffice.engine.labels import Labels
 from suffice.engine.pool import Pool
 from suffice.engine.protocols import Classifier, Fit, ProbabilityEstimator, Utility, View
-from suffice.targets.base import Label
+from suffice.engine.votes import Beliefs, Votes, joined
+from suffice.fits import WithErrorSpread, offers
 
 _Value = TypeVar("_Value")
 
 
-class State:
+class State(Facts):
     """One moment of a loop. It never changes, and its arrays are read-only.
 
     Rows are positions in the pool. Classes are codes from 0 to `n_classes - 1`.
     """
 
     def __init__(
-        self, pool: Pool, answers: Labels, classifier: Classifier | None = None, real: State | None = None
+        self,
+        pool: Pool,
+        answers: Labels,
+        classifier: Classifier | None = None,
+        real: State | None = None,
+        targets: Floats | None = None,
     ) -> None:
-        self._pool = pool
-        self._labels = answers
+        super().__init__(pool, answers)
         self._classifier = classifier
         self._real = real  # the state from which this one was imagined
+        self._imagined_targets = targets
         self._cache: dict[Hashable, Any] = {}
-        self._fit: Fit | None = None
 
-    # The pool
-
-    @property
-    def features(self) -> Matrix:
-        """The rows as numbers: a float array or a CSR matrix."""
-        return self._pool.features
-
-    @property
-    def data(self) -> Any:
-        """The rows as the user gave them."""
-        return self._pool.data
-
-    @property
-    def n_rows(self) -> int:
-        """The size of the pool, labelled rows included."""
-        return self._pool.n_rows
-
-    @property
-    def copy_groups(self) -> Ints:
-        """A number for each row. Rows that share their answers have the same number."""
-        return self._pool.groups if self._pool.shares_answers else np.arange(self.n_rows)
+    # The labels that follow from the answers
 
     @cached_property
-    def costs(self) -> Costs:
-        """The user's prices."""
-        costs, table = self._pool.costs, self._pool.cost_table
-        if table is None:
-            return costs
-        return attrs.evolve(costs, matrix=coded_matrix(table, self.classes, self.n_classes))
-
-    # The answers
-
-    @property
-    def labelled(self) -> Ints:
-        """The labelled rows in the order of their answers. Labels that the user brought come first."""
-        return self._labels.rows
-
-    @property
     def answers(self) -> Ints:
-        """The class code of each row in `labelled`."""
-        return self._labels.codes
+        """The class code of each row in `labelled`. For a row that has votes, the likeliest class."""
+        return read_only(decide(self.targets[:, : len(self.classes)])) if self._labels.has_votes else self._labels.codes
+
+    @cached_property
+    def targets(self) -> Floats:
+        """For each row in `labelled`, the probability of each class. Only votes make them other than 0 and 1."""
+        if self._imagined_targets is not None:
+            return read_only(self._imagined_targets)
+        if not self._labels.has_votes:
+            return read_only(np.eye(self.n_classes)[self._labels.codes])
+        own = self._with_own_classifier
+        return read_only(
+            own._combined.probabilities[self.labelled] if own.fitted is own else beliefs.updated(own, own.fitted)
+        )
 
     @cached_property
     def labels(self) -> Ints:
-        """The class code of every row, -1 where unknown."""
+        """The class code of every row, -1 where it is not in `labelled`."""
         labels = np.full(self.n_rows, UNKNOWN, dtype=np.intp)
         labels[self.labelled] = self.answers
         return read_only(labels)
 
     @cached_property
-    def unlabelled(self) -> Ints:
-        """The rows without an answer, in rising order."""
-        return read_only(np.flatnonzero(self.labels == UNKNOWN))
-
-    @property
-    def classes(self) -> tuple[Label, ...]:
-        """The user's value for each class code."""
-        return self._labels.classes
-
-    @property
-    def n_classes(self) -> int:
-        """At least 2. Unless the user declared the classes, the last code stands for one not yet seen."""
-        return self._labels.n_classes
-
-    @property
-    def questions(self) -> int:
-        """How many answers were bought."""
-        return len(self.labelled) - self._labels.n_brought
-
-    @property
-    def rounds(self) -> tuple[int, ...]:
-        """The label counts at which the model was refitted. `fit` belongs to the last."""
-        return self._labels.rounds
-
-    @property
-    def round_size(self) -> int:
-        """How many answers this fit is planned to serve."""
-        return self._pool.setup.refit.next_refit(self.rounds[-1]) - self.rounds[-1]
+    def votes(self) -> Votes:
+        """The guesses, and the answers that may be wrong."""
+        return self._real.votes if self._real else joined(self._pool.guesses, self._labels.votes)
 
     # The model
 
@@ -138,14 +96,28 @@ class State:
     @property
     def fit(self) -> Fit:
         """The fitted classifier. Only a stopping rule can see answers that are newer than the fit."""
-        state = self._fitted
-        if state._fit is None:
-            state._fit = state._refit()
-        return state._fit
+        return self.fitted.cached("fit", self.fitted._refit)
+
+    @property
+    def beliefs(self) -> Beliefs | None:
+        """What the consensus made of the votes and guesses at the last refit. None if there were none."""
+        state, pool = self.fitted, self._pool
+        if not self._is_own or not (state._labels.has_votes or pool.guesses.voters):
+            return None
+        return state.cached(
+            Beliefs, lambda: beliefs.refined(pool, state, state._combined, model.opinion(pool, state, state.estimator))
+        )
+
+    @property
+    def error_factors(self) -> Floats | None:
+        """As in `suffice.fits.WithErrorSpread`: the consensus's, or else the fit's, if it has them."""
+        if self.beliefs and self.beliefs.error_factors is not None:
+            return self.beliefs.error_factors
+        return fit.error_factors if offers(fit := self.fit, WithErrorSpread) else None
 
     def probabilities(self, estimator: ProbabilityEstimator | None = None) -> Floats:
-        """Class probabilities for every row, by `estimator` or by the state's own."""
-        chosen, state = estimator or self.estimator, self._fitted
+        """Class probabilities for every row, by `estimator`, or else by the state's own and the consensus."""
+        chosen, state = estimator or self.estimator, self.fitted
         return state.cached(
             ("probabilities", id(chosen)),
             lambda: (chosen, model.probabilities(self._pool, state, chosen, self._classifier is None)),
@@ -157,11 +129,11 @@ class State:
             if self.costs.matrix is None:
                 return decide(view.scores)
             return decide(-self.estimator.probabilities(view) @ self.costs.matrix)
-        return self._fitted.cached("decisions", lambda: model.decisions(self._pool, self._fitted))
+        return self.fitted.cached("decisions", lambda: model.decisions(self._pool, self.fitted))
 
     def scores(self, utility: Utility, rows: Ints) -> Floats:
         """Ask a utility for its scores on unlabelled `rows`, and check what it returns."""
-        state, setup = self._fitted, self._pool.setup
+        state, setup = self.fitted, self._pool.setup
         _, known = state.cached(("scores", id(utility)), lambda: (utility, np.full(self.n_rows, np.nan)))
         missing = rows[np.isnan(known[rows])]
         if len(missing):
@@ -171,7 +143,7 @@ class State:
 
     def select(self, utility: Utility, rows: Ints, n: int) -> list[int]:
         """A utility's batch of up to `n` of the unlabelled `rows`: its own, or else its best scores for the price."""
-        return selection.chosen_by(self._pool, self._fitted, utility, rows, n)
+        return selection.chosen_by(self._pool, self.fitted, utility, rows, n)
 
     def best(self, rows: Ints, priority: Floats, n: int) -> list[int]:
         """The `n` of `rows` with the highest priority. Ties are broken at random, and copies come last."""
@@ -183,28 +155,55 @@ class State:
         """The state after the first `n_labels` labels, with a model fitted to exactly those."""
         if not 0 <= n_labels <= len(self.labelled):
             raise ValueError(f"earlier() takes a number of labels from 0 to {len(self.labelled)}, not {n_labels}")
-        if n_labels == len(self.labelled) == self.rounds[-1]:
-            return self
-        return self._of(self._labels.first(n_labels))
+        return self._after(self._labels.count_at(n_labels))
+
+    def after(self, questions: int) -> State:
+        """The state after so many questions, with a model fitted to exactly those."""
+        if not 0 <= questions <= self.questions:
+            raise ValueError(f"after() takes a number of questions from 0 to {self.questions}, not {questions}")
+        return self._after(self._labels.n_brought + questions)
+
+    @property
+    def fitted(self) -> State:
+        """The state at the last refit."""
+        count = self._labels.rounds[-1]
+        return self if count == len(self._labels.rows) else self.cached("fitted", lambda: self._after(count))
+
+    @property
+    def refitted(self) -> State:
+        """This state with a model that has seen every answer."""
+        return self._after(len(self._labels.rows))
+
+    def _after(self, count: int) -> State:
+        is_present = count == len(self._labels.rows) == self._labels.rounds[-1]
+        return self if is_present else self._of(self._labels.first(count))
 
     def _of(self, answers: Labels) -> State:
         if self._is_own:
             return self._pool.memory.fitted.get(answers.digest) or State(self._pool, answers)
         return State(self._pool, answers, self._classifier, self._real)
 
-    def imagine(self, rows: Ints, answers: Ints) -> State:
+    def imagine(self, rows: Ints, answers: Ints, targets: Floats | None = None) -> State:
         """This state with other labels in place of its own. Rows may repeat, as in a bootstrap.
 
-        It keeps the classes, the random numbers and what `foreseen` gives, so only the labels differ.
+        It keeps the classes, the random numbers and what `foreseen` gives, so only the labels differ. Its
+        probabilities are the model's alone. `targets` says how sure each answer is.
         """
-        imagined = attrs.evolve(self._labels, rows=rows, codes=answers, rounds=(len(rows),))
-        return State(self._pool, imagined, self._classifier, self._real or self)
+        return State(self._pool, self._labels.replaced(rows, answers), self._classifier, self._real or self, targets)
+
+    def at_prices(self, costs: Costs) -> State:
+        """This state with other prices for an answer. It shares the fit, and all that was computed."""
+        _ = self.fit  # or the copy would be remembered as the state that has it
+        priced = copy.copy(self)
+        priced.costs = costs
+        return priced
 
     def using(self, classifier: Classifier) -> State:
         """This state with another classifier, and that classifier's own estimator."""
-        state = self._fitted
+        state = self.fitted
         return state.cached(
-            ("using", id(classifier)), lambda: State(state._pool, state._labels, classifier, state._real)
+            ("using", id(classifier)),
+            lambda: State(state._pool, state._labels, classifier, state._real, state._imagined_targets),
         )
 
     def foreseen(
@@ -215,31 +214,30 @@ class State:
         These are honest tests of the model. The list has one array a round, oldest first, and is empty before
         the first answer. With `last` it holds only the rounds with the last so many answers. Each array is kept
         under `key`, as by `kept`. An answer that was corrected much later counts as corrected in its own round, while
-        the states before the correction have it as it was.
+        the states before the correction have it as it was. With votes, a round has each row's first answer as it
+        was given, and may be empty.
         """
         state = self._real or self
-        count, blocks = len(state.labelled), []
-        for start, end in itertools.pairwise((*state.rounds, count)):
+        log, blocks = state._labels, []
+        count = len(log.rows)
+        for start, end in itertools.pairwise((*log.rounds, count)):
             if start == end or (last is not None and end <= count - last):
                 continue
 
             def compute(start: int = start, end: int = end) -> Floats:
-                return predict(
-                    state._of(state._labels.as_they_were(start)), state.labelled[start:end], state.answers[start:end]
-                )
+                places = log.firsts[slice(*np.searchsorted(log.firsts, (start, end)))]
+                return predict(state._of(log.as_they_were(start)), log.rows[places], log.codes[places])
 
-            then = state._labels.as_they_were(end)
             # A correction of the round's own answers makes it another test.
-            is_corrected = any(start <= each.place < end for each in state._labels.corrections)
-            name = f"{key} {zlib.crc32(state.answers[start:end].tobytes())}" if is_corrected else key
-            blocks.append(state._of(then).kept(name, compute) if end in state.rounds else compute())
+            is_corrected = any(start <= each.place < end for each in log.corrections)
+            name = f"{key} {zlib.crc32(log.codes[start:end].tobytes())}" if is_corrected else key
+            blocks.append(state._of(log.as_they_were(end)).kept(name, compute) if end in log.rounds else compute())
         return blocks
 
     @property
     def start(self) -> State:
         """The state before the first question, with only the labels that the user brought."""
-        real = self._real or self
-        return real.earlier(real._labels.n_brought)
+        return (self._real or self).after(0)
 
     # Services
 
@@ -260,6 +258,10 @@ class State:
             self._pool.memory.shared[key] = compute()
         return cast("_Value", self._pool.memory.shared[key])
 
+    def recent(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Compute something once for these answers. It is remembered for the few that it was last wanted for."""
+        return cast("_Value", self._pool.memory.recent(key, self._labels.digest, compute))
+
     def kept(self, key: str, compute: Callable[[], Floats]) -> Floats:
         """Compute a small array once for these answers. Later states, and a reopened job, find it again."""
         name = f"{self._labels.digest.hex()} {key}"
@@ -276,17 +278,21 @@ class State:
         return self._classifier is None and self._real is None
 
     @property
-    def _fitted(self) -> State:
-        if self.rounds[-1] == len(self.labelled):
+    def _with_own_classifier(self) -> State:
+        if self._is_own:
             return self
-        return self.cached("fitted", lambda: self.earlier(self.rounds[-1]))
+        return self._pool.memory.fitted.get(self._labels.digest) or State(self._pool, self._labels)
+
+    @property
+    def _combined(self) -> Beliefs:
+        return self.cached("combined", lambda: self.recent("combined", lambda: beliefs.combined(self._pool, self)))
 
     def _refit(self) -> Fit:
         memory = self._pool.memory
         earlier = [
-            each._fit for each in reversed(memory.fitted.values()) if self._is_own and self._labels.extend(each._labels)
+            each.fit for each in reversed(memory.fitted.values()) if self._is_own and self._labels.extend(each._labels)
         ]
-        fit = model.fitted(self._pool, self, [each for each in earlier if each is not None])
+        fit = model.fitted(self._pool, self, earlier)
         if self._is_own:
             memory.remember(self._labels.digest, self)
         return fit

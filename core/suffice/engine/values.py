@@ -77,10 +77,12 @@ class Step:
     Attributes:
         rows: Positions of the rows to label, best first.
         verdict: Advice about the first of them.
+        by: The name of the labeller whom to ask. None in a loop without named labellers.
     """
 
     rows: list[int]
     verdict: Verdict
+    by: str | None = None
 
 
 @attrs.frozen(eq=False)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from suffice import Step
+from suffice.api.review import Review
 from suffice.files.export import write_rows
 from suffice.files.job import FileJob
 from suffice.files.overwriting import refuse_to_overwrite
@@ -12,18 +13,18 @@ from suffice.files.taking import name_of_sheet
 from suffice.tables import label_studio
 from suffice.tables.batches import is_for_label_studio
 from suffice.tables.label_column import LABEL
-from suffice.tables.sheets import ROW
+from suffice.tables.sheets import BY, DOUBT, ROW, SUGGESTION, VOTES
 
 _HOLD_SECONDS = 7 * 24 * 3600
 
 
-def write_batch(job: FileJob, n: int, path: Path) -> tuple[Step, Path | None]:
+def write_batch(job: FileJob, n: int, path: Path, by: str) -> tuple[Step, Path | None]:
     """Returns the questions, and for Label Studio the path of its labelling config."""
     refuse_to_overwrite(job, path, only_a_batch=True)
     holder = name_of_sheet(path)
     job.commit_audit_steps()
-    step = job.ask(n, job.held(except_by=holder))
-    step = step if step.rows else job.ask(n)  # rows that others have come only when no other row is left
+    step = job.ask(n, job.held(except_by=holder), by)
+    step = step if step.rows else job.ask(n, (), by)  # rows that others have come only when no other row is left
     if not step.rows:
         return step, None
     ids, classes = [job.names.of(row) for row in step.rows], job.target.choices(job.classes)
@@ -32,7 +33,26 @@ def write_batch(job: FileJob, n: int, path: Path) -> tuple[Step, Path | None]:
     if is_for_label_studio(path):
         config = label_studio.write_tasks(path, dict(zip(ids, map(job.pile.cells, step.rows), strict=True)), classes)
     else:
-        added = {ROW: np.array(ids, dtype=object), LABEL: np.full(len(ids), "", dtype=object)}
-        write_rows(job.pile, np.array(step.rows), added, path, verbatim=False, choices={LABEL: classes})
+        added = _to_fill_in(job, step.rows, by)
+        write_rows(job.pile, np.array(step.rows), added, path, False, {LABEL: classes}, job.pile.guess_columns)
     job.hold(holder, step.rows, _HOLD_SECONDS)
     return step, config
+
+
+def write_review(job: FileJob, n: int, path: Path, by: str) -> Review:
+    refuse_to_overwrite(job, path, only_a_batch=True)
+    review = job.review(n)
+    if rows := review.rows.tolist():
+        job.remember(rows)
+        votes = ["; ".join(f"{name or 'unnamed'}: {label}" for name, label in each) for each in review.votes]
+        added = {VOTES: np.array(votes, dtype=object)} if any(votes) else {}
+        added |= {DOUBT: review.doubts.round(3), SUGGESTION: review.suggestions, **_to_fill_in(job, rows, by)}
+        write_rows(job.pile, review.rows, added, path, False, {LABEL: job.target.choices(job.classes)})
+        job.hold(name_of_sheet(path), rows, _HOLD_SECONDS)
+    return review
+
+
+def _to_fill_in(job: FileJob, rows: list[int], by: str) -> dict[str, np.ndarray]:
+    signed = {BY: np.full(len(rows), by, dtype=object)} if by or not job.roster.trusts_strangers else {}
+    ids = np.array([job.names.of(row) for row in rows], dtype=object)
+    return {ROW: ids, **signed, LABEL: np.full(len(rows), "", dtype=object)}

@@ -1,5 +1,6 @@
 """Writes a job's rows with their labels."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, in
     refuse_to_overwrite(job, path)
     result = job.result()
     added = {LABEL: result.labels, SOURCE: result.source, CONFIDENCE: result.confidence.round(4)}
-    if not result.known.any():  # a declared class on every row would look like a prediction
+    if not job.has_evidence:  # a declared class on every row would look like a prediction
         job.notes.add("No row has been answered yet, so the labels are empty.")
         added |= {LABEL: np.full(job.n_rows, None), CONFIDENCE: np.zeros(job.n_rows)}
     guarded = write_rows(job.pile, np.arange(len(result.labels)), added, path, verbatim)
@@ -34,14 +35,14 @@ def write_rows(
     path: Path,
     verbatim: bool,
     choices: dict[str, list[str]] | None = None,
+    hidden: Collection[str] = (),
 ) -> int:
     """The file's own rows and more columns, in the dialect that the file came in."""
     table = pile.table
     renamed = {name: _before(name, table.names) for name in added if name in table.names}
-    cells = table.cells.iloc[rows].rename(columns=renamed)
-    headings = [
-        renamed.get(name, old) for name, old in zip(table.names, table.original_names or table.names, strict=True)
-    ]
+    cells = table.cells.iloc[rows].drop(columns=list(hidden)).rename(columns=renamed)
+    original = dict(zip(table.names, table.original_names or table.names, strict=True))
+    headings = [renamed.get(name, old) for name, old in original.items() if name not in hidden]
     from_spreadsheet = table.delimiter == ";" or table.encoding not in (None, "utf-8") or table.format == "Excel"
     style = Style(
         headings=[*headings, *added],

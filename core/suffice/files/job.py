@@ -13,6 +13,7 @@ import numpy as np
 from suffice import Verdict
 from suffice.api.assembly import assemble
 from suffice.api.job import Advice, Job
+from suffice.api.labellers import checked_name
 from suffice.api.stored_journal import StoredJournal
 from suffice.base.arrays import Ints
 from suffice.files.file_checks import checked_order, contradictions, refuse_gaps_as_class
@@ -23,7 +24,17 @@ from suffice.storage.store import Store
 from suffice.targets.base import Label
 
 # What another process may have changed since this one read the file.
-_SET_ELSEWHERE = ("label_cost", "error_cost", "max_questions", "max_error_rate", "confidence_level", "exports")
+_SET_ELSEWHERE = (
+    "label_cost",
+    "error_cost",
+    "max_questions",
+    "max_error_rate",
+    "confidence_level",
+    "exports",
+    "max_cost",
+    "fallible",
+    "trust",
+)
 _ADVICE = "advice"
 
 
@@ -69,6 +80,23 @@ class FileJob(Job):
 
     # Who did what
 
+    @property
+    def labellers(self) -> list[str]:
+        """The names that the job has met."""
+        with self._stored.reading():
+            return [name for name in dict.fromkeys([*self.roster.known, *self._stored.history.bought]) if name]
+
+    def labeller(self, name: str | None) -> str:
+        """The job's own spelling of a name that a person typed."""
+        if name is None:
+            return ""
+        name = checked_name(name).strip()
+        return (
+            name
+            if name in self.labellers
+            else next((each for each in self.labellers if each.casefold() == name.casefold()), name)
+        )
+
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         """Within it no other thread or process can write to the job."""
         return self._stored.writing()
@@ -78,19 +106,20 @@ class FileJob(Job):
         with self._stored.reading():
             return self._stored.last_id
 
-    def steps(self) -> Iterator[tuple[int, int, Label | None]]:
+    def steps(self, by: str | None = None) -> Iterator[tuple[int, int, Label | None]]:
         """The id, the row and the label of each answer and skip in force, the latest first. Use it in a transaction."""
-        return ((key, step.row, getattr(step, "label", None)) for key, step in self._stored.steps())
+        steps = ((key, step) for key, step in self._stored.steps() if by in (None, step.labeller))
+        return ((key, step.row, getattr(step, "label", None)) for key, step in steps)
 
-    def steps_by(self, name: str) -> list[int]:
+    def steps_at(self, name: str) -> list[int]:
         with self._stored.reading():
-            return self._stored.steps_by.get(name, [])
+            return self._stored.steps_at.get(name, [])
 
     def answer_on(self, row: int) -> tuple[int, Label | None, str | None]:
-        """The id of a row's latest answer, or 0, with its label and who gave it."""
+        """The id of a row's latest trusted answer, or 0, with its label and where it was given."""
         with self._stored.reading():
             answer = self._stored.in_force.get(key := self._stored.answer_on.get(row, 0))
-            return key, getattr(answer, "label", None), getattr(answer, "by", None)
+            return key, getattr(answer, "label", None), getattr(answer, "seat", None)
 
     # Rows that are out
 
@@ -119,12 +148,12 @@ class FileJob(Job):
 
     # What lets a large job reopen before its model is back
 
-    def save_advice(self, advice: Advice) -> None:
-        self._stored.cache.put(_ADVICE, {"terms": self._terms(), **attrs.asdict(advice)})
+    def save_advice(self, advice: Advice, by: str) -> None:
+        self._stored.cache.put(f"{_ADVICE} {by}", {"terms": self._terms(), **attrs.asdict(advice)})
 
-    def saved_advice(self) -> Advice | None:
+    def saved_advice(self, by: str) -> Advice | None:
         """From when the job was last open, if nothing has changed since."""
-        saved = self._stored.cache.get(_ADVICE)
+        saved = self._stored.cache.get(f"{_ADVICE} {by}")
         if saved is None or saved.pop("terms") != self._terms() or saved["event_id"] != self.last_event:
             return None
         return Advice(**saved | {"verdict": Verdict(**saved["verdict"])})
@@ -132,7 +161,8 @@ class FileJob(Job):
     def mark_progress(self, advice: Advice) -> None:
         """A point for the page's chart."""
         if advice.estimated_errors is not None and advice.error_cost is not None and advice.verdict.reason != "audit":
-            bought = np.array([row for row in self.answered() if row not in self._assembly.brought], dtype=np.intp)
+            with self._stored.reading():
+                bought = np.array([row for rows in self._stored.history.bought.values() for row in rows], dtype=np.intp)
             figures = self.costs.effort(bought), advice.estimated_errors, advice.error_cost
             self.store.mark_progress(len(bought), *figures, advice.verdict.stop, advice.error_interval or (0, 0))
 

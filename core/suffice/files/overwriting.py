@@ -13,7 +13,7 @@ from suffice.tables.batches import batch_if_any, is_for_label_studio, looks_like
 from suffice.tables.cost_matrix import read_cost_matrix
 from suffice.tables.label_column import LABEL, SOURCE
 from suffice.tables.read import read_table
-from suffice.tables.sheets import ANNOTATION, ROW
+from suffice.tables.sheets import ANNOTATION, BY, DOUBT, ROW, SUGGESTION, VOTES
 from suffice.tables.table import Reading
 from suffice.tables.write import WORKSHEET
 
@@ -43,7 +43,7 @@ def refuse_to_overwrite(job: FileJob, path: Path, only_a_batch: bool = False) ->
         if is_edited:
             raise InputError(f"{path} was changed after it was exported. Remove it, or choose another --out.")
     elif not is_for_label_studio(path):
-        ours = {*job.pile.table.names, ROW, LABEL}
+        ours = {*job.pile.table.names, ROW, LABEL, BY, DOUBT, SUGGESTION, VOTES}
         added = [
             name for name, is_filled in _columns(path).items() if is_filled and name.removesuffix("_before") not in ours
         ]

@@ -16,12 +16,13 @@ from suffice.files.settings import Settings
 from suffice.storage.identity import Identity
 from suffice.tables.columns import KINDS_KEY
 from suffice.tables.images import FOLDER_FORMAT, IMAGE_COLUMN, image_columns
-from suffice.tables.label_column import CONFIDENCE, LABEL, SOURCE, label_texts, partly_filled_labels
+from suffice.tables.label_column import CONFIDENCE, LABEL, SOURCE, guess_options, label_texts, partly_filled_labels
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading, Table, cell_text
 from suffice.tables.values import Values, typed_values
 
 _COSTS = ("label_cost", "error_cost")
+_GUESSES = ("guess", "guess_confidence")
 
 
 @attrs.frozen(eq=False)
@@ -44,14 +45,21 @@ class Pile:
         named = {key: settings.get(key) for key in ("label_column", "id_column", *_COSTS)}
         columns = {key: table.find(name) for key, name in named.items() if isinstance(name, str)}
         notes = list(table.notes)
-        if "label_column" not in columns and "columns" not in settings and (found := partly_filled_labels(table)):
+        listed = {key: [table.find(name) for name in settings[key]] for key in _GUESSES if settings.get(key)}
+        if (both := columns.get("label_column")) in listed.get("guess", ()):
+            raise InputError(
+                f"The column {both!r} cannot hold both guesses and labels that are taken as true. To check old "
+                "labels, name them only with --guess, in a job of their own."
+            )
+        is_first_reading = "label_column" not in columns and "columns" not in settings
+        if is_first_reading and (found := partly_filled_labels(table)) and found not in listed.get("guess", ()):
             columns["label_column"] = found
             notes.append(f"Took the column {found!r} for the labels. To choose another, set --label-column.")
         values = typed_values(table, reading, leave_out=[columns.get("label_column", "")])
         images = image_columns(path, table, values.frame, notes)
         if columns.get("label_column", "").startswith(LABEL) and SOURCE in table.names:
             notes.append("Of an export's labels, only those whose source is 'given' count. The model's are asked anew.")
-        return Pile(path, table, values, {**settings, **columns}, (*notes, *values.notes), images)
+        return Pile(path, table, values, {**settings, **columns, **listed}, (*notes, *values.notes), images)
 
     def with_columns(self) -> "Pile":
         """Checked to have the job's columns, which are settled from here on."""
@@ -67,6 +75,7 @@ class Pile:
         if self.table.format == FOLDER_FORMAT:
             return [IMAGE_COLUMN]
         special = [self.settings.get(key) for key in ("label_column", "id_column")]
+        special += [] if self.settings.get("columns") else self.guess_columns
         wanted = [name for name in self.settings.get("columns") or self.values.frame.columns if name not in special]
         if missing := [repr(name) for name in wanted if name not in self.values.frame.columns]:
             raise InputError(
@@ -74,6 +83,11 @@ class Pile:
                 "Put it back, or start another job with --job."
             )
         return wanted
+
+    @property
+    def guess_columns(self) -> list[str]:
+        """With their confidence. They are no features, and nobody sees them before answering."""
+        return list(dict.fromkeys(name for key in _GUESSES for name in self.settings.get(key) or ()))
 
     def label_texts(self) -> list[str | None]:
         """The label column as it is spelt, None where it is empty."""
@@ -86,7 +100,7 @@ class Pile:
 
     def data_and_options(self, labels: Sequence[str | None] | None) -> tuple[pd.DataFrame, Options]:
         frame, costs = self.values.frame, {key: self.settings.get(key) for key in _COSTS}
-        data = frame[[name for name in self.columns if name not in costs.values()]]
+        data = frame[[name for name in self.columns if name not in (*costs.values(), *self.guess_columns)]]
         located: dict[str, Any] = {
             name: [path and str(path) for path in paths] for name, paths in self.images.items() if name in data
         }
@@ -95,7 +109,10 @@ class Pile:
         if data.shape[1] == 0:
             raise InputError(f"{self.path} has no column to learn from. If it has more columns, set --delimiter.")
         prices = {key: self._prices(cost) for key, cost in costs.items() if isinstance(cost, str)}
-        return data, Options.among({**self.settings, **prices, "labels": labels})
+        names, stated = (self.settings.get(key) or () for key in _GUESSES)
+        guesses = guess_options(self.table, names, stated, data.index)
+        people = {"labellers": None, "former_labellers": self.settings.get("labellers"), "is_open_to_all": True}
+        return data, Options.among({**self.settings, **prices, **guesses, **people, "labels": labels})
 
     def number(self, row: int) -> int:
         """What a person calls the row."""
@@ -113,10 +130,10 @@ class Pile:
         )
 
     def cells(self, row: int) -> dict[str, str]:
-        """A row as the file has it, without its label."""
-        label_column = self.settings.get("label_column")
+        """A row as the file has it, without its label and its guesses."""
+        hidden = self.settings.get("label_column"), *self.guess_columns
         return {
-            str(name): cell_text(column.iloc[row]) for name, column in self.table.cells.items() if name != label_column
+            str(name): cell_text(column.iloc[row]) for name, column in self.table.cells.items() if name not in hidden
         }
 
     def _prices(self, name: str) -> pd.Series:

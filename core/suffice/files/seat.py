@@ -5,7 +5,7 @@ import os
 import secrets
 import time
 
-from suffice.api.job import Advice
+from suffice.api.job import Advice, Reply
 from suffice.base.errors import InputError
 from suffice.files.job import FileJob
 from suffice.targets.base import Label
@@ -27,10 +27,10 @@ def name_of_process() -> str:
 
 
 class Seat:
-    """`name` signs its steps in the log, so that they are still its own after a reload."""
+    """`name` signs its steps in the log, so that they are still its own after a reload. `person` is the labeller."""
 
-    def __init__(self, job: FileJob, name: str) -> None:
-        self.job, self.name = job, name
+    def __init__(self, job: FileJob, name: str, person: str) -> None:
+        self.job, self.name, self.person = job, name, person
         self._row: int | None = None
         self._renewed = 0.0
 
@@ -39,7 +39,7 @@ class Seat:
         if self._row is None:
             with self.job.transaction():
                 self._show(self._next_row(advice))
-        elif self._row not in self.job.labels and (
+        elif not self.job.has_answered(self._row, self.person) and (
             time.time() - self._renewed > _RENEW_SECONDS or self._row not in self.job.held()
         ):
             self._show(self._row)
@@ -49,7 +49,8 @@ class Seat:
         """None is a skip. `seen` is the answer that the person has chosen to change."""
         with self.job.transaction():
             if not (taken := self.taken(row, seen)):
-                self.job.record({row: label if label is None else self.job.checked(label)}, self.name, was_advised=True)
+                reply = Reply(row, label if label is None else self.job.checked(label), self.person)
+                self.job.record([reply], self.name, was_advised=True)
         self._row = None if self._row == row else self._row
         if taken:
             raise RowTakenError(taken)
@@ -57,13 +58,13 @@ class Seat:
     def taken(self, row: int, seen: int = 0) -> str | None:
         """What to say if someone else has answered the row."""
         event_id, label, by = self.job.answer_on(row)
-        if event_id <= seen or by == self.name:
+        if event_id <= seen or by == self.name or not self.job.roster.terms(self.person).trusted:
             return None
         place = _PLACES.get((by or "").partition(" ")[0], "by a program")
         return f"Row {self.job.pile.number(row)} was answered “{label}” {place} meanwhile. That answer stays."
 
     def undo(self, event_id: int) -> None:
-        if (row := self.job.undo(event_id)) not in self.job.labels:
+        if not self.job.has_answered(row := self.job.undo(event_id), self.person):
             self._show(row)
 
     def leave(self) -> None:

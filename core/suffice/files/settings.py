@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from suffice.api.labellers import checked_name
 from suffice.base.errors import InputError
+from suffice.base.progress import remark
 from suffice.registry.config import read_config
 
 Settings = Mapping[str, Any]
@@ -15,6 +17,14 @@ def merged(stored: Settings, changes: Settings) -> dict[str, Any]:
     settings = {**stored, **changes}
     if "kinds" in stored and "kinds" in changes:
         settings["kinds"] = {**stored["kinds"], **changes["kinds"]}
+    if "trust" in changes:  # taking trust away by leaving a name out would void an audit unnoticed
+        names = [checked_name(name).strip() for name in (*stored.get("trust", ()), *changes["trust"])]
+        settings["trust"] = list({name.casefold(): name for name in reversed(names)}.values())[::-1]
+        remark(
+            *([] if settings.get("fallible") else ["--trust changes nothing without --fallible: everyone is trusted."])
+        )
+    if "guess" in changes and "guess_confidence" not in changes and changes["guess"] != stored.get("guess"):
+        settings["guess_confidence"] = None
     shortcuts = {key: settings.pop(key, None) for key in ("strategy", "features", "model")}
     return settings | {"config": _config(read_config(settings.get("config")), "config" in changes, **shortcuts)}
 

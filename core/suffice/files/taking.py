@@ -2,16 +2,18 @@
 
 import collections
 import contextlib
+import functools
 from collections.abc import Callable
 from pathlib import Path
 
 import attrs
 
+from suffice.api.job import Reply
 from suffice.base.errors import InputError, listing
 from suffice.base.progress import remark
 from suffice.files.job import FileJob
 from suffice.tables.batches import read_batch
-from suffice.tables.sheets import Filled
+from suffice.tables.sheets import BY, Filled
 from suffice.targets.base import DoubtfulLabel, Label
 
 _SHEET = "sheet"  # how a sheet's name in the log begins
@@ -32,41 +34,67 @@ def name_of_sheet(path: Path) -> str:
     return f"{_SHEET} {path.resolve()}".encode("utf-8", "replace").decode()
 
 
-def take_batch(job: FileJob, path: Path, new_classes: bool = False) -> Taken:
-    """Take every answer, or else none."""
+def take_batch(job: FileJob, path: Path, person: str | None = None, new_classes: bool = False) -> Taken:
+    """Take every answer, or else none. `person` gave those that the batch does not sign."""
     filled = read_batch(path)
     rows = job.names.find(each.row_id for each in filled)
-    said = _said(job, filled, rows, new_classes)
+    said = _said(job, _signed(job, filled, person), rows, new_classes)
     with job.transaction():
-        is_new, known = _news(job, path), dict(job.labels)
-        if fresh := {row: label for row, label in said.items() if is_new(row, label)}:
+        is_new = _news(job, path)
+        answers = [(each, job.said(each.row, each.by), is_new(each)) for each in said if each.label is not None]
+        if fresh := [each for each in said if is_new(each)]:
             job.record(fresh, name_of_sheet(path))
         job.release(rows)
     job.note_odd_labels()
-    answers = {row: label for row, label in said.items() if label is not None}
     return Taken(
-        new=sum(row in fresh and row not in known for row in answers),
-        overruled=[(row, known[row], label) for row, label in answers.items() if row in fresh and row in known],
-        unchanged=sum(label == known.get(row) for row, label in answers.items()),
-        outdated=[row for row, label in answers.items() if row not in fresh and label != known.get(row)],
-        empty=len(set(rows)) - len(said),
+        new=sum(is_taken and before is None for _, before, is_taken in answers),
+        overruled=[
+            (each.row, before, each.label) for each, before, is_taken in answers if is_taken and before is not None
+        ],
+        unchanged=sum(each.label == before for each, before, _ in answers),
+        outdated=[each.row for each, before, is_taken in answers if not is_taken and each.label != before],
+        empty=len(set(rows) - {each.row for each in said}),
     )
 
 
 def unsaved(job: FileJob, path: Path, filled: list[Filled]) -> int:
     """How many rows of a batch have no label that the job has now, or has taken before."""
-    is_new, waiting = _news(job, path), dict[str, bool]()
-    for each, row in zip(filled, job.names.find(each.row_id for each in filled), strict=True):
+    is_new, waiting = _news(job, path), dict[tuple[str, str | None], bool]()
+    for each, row in zip(_signed(job, filled, None), job.names.find(each.row_id for each in filled), strict=True):
         if (label := each.label) is not None:
             with contextlib.suppress(InputError):
                 label = job.target.parse(label, job.classes, insist=True)  # type: ignore[assignment]
-            waiting[each.row_id] = waiting.get(each.row_id, True) and (row is None or is_new(row, label))
+            # A sheet that bears no name may have been taken under any.
+            names = [each.by] if each.by else ["", *job.labellers]
+            is_waiting = row is None or all(is_new(Reply(row, label, name)) for name in names)
+            key = each.row_id, _voice(job, each.by)
+            waiting[key] = waiting.get(key, True) and is_waiting
     return sum(waiting.values())
 
 
-def _said(job: FileJob, filled: list[Filled], rows: list[int | None], insist: bool) -> dict[int, Label | None]:
-    """What the batch says about each row, None for a skip."""
-    known, by_row = list(job.classes), collections.defaultdict(list)
+def _signed(job: FileJob, filled: list[Filled], person: str | None) -> list[Filled]:
+    """Label Studio's own names count only where they matter, which is where answers are votes."""
+    given, names = job.labeller(person), dict[str, str]()
+    for each in filled:
+        if not each.by or (each.is_annotation and (given or job.roster.trusts_strangers)):
+            continue
+        name = names.setdefault(each.by.casefold(), job.labeller(each.by))
+        if given and name.casefold() != given.casefold():
+            raise InputError(
+                f"{each.where} is signed {each.by!r}, but --as says {given!r}. Leave --as out, or change the column "
+                f"{BY}. Nothing was taken."
+            )
+    return [attrs.evolve(each, by=given or names.get(each.by.casefold(), "")) for each in filled]
+
+
+def _voice(job: FileJob, name: str) -> str | None:
+    """Answers in one voice correct each other. Those who are trusted all speak in the same."""
+    return None if job.roster.terms(name).trusted else name
+
+
+def _said(job: FileJob, filled: list[Filled], rows: list[int | None], insist: bool) -> list[Reply]:
+    """What the batch says about each row in each voice."""
+    known, by_voice = list(job.classes), collections.defaultdict(list)
     labels: dict[str | None, Label | None] = {None: None}
     # The commonest spelling of a new class comes first, so that a typing error is held against it.
     counts = collections.Counter(each.label for each in filled)
@@ -80,7 +108,7 @@ def _said(job: FileJob, filled: list[Filled], rows: list[int | None], insist: bo
         if row is None:
             cause = f"{each.row_id!r} is no row of {job.pile.path}. If it was changed or removed, delete this line."
             raise InputError(f"{each.where}: {cause} Nothing was taken.")
-        by_row[row].append((each, labels[each.label]))
+        by_voice[row, _voice(job, each.by)].append((each, labels[each.label]))
     try:
         new = [
             labels[each.label] for each in filled if each.label is not None and labels[each.label] not in job.classes
@@ -88,7 +116,11 @@ def _said(job: FileJob, filled: list[Filled], rows: list[int | None], insist: bo
         job.target.check_together([] if insist else new, job.n_rows)
     except InputError as error:
         raise InputError(f"{error} Or pass --new-classes. Nothing was taken.") from error
-    return {row: label for row, votes in by_row.items() for label in _settled(votes)}
+    return [
+        Reply(row, label, next(each.by for each, own in lines if own == label), is_prompted=lines[0][0].is_prompted)
+        for (row, _), lines in by_voice.items()
+        for label in _settled(lines)
+    ]
 
 
 def _parsed(job: FileJob, line: Filled, known: list[Label], insist: bool) -> Label:
@@ -116,20 +148,22 @@ def _settled(votes: list[tuple[Filled, Label | None]]) -> list[Label | None]:
     return []
 
 
-def _news(job: FileJob, path: Path) -> Callable[[int, Label | None], bool]:
+def _news(job: FileJob, path: Path) -> Callable[[Reply], bool]:
     """An old copy of a sheet must not bring back an answer that has been corrected or undone since."""
-    lines = [each for each in job.store.lines() if each.kind == "answer" and (each.by or "").startswith(_SHEET)]
-    taken = list(zip(job.names.find(each.row_id or "" for each in lines), lines, strict=True))
-    ever, name = {(row, line.value) for row, line in taken}, name_of_sheet(path)
-    from_this_path = {row: line.value for row, line in taken if line.by == name}
+    lines = [each for each in job.store.lines() if each.kind == "answer" and (each.seat or "").startswith(_SHEET)]
+    rows = job.names.find(each.row_id or "" for each in lines)
+    taken = [((row, _voice(job, line.labeller)), line) for row, line in zip(rows, lines, strict=True)]
+    ever, name = {(key, line.value) for key, line in taken}, name_of_sheet(path)
+    from_this_path = {key: line.value for key, line in taken if line.seat == name}
     handed_out = set(job.names.find(row for row, holder in job.store.holds().items() if holder.startswith(_SHEET)))
-    labels, skipped = job.labels, set(job.skipped)
+    declined = functools.cache(lambda by: set(job.declined(by)))
 
-    def is_new(row: int, label: Label | None) -> bool:
-        if label is None or label == labels.get(row):
-            return row not in labels and row not in skipped
+    def is_new(reply: Reply) -> bool:
+        row, label, key = reply.row, reply.label, (reply.row, _voice(job, reply.by))
+        if label is None or label == job.said(row, reply.by):
+            return not job.has_answered(row, reply.by) and row not in declined(reply.by)
         return row in handed_out or (
-            from_this_path[row] != label if row in from_this_path else (row, label) not in ever
+            from_this_path[key] != label if key in from_this_path else (key, label) not in ever
         )
 
     return is_new

@@ -20,7 +20,9 @@ Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 
 DEFAULT_PRESET = "auto"
 _PRESETS = importlib.resources.files("suffice.registry") / "presets"
-_SINGLE_COMPONENTS: tuple[Kind, ...] = ("features", "classifier", "estimator", "utility", "audit")
+_SINGLE_COMPONENTS: tuple[Kind, ...] = ("features", "classifier", "estimator", "utility", "audit", "consensus")
+# Left out of a stored config unless they were changed, so that earlier releases can still read it.
+_FOLLOW_THE_DEFAULT: tuple[Kind, ...] = ("audit", "consensus")
 KEYS = ("preset", *_SINGLE_COMPONENTS, "stop", "copies", "refit", "candidates")
 
 
@@ -68,7 +70,7 @@ def resolve(config: Config, registry: Registry) -> Resolved:
     keys = {**_preset(_implied_preset(keys, registry) if keys.get("preset") is None else keys["preset"]), **keys}
 
     built = {kind: build(registry, kind, keys[kind]) for kind in _SINGLE_COMPONENTS if keys.get(kind) is not None}
-    if missing := {"features", "classifier", "utility", "audit"} - built.keys():
+    if missing := {"features", "classifier", "utility", "audit", "consensus"} - built.keys():
         raise InputError(f"The config key {min(missing)!r} cannot be None. Leave it out to use the preset's.")
     specs = keys["stop"] if isinstance(keys["stop"], list | tuple) else [keys["stop"]]
     rules = tuple(build(registry, "stopping", spec) for spec in specs)
@@ -92,8 +94,9 @@ def resolve(config: Config, registry: Registry) -> Resolved:
         "refit": attrs.asdict(schedule),
         "candidates": candidates,
     }
-    if built["audit"] == build(registry, "audit", _preset(DEFAULT_PRESET)["audit"]):
-        del table["audit"]  # it changes no bound, so a job and a stored run may follow the default
+    for kind in _FOLLOW_THE_DEFAULT:
+        if built[kind] == build(registry, kind, _preset(DEFAULT_PRESET)[kind]):
+            del table[kind]
     named = set(_names_in(table))
     packages = {each.package for each in registry.components if registry.name_of(each) in named}
     return Resolved(setup, table, {package: registry.versions.get(package, "") for package in sorted(packages)})

@@ -21,6 +21,7 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "loss": ("losses", "__call__"),
     "features": ("features", "encode"),
     "audit": ("audits", "is_due"),
+    "consensus": ("consensus", "combine"),
 }
 
 hookimpl = pluggy.HookimplMarker("suffice")
@@ -40,6 +41,7 @@ class Plugin:
         losses: Classes that follow `Loss`.
         features: Classes that follow `Features`.
         audits: Classes that follow `AuditPolicy`.
+        consensus: Classes that follow `Consensus`.
     """
 
     api: int
@@ -50,6 +52,7 @@ class Plugin:
     losses: Factories = attrs.field(factory=dict)
     features: Factories = attrs.field(factory=dict)
     audits: Factories = attrs.field(factory=dict)
+    consensus: Factories = attrs.field(factory=dict)
 
 
 @pluggy.HookspecMarker("suffice")
@@ -62,6 +65,7 @@ def noun(kind: Kind) -> str:
     nouns = {
         "stopping": "stopping rule",
         "audit": "audit policy",
+        "consensus": "consensus rule",
         "features": "kind of features",
         "estimator": "probability estimator",
     }

@@ -14,7 +14,7 @@ from typing import Any, Literal
 import attrs
 
 from suffice.base.errors import SufficeError
-from suffice.storage.database import RANGES, SNAPSHOTS, Database, StorageError
+from suffice.storage.database import RANGES, SIGNATURES, SNAPSHOTS, Database, StorageError
 
 
 @attrs.frozen
@@ -29,19 +29,28 @@ class Line:
     value: Any = None
     content: str | None = None  # a hash of the row as it was when answered
     preview: str | None = None
-    by: str | None = None  # stored as `source`
+    seat: str | None = None  # stored as `source`
     id: int = 0
     time: str = ""
+    signature: dict[str, Any] = attrs.field(factory=dict)
+
+    @property
+    def labeller(self) -> str:
+        return str(self.signature.get("labeller", ""))
 
 
 # The kinds of event, and what each one's value may be.
 KINDS: dict[str, Any] = {"answer": str | int | float, "skip": type(None), "undo": int, "freeze": dict, "sample": int}
+# What an answer or a skip may say of who gave it, and how.
+SIGNATURE: dict[str, Any] = {"labeller": str, "member": str, "confidence": float, "turn": int, "is_prompted": bool}
 _SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("config", "kinds", "cost_matrix", "exports"), dict),
-    **dict.fromkeys(("columns", "classes", "order"), list),
+    **dict.fromkeys(("columns", "classes", "order", "labellers", "trust", "guess", "guess_confidence"), list),
     **dict.fromkeys(("label_column", "id_column", "encoding", "delimiter", "decimal", "dates", "sheet"), str),
     "header_row": int,
 }
+# A release that passed over these would take votes for labels, or spend too much.
+_NEW_IN_FORMAT_2 = ("labellers", "fallible", "guess", "max_cost")
 
 
 class Store:
@@ -76,15 +85,21 @@ class Store:
         changed = [(key, json.dumps(value)) for key, value in settings.items() if stored.get(key) != value]
         if changed and not self.database.is_read_only:
             with self.database.writing() as connection:
+                if any(settings.get(key) for key in _NEW_IN_FORMAT_2):
+                    self.database.need_format(2)
                 connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", changed)
 
     def lines(self, after: int = 0) -> list[Line]:
         """An event of a kind that this release does not know comes without its value."""
         query = "SELECT kind, row_id, value, content, preview, source, id, time FROM events WHERE id > ? ORDER BY id"
         with self.database.reading() as connection, self.explaining_damage():
+            rows = connection.execute(query, (after,)).fetchall()
+            is_signed = rows and self._has_table("signatures")
+            signed = connection.execute("SELECT id, value FROM signatures WHERE id > ?", (after,)) if is_signed else ()
+            signatures = {key: _signature(key, text) for key, text in signed}
             return [
-                Line(row[0], row[1], _value(row[6], row[0], row[2]), *row[3:])
-                for row in connection.execute(query, (after,))
+                Line(kind, row_id, _value(key, kind, value), content, preview, seat, key, at, signatures.get(key, {}))
+                for kind, row_id, value, content, preview, seat, key, at in rows
             ]
 
     def named_rows(self) -> dict[str, str | None]:
@@ -118,11 +133,14 @@ class Store:
         with self.database.writing() as connection:
             self.database.need_format(2)
             for event in events:
-                about = event.content, event.preview, event.by
+                about = event.content, event.preview, event.seat
                 values = now, event.kind, event.row_id, json.dumps(event.value), *about
                 last = (
                     connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
                 )
+                if event.signature:
+                    connection.execute(SIGNATURES)
+                    connection.execute("INSERT INTO signatures VALUES (?, ?)", (last, json.dumps(event.signature)))
                 connection.execute("DELETE FROM holds WHERE row_id = ?", (event.row_id,))
         return last
 
@@ -177,6 +195,13 @@ def _value(event_id: int, kind: str, text: str | None) -> Any:
         if isinstance(value := json.loads(text or ""), KINDS[kind]):
             return value
     raise ValueError(f"event {event_id} has no valid value")
+
+
+def _signature(event_id: int, text: str) -> dict[str, Any]:
+    found = json.loads(text)
+    if not isinstance(found, dict) or not all(isinstance(each, SIGNATURE.get(key, ())) for key, each in found.items()):
+        raise ValueError(f"event {event_id} has no valid signature")
+    return found
 
 
 def stored_settings(path: Path) -> tuple[dict[str, Any], int]:

@@ -5,6 +5,8 @@ import contextlib
 import re
 from collections.abc import Sequence
 
+import pandas as pd
+
 from suffice.base.errors import InputError
 from suffice.tables.numbers import GAPS
 from suffice.tables.table import Table
@@ -18,7 +20,11 @@ def label_texts(table: Table, name: str, classes: Sequence[str] | None) -> list[
     """Each row's label as it is spelt, None where it has none."""
     texts = table.texts(name)
     if name.startswith(LABEL) and (source := name.replace(LABEL, SOURCE)) in table.names:
-        texts = texts.mask(table.texts(source).str.strip().str.lower().isin(["model", "copy"]), "")
+        texts = texts.mask(table.texts(source).str.strip().str.lower().isin(["model", "copy", "votes"]), "")
+    return _labels(texts, name, classes)
+
+
+def _labels(texts: pd.Series, name: str, classes: Sequence[str] | None) -> list[str | None]:
     distinct, declared = texts.unique().tolist(), list(classes or ())
     are_lists = all(re.fullmatch(r"\[.*\]|\??", text.strip()) and text not in declared for text in distinct)
     labels = {text: _only_item(text, name) if are_lists else text for text in distinct}
@@ -54,3 +60,12 @@ def _only_item(text: str, column: str) -> str:
             "Give each row one class, or run one job for each tag."
         )
     return str(items[0]) if items else ""
+
+
+def guess_options(
+    table: Table, names: Sequence[str], confidence: Sequence[str], index: pd.Index
+) -> dict[str, pd.DataFrame | None]:
+    """The options `guesses` and `guess_confidence`. Guesses are read as labels are, but an export's all count."""
+    guesses = pd.DataFrame({name: _labels(table.texts(name), name, None) for name in names}, index, dtype=object)
+    stated = pd.DataFrame({name: table.texts(name).to_numpy() for name in confidence}, index)
+    return {"guesses": guesses if names else None, "guess_confidence": stated if confidence else None}

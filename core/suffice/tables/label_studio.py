@@ -12,7 +12,7 @@ from suffice.base.errors import InputError, listing
 from suffice.base.progress import remark
 from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_bytes
-from suffice.tables.sheets import ANNOTATION, ROW, TEXT, Filled
+from suffice.tables.sheets import ANNOTATION, ANNOTATOR, ROW, TEXT, Filled, annotator_name
 from suffice.tables.table import encodable
 from suffice.tables.text import decoded
 from suffice.tables.write import atomically
@@ -89,7 +89,8 @@ def _nested(task: Mapping[str, Any], where: str) -> list[Filled]:
         ours = [each for each in results if each.get("from_name") == LABEL] or results
         skipped = bool(annotation.get("was_cancelled"))
         label = None if skipped else _only([choice for each in ours for choice in each["value"]["choices"]], where)
-        filled.append(Filled(where, row_id, label, skipped, True, bool(annotation.get("ground_truth"))))
+        by = annotator_name(annotation.get("completed_by"))
+        filled.append(Filled(where, row_id, label, skipped, True, bool(annotation.get("ground_truth")), by))
     return filled
 
 
@@ -99,9 +100,8 @@ def _flat(record: Mapping[str, Any], where: str) -> Filled:
     is_own_cell = not is_annotation and f"{LABEL}: {given}" in str(record.get(TEXT)).split("\n")
     choices = [] if given in (None, "") or is_own_cell else given["choices"] if isinstance(given, dict) else given
     label = _only(choices if isinstance(choices, list) else [choices], where)
-    return Filled(
-        where, str(record[ROW]), label, is_annotation and label is None, True, record.get("ground_truth") is True
-    )
+    is_truth, by = record.get("ground_truth") is True, annotator_name(record.get(ANNOTATOR))
+    return Filled(where, str(record[ROW]), label, is_annotation and label is None, True, is_truth, by)
 
 
 def _only(choices: Sequence[Any], where: str) -> str | None:

@@ -11,10 +11,12 @@ from suffice.tables.read import read_table
 from suffice.tables.table import Reading
 from suffice.tables.write import WORKSHEET
 
-ROW = "suffice_row"
+ROW, BY = "suffice_row", "suffice_by"
+# What a review shows besides.
+SUGGESTION, DOUBT, VOTES = "suffice_suggestion", "suffice_doubt", "suffice_votes"
 TEXT = "suffice_text"  # the whole row, as Label Studio shows it
-# Label Studio's flat exports have one record for each annotation, and this column.
-ANNOTATION = "annotation_id"
+# Label Studio's flat exports have one record for each annotation, and these columns.
+ANNOTATION, ANNOTATOR = "annotation_id", "annotator"
 
 
 @attrs.frozen
@@ -27,6 +29,8 @@ class Filled:
     skipped: bool = False
     is_annotation: bool = False
     is_ground_truth: bool = False
+    by: str = ""
+    is_prompted: bool = False
 
 
 def read_sheet(path: Path) -> list[Filled]:
@@ -40,8 +44,25 @@ def read_sheet(path: Path) -> list[Filled]:
         raise InputError(f"{path} needs the columns {ROW} and {LABEL}, as `suffice next` writes them.") from None
     is_from_label_studio = ANNOTATION in table.names and (TEXT in table.names or ids.duplicated().any())
     annotated = (table.texts(ANNOTATION) != "").tolist() if is_from_label_studio else [False] * len(ids)
+    columns = {name.casefold(): name for name in table.names}
+    signed = columns.get(ANNOTATOR if is_from_label_studio else BY)
+    names = table.texts(signed).str.strip().tolist() if signed else [""] * len(ids)
     return [
-        Filled(f"{path}, line {line}", row_id.lower(), label or None, is_annotation and not label, is_annotation)
-        for line, row_id, label, is_annotation in zip(ids.index, ids, labels, annotated, strict=True)
+        Filled(
+            f"{path}, line {line}",
+            row_id.lower(),
+            label or None,
+            skipped=is_annotation and not label,
+            is_annotation=is_annotation,
+            by=annotator_name(name) if is_from_label_studio else name,
+            is_prompted=SUGGESTION in columns,
+        )
+        for line, row_id, label, is_annotation, name in zip(ids.index, ids, labels, annotated, names, strict=True)
         if row_id or label
     ]
+
+
+def annotator_name(user: object) -> str:
+    """Label Studio gives a user's number, their e-mail address, or a record of both."""
+    name = str((user.get("email") or user.get("id") if isinstance(user, dict) else user) or "")
+    return f"annotator {name}" if name.isdecimal() else name

@@ -36,6 +36,9 @@ class Target(Protocol):
     def reply(self, label: Label, known: Sequence[Label]) -> tuple[Label | None, Fate]:
         """What a program replied, which nobody can be asked about."""
 
+    def guess(self, label: Label, known: Sequence[Label]) -> Label | None:
+        """What a guess stands for. None sets it aside."""
+
     def check(self, label: Label, known: Sequence[Label]) -> None:
         """Refuse one label before it is stored."""
 

@@ -51,6 +51,12 @@ class Classes:
             return None, "set aside"
         return label, "new" if self.declared else "taken"
 
+    def guess(self, label: Label, known: Sequence[Label]) -> Label | None:
+        meant = class_meant(label, self.declared or known)
+        if meant is not None or self.declared:
+            return meant
+        return None if isinstance(label, str) and is_chatter(label, known) else label
+
     def check(self, label: Label, known: Sequence[Label]) -> None:
         if label in known:
             return

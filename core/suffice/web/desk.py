@@ -22,8 +22,8 @@ _GOALS = ("label_cost", "error_cost", "max_error_rate")
 
 
 class Desk:
-    def __init__(self, job: FileJob) -> None:
-        self.planner = Planner(job)
+    def __init__(self, job: FileJob, person: str = "") -> None:
+        self.planner, self.person = Planner(job, person), person
         self._lock = threading.RLock()
         self._seats: dict[str, Seat] = {}
 
@@ -43,12 +43,14 @@ class Desk:
                 "answers": job.questions,
                 "classes": names,
                 "keys": classes.keys_for(names),
-                "settings": {key: settings.get(key) for key in (*_GOALS, "max_questions")},
+                "settings": {key: settings.get(key) for key in (*_GOALS, "max_questions", "max_cost")},
+                "is_trusted": job.roster.terms(self.person).trusted,
+                "has_votes": job.n_brought + job.questions > len(job.labels),
                 "prices": [job.costs.label, job.costs.error],
                 "needs_setup": not (names and job.can_stop),
                 "row": None if row is None else rows.shown(job, row),
                 "taken": None if row is None else seat.taken(row),
-                "last_step": next(reversed(job.steps_by(seat.name)), None),
+                "last_step": next(reversed(job.steps_at(seat.name)), None),
                 "verdict": attrs.asdict(advice.verdict),
                 "updating": advice.event_id != job.last_event,
                 "error": self.planner.error,
@@ -69,13 +71,15 @@ class Desk:
     def undo(self, tab: str, event_id: int | None) -> dict[str, Any]:
         """Take back one of the tab's own steps, by default its last."""
         with self._lock:
-            own = self.job.steps_by(self._seat(tab).name)
+            own = self.job.steps_at(self._seat(tab).name)
             if not own or event_id not in (None, *own):
                 raise InputError("A tab can undo only its own steps. History can change any answer.")
             self._seat(tab).undo(event_id or own[-1])
         return self._caught_up(tab)
 
     def audit(self, tab: str, size: int | None) -> dict[str, Any]:
+        if not self.job.roster.terms(self.person).trusted:
+            raise InputError("An audit needs a trusted labeller, since votes prove nothing.")
         with self.planner.borrowed() as job:
             job.audit(size)
         with self._lock:
@@ -101,7 +105,7 @@ class Desk:
             return f"{job.pile.path.name.partition('.')[0]}-{path.name}", path.read_bytes(), guarded
 
     def _seat(self, tab: str) -> Seat:
-        seat = self._seats.setdefault(tab, Seat(self.job, f"page {tab}"))
+        seat = self._seats.setdefault(tab, Seat(self.job, f"page {tab}", self.person))
         seat.job = self.job  # new settings make a new job
         return seat
 

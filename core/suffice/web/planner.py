@@ -19,9 +19,9 @@ _LOOK_EVERY_SECONDS = 2.0
 class Planner:
     """The only user of the job's model. Everyone else reads `advice`, or borrows the job."""
 
-    def __init__(self, job: FileJob) -> None:
-        self.job = job
-        self.advice = job.saved_advice() or Advice()
+    def __init__(self, job: FileJob, person: str) -> None:
+        self.job, self._person = job, person
+        self.advice = job.saved_advice(person) or Advice()
         self.error: str | None = None
         self._loop_lock = threading.Lock()
         self._changed = threading.Condition()
@@ -62,10 +62,10 @@ class Planner:
         job, event_id = self.job, self.advice.event_id
         try:
             event_id = job.last_event
-            self._publish(job.advice(self.advice))
+            self._publish(job.advice(self._person, self.advice))
             advice, self.error = job.with_figures(self.advice), None
             job.mark_progress(advice)
-            job.save_advice(advice)
+            job.save_advice(advice, self._person)
         except Exception as error:
             if not isinstance(error, SufficeError) and not self._closed:
                 traceback.print_exc()

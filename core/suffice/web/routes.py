@@ -52,7 +52,7 @@ def application(desk: Desk, token: str) -> Starlette:
         "undo": lambda body: desk.undo(_text(body, "tab"), _count(body, "event")),
         "audit": lambda body: desk.audit(_text(body, "tab"), _count(body, "size")),
         "settings": lambda body: desk.configure(_text(body, "tab"), body),
-        "history": lambda body: rows.history_page(desk.job, _count(body, "before")),
+        "history": lambda body: rows.history_page(desk.job, desk.person, _count(body, "before")),
         "row": lambda body: rows.shown(desk.job, rows.position(desk.job, _text(body, "row"))),
         "export": download,
     }

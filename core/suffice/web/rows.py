@@ -43,14 +43,22 @@ def image(job: FileJob, row_id: str, column: int) -> bytes:
     return picture.getvalue()
 
 
-def history_page(job: FileJob, before: int | None) -> dict[str, Any]:
-    """The newest answers and skips first, with those that were corrected or undone marked as such."""
+def history_page(job: FileJob, person: str, before: int | None) -> dict[str, Any]:
+    """The newest answers and skips first, with those that were corrected or undone marked as such.
+
+    Where answers are votes, a person sees only their own.
+    """
+    by = None if job.roster.trusts_strangers else person
     with job.transaction():
-        steps = list(job.steps())[::-1]
+        steps = list(job.steps(by))[::-1]
     # A later skip from elsewhere leaves an answer standing.
     latest = {row: key for key, row, _ in steps} | {row: key for key, row, label in steps if label is not None}
     states = {key: "current" if latest[row] == key else "changed" for key, row, _ in steps}
-    events = (event for event in reversed(job.store.lines()) if event.kind in ("answer", "skip"))
+    events = (
+        event
+        for event in reversed(job.store.lines())
+        if event.kind in ("answer", "skip") and by in (None, event.labeller)
+    )
     page = list(itertools.islice((each for each in events if before is None or each.id < before), _HISTORY_PAGE + 1))
     entries = [
         {

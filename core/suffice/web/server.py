@@ -16,7 +16,7 @@ from suffice.web.guard import Guard
 from suffice.web.routes import application
 
 
-def serve(job: FileJob, port: int, open_browser: bool) -> None:
+def serve(job: FileJob, person: str, port: int, open_browser: bool) -> None:
     """Run until Ctrl-C."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -25,7 +25,7 @@ def serve(job: FileJob, port: int, open_browser: bool) -> None:
     # A request would otherwise wait its turn behind the refit, many times over.
     sys.setswitchinterval(0.0005)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    desk, token, port = Desk(job), secrets.token_urlsafe(24), listener.getsockname()[1]
+    desk, token, port = Desk(job, person), secrets.token_urlsafe(24), listener.getsockname()[1]
     app = Guard(application(desk, token), token, port)
     config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
     address = f"http://127.0.0.1:{port}/?token={token}"

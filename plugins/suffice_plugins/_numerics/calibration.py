@@ -106,7 +106,7 @@ def _log_likelihood(doubts: Floats, were_wrong: Floats) -> Floats:
     ages = np.searchsorted(_AGES, (np.arange(len(doubts)) + 0.5) / max(1, len(doubts)))
     total = np.zeros(len(_SHIFTS))
     for age, (weight, share) in enumerate(zip(_AGE_WEIGHTS, _SHARE_OF_SHIFT, strict=True)):
-        wrong, right = (_binned(doubts[(ages == age) & (were_wrong == outcome)]) for outcome in (1, 0))
+        wrong, right = (_binned(doubts[ages == age], each[ages == age]) for each in (were_wrong, 1 - were_wrong))
         total += weight * (_log_chances(share) @ np.r_[wrong, right])
     return total
 
@@ -122,6 +122,6 @@ def _log_odds(doubts: Floats) -> Floats:
     return np.asarray(special.logit(np.clip(doubts, 1e-12, 1 - 1e-12)))
 
 
-def _binned(doubts: Floats) -> Floats:
+def _binned(doubts: Floats, weights: Floats | None = None) -> Floats:
     places = np.interp(_log_odds(doubts), _LEVELS, np.arange(len(_LEVELS))).round().astype(np.intp)
-    return np.bincount(places, minlength=len(_LEVELS)).astype(float)
+    return np.bincount(places, weights, minlength=len(_LEVELS)).astype(float)

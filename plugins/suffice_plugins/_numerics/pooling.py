@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from suffice import Floats, Ints
+from suffice import Floats
 
 _SHRINKAGE = 1.5  # how hard the weights are drawn towards their start
 _MOST_CELLS = 1_000_000
 
 
-def pooling_weights(tests: Floats, answers: Ints, start: Floats, leeway: Floats) -> Floats:
+def pooling_weights(tests: Floats, answers: Floats, start: Floats, leeway: Floats) -> Floats:
     """Non-negative weights of least log loss on the tests, in which later tests count more.
 
-    `tests[i, c, m]` is member m's log-score for class c before answer i came. The weights are drawn towards
-    `start`, each in units of its `leeway`.
+    `tests[i, c, m]` is member m's log-score for class c before answer i came, and `answers[i, c]` the chance that it
+    was c. The weights are drawn towards `start`, each in units of its `leeway`.
     """
     most = _MOST_CELLS // (tests.shape[1] * tests.shape[2])
     tests, answers, n_tests = tests[-most:], answers[-most:], min(len(answers), most)
@@ -21,7 +21,7 @@ def pooling_weights(tests: Floats, answers: Ints, start: Floats, leeway: Floats)
     from scipy import optimize
 
     recency = np.sqrt(np.arange(1, n_tests + 1) / n_tests)
-    observed, flat = recency @ tests[np.arange(n_tests), answers], tests.reshape(-1, len(start))
+    observed, flat = recency @ np.einsum("icm,ic->im", tests, answers), tests.reshape(-1, len(start))
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logits = (flat @ weights).reshape(n_tests, -1)

@@ -24,7 +24,7 @@ class Thrifty:
     def is_due(self, state: State, audit: AuditStatus) -> bool:
         if len(state.labelled) < _FEWEST_LABELS:
             return False
-        fitted = state.earlier(state.rounds[-1])  # between refits, nothing new is known
+        fitted = state.fitted  # between refits, nothing new is known
         now, later = fitted.cached((Thrifty, audit.allowed, audit.risk_left), lambda: _now_and_later(fitted, audit))
         return now <= later
 
@@ -36,9 +36,9 @@ class Thrifty:
 
     def is_hopeless(self, state: State, audit: AuditStatus) -> bool:
         """Whether finishing this audit would take far more questions than a new one on a model that has learned."""
-        if audit.wrong < _FEWEST_WRONG or audit.wrong_left < audit.allowed or len(state.labelled) != state.rounds[-1]:
+        if audit.wrong < _FEWEST_WRONG or audit.wrong_left < audit.allowed or state.fitted is not state:
             return False
-        unknown = len(state.unlabelled)
+        unknown = len(state.unsettled)
         flat = np.full(audit.frozen, min(1.0, audit.wrong_left / max(1, unknown)))
         to_finish = forecast(flat, audit.allowed, audit.risk, knees=(1.0,)).questions - audit.sampled
         return min(_now_and_later(state, audit)) < _WORTH_A_RETRY * to_finish
@@ -68,5 +68,5 @@ def _doubts(state: State) -> Floats:
     scale = (wrong[~is_sure].sum() + 5) / (said[~is_sure].sum() + 5)
     # One error among sure rows may be chance.
     floor = max(0.0, wrong[is_sure].sum() - said[is_sure].sum() - 1) / (is_sure.sum() + 5)
-    doubts = min(scale, 1.0) * doubts_of(state, state.unlabelled) + floor
+    doubts = min(scale, 1.0) * doubts_of(state, state.unsettled) + floor
     return np.asarray(np.clip(doubts, 1e-9, 1 - 1 / state.n_classes))

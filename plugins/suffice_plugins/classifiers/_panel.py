@@ -11,6 +11,10 @@ from suffice_plugins._numerics.parallel import in_blocks
 
 _FLOOR = 0.04  # added to a member's probabilities, shared among the classes, so that no member can rule one out
 _FREQUENCY_PRIOR = 0.001  # as in Kottke et al.
+# Before any trial the weights sum to this. It is above 1, since the members' floors and averages blunt each of them.
+_TOTAL_START_WEIGHT = 2.4
+# Outputs that lie between -1 and 1 span less than log-probabilities do, so their weights start higher and move further.
+_LEEWAY = {"scores": 2.0}
 
 
 @attrs.frozen(eq=False)
@@ -36,6 +40,12 @@ class Panel:
     def _stacked(self, outputs: list[Floats]) -> Floats:
         logs = [_log_scores(form_of(member), scores) for member, scores in zip(self.members, outputs, strict=True)]
         return np.stack([scores - scores.max(axis=1, keepdims=True) for scores in logs], axis=-1)
+
+
+def start_weights(members: tuple[Classifier, ...]) -> tuple[Floats, Floats]:
+    """Each member's weight before any trial, and the unit in which it moves."""
+    leeway = np.array([_LEEWAY.get(form_of(member), 1.0) for member in members])
+    return leeway * _TOTAL_START_WEIGHT / len(leeway), leeway
 
 
 def form_of(member: Classifier) -> str:

@@ -9,15 +9,15 @@ _FOLDS = 4  # for the labels that the user brought, which came in no order
 _ABSENT = -50.0  # the log-score of a class that was not known yet
 
 
-def trials(state: State, members: tuple[Classifier, ...]) -> tuple[Floats, Ints]:
-    """The members' log-scores, of shape (trials, classes, members), and the answers that followed."""
+def trials(state: State, members: tuple[Classifier, ...]) -> tuple[Floats, Floats]:
+    """The members' log-scores, of shape (trials, classes, members), and the targets that followed."""
 
     def tried(before: State, rows: Ints, answers: Ints) -> Floats:
-        """Log-scores, with the answers in front as one more class."""
-        if len(np.unique(before.answers)) < 2:  # a model of one class is no test of anything
-            return np.empty((0, before.n_classes + 1, len(members)))
+        """Log-scores, with the rows and the answers in front as two more classes."""
+        if not len(rows) or len(np.unique(before.answers)) < 2:  # a model of one class is no test of anything
+            return np.empty((0, before.n_classes + 2, len(members)))
         is_fair = np.isin(answers, before.answers)  # nor could any member foresee a class that it had not met
-        return np.insert(Panel.of(before, members).at(rows), 0, answers[:, None], axis=1)[is_fair]
+        return np.insert(Panel.of(before, members).at(rows), [0, 0], np.c_[rows, answers][:, :, None], axis=1)[is_fair]
 
     def cross_validated() -> Floats:
         rows, answers = start.labelled, start.answers
@@ -32,9 +32,15 @@ def trials(state: State, members: tuple[Classifier, ...]) -> tuple[Floats, Ints]
     if len(start.labelled) >= 2 * _FOLDS:
         blocks.insert(0, start.kept(f"{key} folds", cross_validated))
     scores = np.full((sum(map(len, blocks)), state.n_classes, len(members)), _ABSENT)
-    answers, place = np.empty(len(scores), dtype=np.intp), 0
+    asked, place = np.empty((len(scores), 2), dtype=np.intp), 0
     for block in blocks:  # early blocks may know fewer classes
-        scores[place : place + len(block), : block.shape[1] - 1] = block[:, 1:]
-        answers[place : place + len(block)] = block[:, 0, 0]
+        scores[place : place + len(block), : block.shape[1] - 2] = block[:, 2:]
+        asked[place : place + len(block)] = block[:, :2, 0]
         place += len(block)
-    return scores, answers
+    rows, answers = asked.T
+    if all(voter.is_guess for voter in state.votes.voters):
+        return scores, np.eye(state.n_classes)[answers]
+    # A first vote may be wrong, so a trial is judged by all that is known of its row now.
+    places = np.full(state.n_rows, -1)
+    places[state.labelled] = np.arange(len(state.labelled))
+    return scores[places[rows] >= 0], state.targets[places[rows][places[rows] >= 0]]

@@ -45,7 +45,7 @@ class Boosting:
         from sklearn.tree import DecisionTreeRegressor
 
         some = evenly(len(state.labelled), _MOST_LABELS)
-        points, targets = space.points[state.labelled[some]], np.eye(n_classes)[state.answers[some]]
+        points, targets = space.points[state.labelled[some]], state.targets[some]
         tried = max(1, min(_MOST_COLUMNS, int(_COLUMN_SHARE * points.shape[1])))
         seeds, logits = np.random.RandomState(state.rng("boosting").integers(2**31)), np.zeros(targets.shape)
         trees: list[tuple[Any, Floats]] = []

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, ProbabilityEstimator, State
+from suffice import Floats, ProbabilityEstimator, State, normalised
+from suffice_plugins._numerics.lessons import certainty
 from suffice_plugins._numerics.parallel import MANY_LABELS, on_all_cores
 from suffice_plugins._numerics.spaces import SPACES, Singles, Space
 from suffice_plugins._settings import count, one_of
@@ -44,6 +45,7 @@ class Forest:
 
         points, n_labels, width = space.points[state.labelled], len(state.labelled), space.points.shape[1]
         tried = int(width**0.5) if self.splits == "best" else max(int(width**0.5), min(width // 3, 12))
+        is_sure, targets = certainty(state) is None, state.targets[:, seen]
 
         def grow(grove: range) -> list[tuple[Any, Floats]]:
             rng = state.rng(f"forest {self.splits}{grove.start or ''}")
@@ -53,7 +55,9 @@ class Forest:
                     draws = np.bincount(rng.integers(n_labels, size=n_labels), minlength=n_labels).astype(float)
                     tree = DecisionTreeClassifier(splitter=self.splits, max_features=tried, random_state=seeds)
                     tree.fit(points, state.answers, draws if self.splits == "best" else None, check_input=False)
-                    trees.append((tree.tree_, tree.tree_.value[:, 0]))
+                    trees.append(
+                        (tree.tree_, tree.tree_.value[:, 0] if is_sure else _means(tree.tree_, points, targets))
+                    )
             return trees
 
         size = self.trees if n_labels < MANY_LABELS else _GROVE
@@ -68,3 +72,10 @@ class Forest:
             return scores
 
         return LazyFit(space.points, space.transform, score)
+
+
+def _means(tree: Any, points: Singles, targets: Floats) -> Floats:
+    """Each leaf's mean target, so that a doubtful label makes a doubtful leaf."""
+    totals = np.zeros((tree.node_count, targets.shape[1]))
+    np.add.at(totals, tree.apply(points), targets)
+    return normalised(totals)

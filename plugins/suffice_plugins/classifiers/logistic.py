@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, ProbabilityEstimator, State, normalised
+from suffice_plugins._numerics.lessons import certainty
 from suffice_plugins._numerics.spaces import Singles, Space
 from suffice_plugins._settings import number
 from suffice_plugins.classifiers._lazy import LazyFit, constant
@@ -39,7 +40,7 @@ class Logistic:
             model = LogisticRegression(solver="lbfgs", max_iter=60, tol=1e-3)
             # scikit-learn 1.10 puts alpha = 1 / C in place of C, and has another default solver.
             model.set_params(**{"alpha": self.penalty} if hasattr(model, "alpha") else {"C": 1 / self.penalty})
-            model.fit(_expanded(space.points[state.labelled]), state.answers)
+            model.fit(_expanded(space.points[state.labelled]), state.answers, certainty(state))
 
         def score(points: Singles) -> Floats:
             logits, scores = _expanded(points) @ model.coef_.T + model.intercept_, np.zeros((len(points), n_classes))

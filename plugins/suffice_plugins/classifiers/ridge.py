@@ -17,6 +17,7 @@ from suffice_plugins.classifiers._metrics import METRICS, with_unit_spread
 from suffice_plugins.estimators.softmax import Softmax
 
 _MATERN_SCALE = 4.5  # makes it fall about as far as the RBF kernel at a usual distance
+_DOUBT_NOISE = 1.0  # a label that may be wrong has more noise: this times the chance that two draws of it differ
 
 
 @attrs.frozen
@@ -46,11 +47,11 @@ class Ridge:
             return LazyFit(points, transform, constant(np.zeros(state.n_classes)))
         from scipy import linalg
 
-        labelled, targets = project(points[state.labelled]), 2 * np.eye(state.n_classes)[state.answers]
+        labelled, targets = project(points[state.labelled]), 2 * state.targets
         centres = labelled[evenly(labelled.shape[0], self.landmarks)]
         gram = kernel(centres, centres).astype(np.float64)
         if centres.shape[0] == labelled.shape[0]:
-            system = gram + self.noise * np.eye(len(gram))
+            system = gram + np.diag(self.noise + _DOUBT_NOISE * (1 - (state.targets**2).sum(axis=1)))
         else:
             state.note(f"Approximate: past {self.landmarks:,} labels a kernel keeps that many (ridge's 'landmarks').")
             system, projected = self.noise * gram + 1e-4 * np.eye(len(gram)), np.zeros((len(gram), state.n_classes))

@@ -36,7 +36,7 @@ class Spreading:
         if state.n_rows > self.max_rows or not len(state.labelled):
             return LazyFit(space.points, space.transform, constant(np.full(state.n_classes, 1 / state.n_classes)))
         walk = state.shared(("walk", self.neighbours), lambda: _walk(space, self.neighbours))
-        answers = np.eye(state.n_classes, dtype=np.float32)[state.answers]
+        answers = state.targets.astype(np.float32)
         flow = np.zeros((state.n_rows, state.n_classes), dtype=np.float32)
         for _ in range(_STEPS):
             flow[state.labelled] = answers

@@ -24,7 +24,7 @@ from suffice_plugins._numerics.parallel import MANY_LABELS, in_blocks, one_threa
 from suffice_plugins._numerics.pooling import pooling_weights
 from suffice_plugins._numerics.rescoring import FullRound, last_full_round
 from suffice_plugins._settings import count
-from suffice_plugins.classifiers._panel import Panel, form_of
+from suffice_plugins.classifiers._panel import Panel, start_weights
 from suffice_plugins.classifiers._trials import trials
 from suffice_plugins.classifiers.boosting import Boosting
 from suffice_plugins.classifiers.forest import Forest
@@ -42,10 +42,6 @@ _MEMBERS = (
     Ridge(metric="relevance", noise=0.03, kernel="matern"),
     Spreading(),
 )
-# Before any trial the weights sum to this. It is above 1, since the members' floors and averages blunt each of them.
-_TOTAL_START_WEIGHT = 2.4
-# Outputs that lie between -1 and 1 span less than log-probabilities do, so their weights start higher and move further.
-_LEEWAY = {"scores": 2.0}
 # Past so many rows, predicting all of them takes longer than fitting, so only blocks of doubtful rows are scored anew.
 _LARGE_POOL, _BLOCK = 20_000, 2_000
 
@@ -80,17 +76,16 @@ class Stack:
         probabilities = softmax(pooled)
         tested = softmax(tests @ weights)
         doubts = 1 - probabilities.max(axis=1)[state.unlabelled]
-        were_wrong = 1.0 * (tested.argmax(axis=1) != answers)
+        were_wrong = 1 - answers[np.arange(len(answers)), tested.argmax(axis=1)]
         calibration = Calibration.fitted(doubts, 1 - tested.max(axis=1), were_wrong, state.answers)
         scores = in_blocks(lambda rows: calibration.applied(probabilities[rows]), np.arange(state.n_rows))
         return StackFit(self, panel, weights, calibration, full, scores, Outputs(pooled))
 
-    def _trained(self, state: State) -> tuple[Panel, Floats, Floats, Ints]:
+    def _trained(self, state: State) -> tuple[Panel, Floats, Floats, Floats]:
         """The members, their weights, and the tests and answers that the weights were fitted to."""
-        leeway = np.array([_LEEWAY.get(form_of(member), 1.0) for member in self.members])
         with one_thread() if len(state.labelled) < MANY_LABELS else contextlib.nullcontext():
             tests, answers = trials(state, self.members)
-            weights = pooling_weights(tests, answers, leeway * _TOTAL_START_WEIGHT / len(leeway), leeway)
+            weights = pooling_weights(tests, answers, *start_weights(self.members))
             return Panel.of(state, self.members), weights, tests, answers
 
     def _pooled(

@@ -33,5 +33,7 @@ class Share(Own):
         rows = np.flatnonzero(slots[groups] >= 0)
         slot, fallback = slots[groups[rows]], (probabilities[rows] + 1 / n_classes) / 2
         shared = probabilities.copy()
-        shared[rows] = (counts[slot] + pseudo_answers * fallback) / (sizes[slot, None] + pseudo_answers)
+        believed = np.zeros_like(counts)
+        np.add.at(believed, slot_of_answer, state.targets)
+        shared[rows] = (believed[slot] + pseudo_answers * fallback) / (sizes[slot, None] + pseudo_answers)
         return shared

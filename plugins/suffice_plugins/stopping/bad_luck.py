@@ -7,7 +7,6 @@ import numpy as np
 from scipy import special
 
 from suffice import Ints, State, Verdict
-from suffice.fits import WithErrorSpread, offers
 from suffice_plugins._numerics.groups import only_copies_left
 from suffice_plugins._settings import number
 
@@ -45,5 +44,5 @@ def _chance_of_more(state: State, most_harm: float) -> float:
     harm = state.costs.harm(rest, wrong if matrix is None else (probabilities * matrix.T[decisions]).sum(axis=1))
     if harm <= 0:
         return 0.0
-    factors = fit.error_factors if offers(fit := state.fit, WithErrorSpread) else np.ones(1)
+    factors = np.ones(1) if state.error_factors is None else state.error_factors
     return float(special.pdtrc(np.floor(most_harm * wrong.sum() / harm), wrong.sum() * factors).mean())

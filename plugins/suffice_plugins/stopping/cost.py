@@ -8,6 +8,7 @@ import numpy as np
 
 from suffice import Floats, InputError, Ints, State, Unit, Utility, Verdict, component
 from suffice_plugins._numerics.groups import first_answers, is_copy_of, only_copies_left
+from suffice_plugins._numerics.lessons import lessons
 from suffice_plugins._settings import count, one_of
 from suffice_plugins.stopping._unfit import note_early_stop, note_large_pool
 from suffice_plugins.utilities.xpal_tr import XpalTr
@@ -36,7 +37,7 @@ class Cost:
         window: Also go on while the last so many questions had a high enough gain, on average. This steadies the
             stop where the selector is not the gain, and so may pick one useless row among many good ones.
         min_labels: Never stop with fewer labels than this, unless only copies of labelled rows are left and
-            copies have agreed so far.
+            copies have agreed so far. Guesses count for as many labels as the consensus says.
     """
 
     gain: Utility | None = component("utility")
@@ -51,7 +52,7 @@ class Cost:
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The cost rule is off, since no costs were given.")
         note_large_pool(state)
-        if len(state.labelled) < self.min_labels and not _settled_by_copies(state):
+        if len(state.labelled) < self.min_labels > len(lessons(state)) and not _settled_by_copies(state):
             return Verdict(False, "cost", f"Go on: the advice needs at least {self.min_labels} labels.")
         gain, weights = self._gain(state), costs.label_weights
         per_error = costs.error * (len(state.unlabelled) if getattr(gain, "unit", None) is Unit.ERROR_RATE else 1)
@@ -97,7 +98,8 @@ class Cost:
             yield rows, state.scores(gain, rows)
         if last := min(self.window, state.questions):
             gains = state.foreseen(f"gain {gain!r}", lambda before, asked, _: before.scores(gain, asked), last)
-            yield state.labelled[-last:], np.concatenate(gains)[-last:]
+            if len(recent := np.concatenate(gains)[-last:]):
+                yield state.labelled[-len(recent) :], recent
 
 
 def _with_this_round(state: State, open_rows: Ints) -> Ints:

@@ -6,7 +6,6 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, State, Verdict
-from suffice.fits import WithErrorSpread, offers
 from suffice_plugins._numerics.groups import first_answers, only_copies_left
 from suffice_plugins._settings import number
 
@@ -32,11 +31,12 @@ class FewCorrections:
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The rule is off, since no costs were given.")
         window = int(min(costs.error / costs.label + 1e-9, self.share * len(state.labelled), state.questions))
-        if not window or (self.unless_calibrated and offers(state.fit, WithErrorSpread)):
+        if not window or (self.unless_calibrated and state.error_factors is not None):
             return Verdict(True, "cost", "You can stop: there are no recent answers that speak against it.")
-        rows, harm = state.labelled[-window:], harm_corrected(state, window)
+        harm = harm_corrected(state, window)
+        rows = state.labelled[len(state.labelled) - len(harm) :]  # repeated votes make them fewer
         if only_copies_left(state):  # then only a second answer in a group is like those to come
-            harm = harm * (state.labelled[first_answers(state)[-window:]] != rows)
+            harm = harm * (state.labelled[first_answers(state)[len(state.labelled) - len(harm) :]] != rows)
         saved, paid = costs.error * costs.harm(rows, harm), costs.label * costs.effort(rows)
         stop = saved < paid * (1 - 1e-9)
         figures = f"the last {window:,} answers corrected the model {np.count_nonzero(harm):,} time(s)"

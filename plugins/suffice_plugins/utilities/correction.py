@@ -9,6 +9,7 @@ from suffice import Floats, Ints, State, Unit
 from suffice_plugins._numerics.calibration import least_doubt
 from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
+from suffice_plugins._numerics.lessons import lessons
 from suffice_plugins._settings import number
 from suffice_plugins.utilities._common import error_weights, least_risk
 
@@ -35,9 +36,10 @@ class Correction:
         return state.cached(id(self), lambda: self._all_scores(state))[candidates]
 
     def _all_scores(self, state: State) -> Floats:
-        saved = self.teaches * risk_by_group(state)
+        reliance = _reliance(state)
+        saved = (self.teaches if reliance == 1 else 1 + (self.teaches - 1) * reliance) * risk_by_group(state)
         # If the next answer is such a surprise, as large a share of the pool is likely to be wrong.
-        chance = least_doubt(state.answers)
+        chance = least_doubt(taught := lessons(state))
         surprise = chance * max(1, chance * len(state.unlabelled)) * _dearest_error(state)
         # The copy of a labelled row holds no such surprise.
         saved = np.maximum(saved, surprise * ~is_copy_of(state, state.labelled))
@@ -46,7 +48,15 @@ class Correction:
         # In a large pool, early answers pay through the model more than through their own rows.
         weights, rest = error_weights(state), state.unlabelled
         errors_left = least_risk(state, state.probabilities()[rest]) @ weights[rest]
-        return np.asarray(np.maximum(saved * weights, self.learning * errors_left / max(1, len(state.labelled))))
+        return np.asarray(np.maximum(saved * weights, self.learning * errors_left / max(1, len(taught))))
+
+
+def _reliance(state: State) -> float:
+    """How far the labels rest on the model. Teaching it is worth less where guesses do better than it does."""
+    if not any(voter.is_guess for voter in state.votes.voters) or not len(rest := state.unlabelled):
+        return 1.0
+    alone = least_risk(state, state.estimator.probabilities(state.fit)[rest]).sum()
+    return float(min(1.0, least_risk(state, state.probabilities()[rest]).sum() / max(alone, 1e-9)) ** 2)
 
 
 def _dearest_error(state: State) -> float:

@@ -9,6 +9,7 @@ from suffice.fits import ForQuestions, offers
 from suffice_plugins._numerics.distances import FARTHEST, nearest_rows, squared_distances
 from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
+from suffice_plugins._numerics.lessons import lessons
 from suffice_plugins._numerics.rows import evenly
 from suffice_plugins._numerics.spaces import Space
 from suffice_plugins._settings import count, number
@@ -62,7 +63,7 @@ class Doubt:
         return state.best(candidates, state.cached(id(self), lambda: self._priorities(state))[candidates], n)
 
     def _is_warming_up(self, state: State) -> bool:
-        return len(state.labelled) < max(1, min(self.warm_up_labels, int(_WARM_UP_SHARE * state.n_rows + 1e-9)))
+        return len(lessons(state)) < max(1, min(self.warm_up_labels, int(_WARM_UP_SHARE * state.n_rows + 1e-9)))
 
     def _priorities(self, state: State) -> Floats:
         """Islands, spot checks, the planned batch, the rest by their risk, and last the repeats that do not pay."""
@@ -99,7 +100,8 @@ class Doubt:
         """Each row's worth at the moment when a greedy batch would take it."""
         points = Space.of(state, "tamed").points
         # Nearness is relative to how far each row is from an answer: that is the scale on which doubt varies.
-        labelled = points[state.labelled[evenly(len(state.labelled), _MOST_ANSWERS)]]
+        taught = state.labelled if len(state.labelled) else evenly(state.n_rows, self.warm_up_labels + 1)
+        labelled = points[taught[evenly(len(taught), _MOST_ANSWERS)]]
         scale = nearest_rows(points[shortlist], labelled, 1)[1] + np.float32(1e-6)
         squared = squared_distances(points[shortlist], points[doubtful])
         company = np.exp(-np.minimum(_COMPANY_NARROWNESS * squared / scale, FARTHEST)) @ risks
@@ -124,7 +126,11 @@ class _ForQuestions:
 
 
 def _risks(state: State) -> Floats:
-    return state.cached("risks", lambda: risk_by_group(state, state.probabilities(_ForQuestions(state.estimator))))
+    def compute() -> Floats:
+        own = state.beliefs.for_questions if state.beliefs else None
+        return risk_by_group(state, state.probabilities(_ForQuestions(state.estimator)) if own is None else own)
+
+    return state.cached("risks", compute)
 
 
 def _idle_repeats(state: State, worth: Floats) -> NDArray[np.bool_]:

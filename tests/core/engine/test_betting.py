@@ -45,7 +45,7 @@ def test_all_audits_together_stay_within_the_allowed_risk(planned):
     audits = [None]
     for has_plan in planned:
         audits.append(
-            Audit.after(audits[-1], Freeze(None, [], (), 0, AuditPlan([], [], [], 0.85) if has_plan else None), 0)
+            Audit.after(audits[-1], Freeze(None, [], (), 0, AuditPlan([], [], [], 0.85) if has_plan else None), 0, 0)
         )
     assert 0.99 < sum(audit.share for audit in audits[1:]) <= 1 + 1e-12
 

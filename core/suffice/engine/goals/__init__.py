@@ -5,10 +5,11 @@ from suffice.engine.goals.base import Goal
 from suffice.engine.goals.budget import Budget
 from suffice.engine.goals.costs import Rules
 from suffice.engine.goals.error_rate import ErrorRate
+from suffice.engine.goals.spending import Spending
 from suffice.engine.setup import Setup
 
 # The first goal that says stop gives the advice, or else the first that says anything.
-_KINDS: tuple[type[Goal], ...] = (ErrorRate, Budget, Rules)
+_KINDS: tuple[type[Goal], ...] = (ErrorRate, Budget, Spending, Rules)
 
 
 def goals_for(options: Options, setup: Setup) -> tuple[Goal, ...]:

@@ -6,6 +6,7 @@ import attrs
 
 from suffice.base.options import Options
 from suffice.engine.auditor import Auditor
+from suffice.engine.market import Market, Offer
 from suffice.engine.setup import Setup
 from suffice.engine.state import State
 from suffice.engine.values import Verdict
@@ -13,11 +14,12 @@ from suffice.engine.values import Verdict
 
 @attrs.frozen(eq=False)
 class Moment:
-    """`chosen` are the rows that the present fit would still ask about. During an audit there are none."""
+    """`offer` is what would be bought next."""
 
     state: State
     auditor: Auditor
-    chosen: list[int]
+    market: Market
+    offer: Offer
 
 
 class Goal:
@@ -33,3 +35,7 @@ class Goal:
     def limit(self, state: State, n: int) -> int:
         """How many of `n` questions a batch may hold without overshooting."""
         return n
+
+    def allows(self, moment: Moment) -> int:
+        """How many of the offer's rows may be bought at once."""
+        return len(moment.offer.rows)

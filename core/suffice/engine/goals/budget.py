@@ -19,7 +19,7 @@ class Budget(Goal):
 
     @classmethod
     def of(cls, options: Options, setup: Setup) -> Self | None:
-        rules = [rule for rule in setup.rules(options.label_cost is not None) if hasattr(rule, "remaining")]
+        rules = [rule for rule in setup.rules(options.error_cost is not None) if hasattr(rule, "remaining")]
         return cls(options.max_questions, rules, setup) if rules or options.max_questions is not None else None
 
     def advise(self, moment: Moment) -> Verdict | None:
@@ -28,7 +28,7 @@ class Budget(Goal):
             message = f"The budget of {self.questions:,} questions is spent."
             return Verdict(True, "budget", message, state.questions, self.questions)
         spent = next((rule for rule in self.rules if rule.remaining(state) <= 0), None)
-        return None if spent is None else self.setup.verdict(spent, state, state.unlabelled[:1])
+        return None if spent is None else self.setup.verdict(spent, state, state.unsettled[:1])
 
     def limit(self, state: State, n: int) -> int:
         # A budget that is spent gives advice, and the person may go on.

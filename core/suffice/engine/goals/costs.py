@@ -7,10 +7,14 @@ import numpy as np
 
 from suffice.base.options import Options
 from suffice.engine.goals.base import Goal, Moment
+from suffice.engine.market import Offer
 from suffice.engine.protocols import StoppingCriterion
 from suffice.engine.setup import Setup
 from suffice.engine.state import State
 from suffice.engine.values import Verdict
+
+_TEST = Verdict(False, "cost", "Go on: a few random rows test how reliable the votes and guesses are.")
+_NO_PRICES = Verdict(True, "empty", "Every row has an answer. Give costs to learn where another one would pay.")
 
 
 @attrs.frozen
@@ -20,11 +24,41 @@ class Rules(Goal):
 
     @classmethod
     def of(cls, options: Options, setup: Setup) -> Self | None:
-        return cls(rules, setup) if (rules := setup.rules(options.label_cost is not None)) else None
+        return cls(rules, setup) if (rules := setup.rules(options.error_cost is not None)) else None
 
     def advise(self, moment: Moment) -> Verdict | None:
         # Short of an error rate, the rules only say when its audit begins.
-        return self.judge(moment.state, moment.chosen) if moment.auditor.allowed is None else None
+        return self.weigh(moment.offer) if moment.auditor.allowed is None else None
+
+    def allows(self, moment: Moment) -> int:
+        worth, error_cost = moment.offer.repeat_worth, moment.state.costs.error
+        if worth is None or error_cost is None or moment.auditor.allowed is not None:
+            return len(moment.offer.rows)
+        return int((worth * error_cost >= 1).sum())
+
+    def weigh(self, offer: Offer) -> Verdict:
+        """The rules judge new rows, at the price that a right answer would have from this labeller."""
+        state, costs = offer.state, offer.state.costs
+        if offer.is_test:
+            return _TEST
+        if offer.repeat_worth is not None and costs.error is not None:
+            price = float(offer.prices[0])
+            return _on_votes(
+                offer, Verdict(offer.worth * costs.error < 1, "cost", "", offer.worth * costs.error * price, price)
+            )
+        if offer.repeat_worth is not None:
+            new_rows = state.unlabelled[:1].tolist()
+            return self.judge(state, new_rows) if new_rows else _NO_PRICES
+        if costs.label is not None and (offer.by.cost not in (None, costs.label) or not offer.by.trusted):
+            weights = costs.label_weights if offer.by.cost is None else None
+            price = (offer.by.cost or costs.label) / offer.quality
+            state = state.at_prices(attrs.evolve(costs, label=price, label_weights=weights))
+        verdict = self.judge(state, offer.chosen)
+        return (
+            verdict
+            if offer.by.trusted or verdict.value is None or verdict.reason != "cost"
+            else _on_votes(offer, verdict)
+        )
 
     def judge(self, state: State, chosen: list[int]) -> Verdict:
         """The first rule that says stop, or else the first rule."""
@@ -34,3 +68,10 @@ class Rules(Goal):
             if verdicts[-1].stop:
                 return verdicts[-1]
         return verdicts[0]
+
+
+def _on_votes(offer: Offer, verdict: Verdict) -> Verdict:
+    answer = "another answer on a row that has votes" if offer.repeat_worth is not None else "the next answer"
+    going_on = f"Go on: {answer} is expected to save more than it costs."
+    stopping = "You can stop: no further answer is expected to save as much as it costs."
+    return attrs.evolve(verdict, message=stopping if verdict.stop else going_on)

@@ -12,7 +12,7 @@ class Example:
     share: float = 0.5
 
     def is_due(self, state: suffice.State, audit: suffice.AuditStatus) -> bool:
-        expected = (1 - state.probabilities()[state.unlabelled].max(axis=1)).sum()
+        expected = (1 - state.probabilities()[state.unsettled].max(axis=1)).sum()
         has_learned = len(state.labelled) > 20 + audit.labels_before + audit.sampled
         return bool(has_learned and expected < self.share * audit.allowed)
 

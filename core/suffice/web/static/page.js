@@ -148,27 +148,28 @@ function drawOffer() {
   $("#offer").hidden = !offered;
   $("#question").hidden = offered;
   const reason = view.verdict.message.replace(/^You can stop: (.)/, (_, first) => first.toUpperCase());
-  const rest = `The model has labelled the other ${count(view.rows - view.known)} rows.`;
+  const rest = `The ${view.has_votes ? "votes and the model have" : "model has"} labelled the ${view.known ? "other " : ""}${count(view.rows - view.known)} rows.`;
   $("#offer-title").textContent = auditDone ? "The audit is complete" : left ? "You can stop here" : "Every row has an answer";
   $("#offer-text").textContent = !left ? "" : view.bound ? `${rest} The audit shows ${view.bound}.`
-    : `${reason}\n${rest} An audit checks 200 of them at random, to prove how few are wrong.`;
+    : !view.is_trusted ? `${reason}\n${rest}` : `${reason}\n${rest} An audit checks 200 of them at random, to prove how few are wrong.`;
   $("#start-audit").textContent = view.bound ? "Check 200 more" : "Audit the labels";
-  $("#start-audit").hidden = $("#go-on").hidden = !left;
-  const first = view.bound || !left ? $("#offer-export") : $("#start-audit");
+  $("#go-on").hidden = !left;
+  $("#start-audit").hidden = !left || !view.is_trusted;
+  const first = view.bound || $("#start-audit").hidden ? $("#offer-export") : $("#start-audit");
   for (const button of [$("#start-audit"), $("#offer-export")]) button.className = button === first ? "primary" : "";
   if (offered && wasHidden && !$("dialog[open]")) first.focus();
 }
 
 function drawProgress() {
   $("#answers").textContent = count(view.answers);
-  $("#answers-of").textContent = `of ${count(view.rows)} rows answered`;
+  $("#answers-of").textContent = view.has_votes ? `answers on ${count(view.rows)} rows` : `of ${count(view.rows)} rows answered`;
   $("#errors").textContent = view.error_interval?.map(count).join("–") ?? "–";
   $("#errors-of").textContent = `estimated errors left${view.error_interval ? `, about ${count(view.estimated_errors)}` : ""}`;
   $("#advice").textContent = view.verdict.message;
   $("#advice").className = view.verdict.stop ? "stop" : "";
   $("#bound").hidden = !view.bound;
   $("#bound").textContent = `Audited: ${view.bound}.`;
-  $("#side-audit").hidden = offering() || view.estimated_errors == null || Boolean(view.settings.max_error_rate);
+  $("#side-audit").hidden = offering() || !view.is_trusted || view.estimated_errors == null || Boolean(view.settings.max_error_rate);
   $("#side-audit").textContent = auditing() ? "End the audit here" : "Audit now";
   const notes = view.notes ?? [];
   $("#notes").hidden = !notes.length;

@@ -1,0 +1,105 @@
+"""Checks the guesses that a user brings, and codes them as votes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from suffice.api import inputs
+from suffice.base.arrays import UNKNOWN, Floats
+from suffice.base.errors import InputError, listing
+from suffice.engine.votes import NO_VOTES, Voter, Votes, joined
+from suffice.targets.base import Label, Target, as_label
+
+
+@attrs.frozen(eq=False)
+class Guesses:
+    """`classes` are those that only the guesses name. Their codes follow the declared ones."""
+
+    votes: Votes = NO_VOTES
+    classes: tuple[Label, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def checked_guesses(guesses: Any, confidence: Any, data: Any, target: Target, brought: Iterable[Label]) -> Guesses:
+    if guesses is None:
+        if confidence is not None:
+            raise InputError("guess_confidence needs the guesses that it belongs to. Give them too.")
+        return Guesses()
+    columns, notes = _columns("guesses", guesses, data), list[str]()
+    stated = {} if confidence is None else _paired(_columns("guess_confidence", confidence, data), list(columns), notes)
+    classes, votes, met = list(target.declared), NO_VOTES, list(dict.fromkeys(brought))
+    for name, column in columns.items():
+        places, values = _distinct(column)
+        counts = np.bincount(places + 1, minlength=len(values) + 1)[1:]
+        codes, aside = np.full(len(values) + 1, UNKNOWN), []  # the last serves the gaps
+        target.check_together([] if target.declared else _some(values, places), len(column))
+        for place in np.argsort(-counts, kind="stable"):  # the commonest spelling of a class comes first
+            if (value := values[place]) is None:
+                continue
+            if (label := target.guess(value, [*classes, *(each for each in met if each not in classes)])) is None:
+                aside.append(place)
+                continue
+            classes += [] if label in classes else [label]
+            codes[place] = classes.index(label)
+        if aside:
+            examples = listing((f"{values[place]!r:.60}" for place in aside), 5)
+            notes.append(f"Set aside {counts[aside].sum():,} guess(es) in {name!r} that name no class: {examples}.")
+        rows = np.flatnonzero(codes[places] != UNKNOWN)
+        levels = _levels(stated[name])[rows] if name in stated else np.full(len(rows), np.nan)
+        votes = joined(votes, Votes(rows, codes[places[rows]], np.zeros_like(rows), levels, (Voter(name, None, True),)))
+        notes += [] if len(rows) else [f"{name!r} holds no usable guess."]
+    return Guesses(votes if len(votes.rows) else NO_VOTES, tuple(classes[len(target.declared) :]), tuple(notes))
+
+
+def _columns(what: str, given: Any, data: Any) -> dict[str, pd.Series]:
+    has_index = isinstance(given, pd.Series | pd.DataFrame)
+    given, n_rows = inputs.in_pandas(given), inputs.n_rows_of(inputs.checked_data(data))
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        raise InputError(f"{what} must have one entry for each row, or be a DataFrame; got {type(given).__name__}.")
+    if isinstance(given, np.ndarray) and given.ndim == 2:
+        given = pd.DataFrame(given).rename(columns=lambda place: f"guess {place + 1}")
+    if not isinstance(given, pd.DataFrame):
+        column = given if isinstance(given, pd.Series) else pd.Series(list(given), dtype=object)
+        given = column.to_frame("guess" if column.name is None else str(column.name))
+    if len(given) != n_rows:
+        raise InputError(f"{what} has {len(given):,} entries for {n_rows:,} rows. Use None where there is none.")
+    if has_index and isinstance(data, pd.DataFrame | pd.Series) and not given.index.equals(data.index):
+        raise InputError(f"The index of {what} differs from the data's. Use {what}.reindex(data.index).")
+    if not given.columns.is_unique:
+        raise InputError(f"{what} repeats a column name. Give each column its own name.")
+    return {str(name): column for name, column in given.items()}
+
+
+def _paired(stated: dict[str, pd.Series], names: list[str], notes: list[str]) -> dict[str, pd.Series]:
+    """By name if the names match, or else in order."""
+    if stated.keys() <= set(names):
+        return stated
+    if len(stated) > len(names):
+        raise InputError(f"There are {len(stated)} columns of confidence for {len(names)} of guesses. Give one each.")
+    if len(stated) < len(names):
+        notes.append(f"The confidence is taken to belong to the guesses in {listing(map(repr, names[: len(stated)]))}.")
+    return dict(zip(names, stated.values(), strict=False))
+
+
+def _distinct(column: pd.Series) -> tuple[np.ndarray, list[Label | None]]:
+    """Each cell's place among the column's values, -1 for a gap."""
+    try:
+        places, values = pd.factorize(column)
+    except TypeError:  # `as_label` says what is wrong with such a cell
+        places, values = pd.factorize(column.map(as_label))
+    labels = map(as_label, values)
+    # pandas makes floats of whole numbers with gaps.
+    whole = (int(each) if isinstance(each, float) and each.is_integer() else each for each in labels)
+    return places, [None if isinstance(each, str) and each.strip() in ("", "?") else each for each in whole]
+
+
+def _some(values: Sequence[Label | None], places: np.ndarray) -> list[Label]:
+    return [values[place] for place in places[places >= 0].tolist() if values[place] is not None]
+
+
+def _levels(column: pd.Series) -> Floats:
+    places, values = pd.factorize(column)
+    return np.array([*map(inputs.confidence, values), None], dtype=np.float64)[places]

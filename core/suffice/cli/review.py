@@ -1,0 +1,31 @@
+"""Write a sheet of the rows whose votes differ, and of the labels most likely to be wrong."""
+
+import argparse
+from pathlib import Path
+
+from suffice.cli import options as shared
+from suffice.cli.output import one_line
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-n", type=int, default=20, metavar="N", help="how many doubtful labels (default: 20)")
+    parser.add_argument("--out", type=Path, required=True, help="ends in .csv or .xlsx")
+    shared.add_new_job(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from suffice.files.batches import write_review
+    from suffice.files.opening import command, open_job
+    from suffice.tables.write import format_of
+
+    format_of(options.out)
+    with open_job(options.file, options.job, shared.settings(options), create=bool(options.guess)) as job:
+        review = write_review(job, options.n, options.out, job.labeller(options.person))
+    if not len(review.rows):
+        hint = " To check those of a column, start another job with --guess COLUMN." if job.n_brought else ""
+        print(f"No label is in doubt, so no sheet was written.{hint}")
+        return
+    counts = f"{review.n_disputed:,} disputed rows and {len(review.rows) - review.n_disputed:,} doubtful labels"
+    print(one_line(f"Wrote {counts} to {options.out}."))
+    print("The likelier class is in suffice_suggestion. Put the right one in suffice_label, then run:")
+    print(one_line(f"  {command('answer', options.file, options.job, options.out)}"))

@@ -1,0 +1,134 @@
+"""What can be bought from whom, and how many errors it saves for its price."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Collection
+
+import attrs
+import numpy as np
+
+from suffice.base.arrays import UNKNOWN, Floats, Ints
+from suffice.engine.beliefs import labeller_error_rate
+from suffice.engine.history import Standing
+from suffice.engine.pool import Pool
+from suffice.engine.roster import Terms
+from suffice.engine.selection import select
+from suffice.engine.state import State
+from suffice.engine.vote_worth import share_saved
+
+_SHORTLIST = 300  # of the rows with votes, only the most doubtful can be worth another
+
+
+@attrs.frozen(eq=False, slots=False)
+class Offer:
+    """One labeller's answers on rows that have none, or else on rows that have votes."""
+
+    pool: Pool
+    state: State
+    by: Terms
+    rows: list[int]
+    repeat_worth: Floats | None = None  # falling; for each row, the errors saved for one unit of money
+    is_test: bool = False  # the consensus wants these rows
+
+    @property
+    def chosen(self) -> list[int]:
+        """The rows that the present fit would still ask about."""
+        return self.rows[: self.state.left_in_round]
+
+    @property
+    def prices(self) -> Floats:
+        return self.pool.roster.prices(self.by.name, np.array(self.rows, dtype=np.intp))
+
+    @functools.cached_property
+    def worth(self) -> float:
+        if self.repeat_worth is not None:
+            return float(self.repeat_worth[0])
+        return float(self.quality * self._stakes[0].sum() / self.prices[: len(self.chosen)].sum())
+
+    @functools.cached_property
+    def quality(self) -> float:
+        """What its answer on a new row is worth, as a share of a right one."""
+        if self.by.trusted:
+            return 1.0
+        risks, odds = self._stakes
+        shares = _shares(self.state, self.by, np.r_[1.0, odds], np.full(len(odds) + 1, self.by.repeats))
+        # It mends its own row as far as it can overturn the label. It teaches the model as much as at even odds.
+        return max(1e-6, float(np.average(shares[1:], weights=risks + 1e-12) + shares[0]) / 2)
+
+    @functools.cached_property
+    def _stakes(self) -> tuple[Floats, Floats]:
+        rows = np.array(self.chosen)
+        return _stakes(self.state, rows, self.state.probabilities()[rows])
+
+
+@attrs.frozen(eq=False, slots=False)
+class Market:
+    pool: Pool
+    state: State
+    standing: Standing
+
+    @functools.cached_property
+    def spent(self) -> float:
+        return sum(self.pool.roster.bill(self.standing.bought).values())
+
+    def offers(self, labellers: Collection[Terms], n: int, exclude: Collection[int]) -> list[Offer]:
+        """The best first."""
+        made = (make(by, n, exclude) for by in labellers for make in (self._tests, self._new_rows, self._repeats))
+        found = [offer for offer in made if offer is not None]
+        return sorted(found, key=lambda offer: (not offer.is_test, -offer.worth)) if len(found) > 1 else found
+
+    def unanswered(self, by: Terms, exclude: Collection[int] = ()) -> Ints:
+        """The rows without any answer that may be put to this labeller."""
+        if not (barred := [*exclude, *self.standing.declined.get(by.name, ())]):
+            return self.state.unlabelled
+        is_open = np.ones(self.state.n_rows, dtype=bool)
+        is_open[self.state.labelled] = is_open[barred] = False
+        return np.flatnonzero(is_open)
+
+    def _new_rows(self, by: Terms, n: int, exclude: Collection[int]) -> Offer | None:
+        rows = select(self.pool, self.state, self.unanswered(by, exclude), max(n, self.state.left_in_round))
+        return Offer(self.pool, self.state, by, rows) if rows else None
+
+    def _repeats(self, by: Terms, n: int, exclude: Collection[int]) -> Offer | None:
+        state = self.state
+        if len(state.unsettled) == len(state.unlabelled):
+            return None
+        left = self._answers_left(by, exclude)
+        is_open = (state.settled[state.labelled] == UNKNOWN) & (left[state.labelled] > 0)
+        rows, (risks, odds) = state.labelled, self._voted_stakes
+        risks = risks / self.pool.roster.prices(by.name, rows)
+        places = np.flatnonzero(is_open)[np.argsort(-risks[is_open], kind="stable")[: max(n, _SHORTLIST)]]
+        if not len(places):
+            return None
+        worth = risks[places] * (1.0 if by.trusted else _shares(state, by, odds[places], left[rows[places]]))
+        order = np.argsort(-worth, kind="stable")[:n]
+        return Offer(self.pool, state, by, rows[places[order]].tolist(), worth[order])
+
+    def _tests(self, by: Terms, n: int, exclude: Collection[int]) -> Offer | None:
+        state, labels = self.state, self.standing.labels
+        if not state.votes.voters or state.beliefs is None or not len(rows := state.beliefs.tests):
+            return None
+        is_open = (self._answers_left(by, exclude)[rows] > 0) & (state.settled[rows] == UNKNOWN)
+        rows = rows[is_open & ~np.isin(rows, labels.rows[labels.rounds[-1] :])][:n]
+        return Offer(self.pool, state, by, rows.tolist(), is_test=True) if len(rows) else None
+
+    def _answers_left(self, by: Terms, exclude: Collection[int]) -> Ints:
+        left = by.repeats - np.bincount(self.standing.bought.get(by.name, ()), minlength=self.state.n_rows)
+        left[[*exclude, *self.standing.declined.get(by.name, ())]] = 0
+        return left
+
+    @functools.cached_property
+    def _voted_stakes(self) -> tuple[Floats, Floats]:
+        return _stakes(self.state, self.state.labelled, self.state.targets)
+
+
+def _stakes(state: State, rows: Ints, probabilities: Floats) -> tuple[Floats, Floats]:
+    """The expected cost of each row's label, and its ratio to that of the next best label."""
+    matrix, weights = state.costs.matrix, state.costs.error_weights
+    least, second = np.partition(1 - probabilities if matrix is None else probabilities @ matrix, 1, axis=1)[:, :2].T
+    return np.maximum(least, 0) * (1.0 if weights is None else weights[rows]), least / np.maximum(second, 1e-12)
+
+
+def _shares(state: State, by: Terms, odds: Floats, votes_left: Ints) -> Floats:
+    return share_saved(odds, votes_left, labeller_error_rate(state.fitted, by.name), max(2, len(state.classes)))

@@ -1,0 +1,1 @@
+"""The built-in rules that weigh votes and guesses."""

@@ -1,0 +1,146 @@
+"""The default consensus."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+from scipy import special
+
+from suffice import Beliefs, Classifier, Floats, Ints, State, component
+from suffice.fits import WithErrorSpread, offers
+from suffice_plugins._numerics.parallel import one_thread
+from suffice_plugins._numerics.rows import evenly
+from suffice_plugins.classifiers._panel import start_weights
+from suffice_plugins.classifiers.boosting import Boosting
+from suffice_plugins.classifiers.forest import Forest
+from suffice_plugins.classifiers.ridge import Ridge
+from suffice_plugins.classifiers.spreading import Spreading
+from suffice_plugins.consensus._common import error_rates, is_guess
+from suffice_plugins.consensus._guessed_rows import tested
+from suffice_plugins.consensus._reliability import Reliability, reliability
+from suffice_plugins.consensus._second_opinion import SecondOpinion
+from suffice_plugins.estimators.softmax import softmax
+
+_MEMBERS = (Forest(trees=30), Boosting(), Ridge(), Ridge(metric="gradients", noise=0.03, kernel="matern"), Spreading())
+_MOST_LESSONS = 2_000  # rows that the second opinion learns from
+_MOST_TESTS = 5_000  # rows on which the voters' reliability is fitted
+# The second opinion is learned anew after so many questions, and then whenever they have grown by this factor.
+_RETESTS = (30, 1.25)
+_RETESTS_WITH_GUESSES = (40, 2.5)  # beside many guesses, a few more answers change little
+# Second answers that test the voters: so many times the root of the votes, and more for each share of wrong ones.
+_RECHECKS, _RECHECKS_FOR_ERRORS, _FIRST_RECHECK = 0.2, 6.0, 20
+# How far off the errors among voted rows may be, as a normal logarithm. Real people err alike, which hides errors.
+_VOTED_SHIFT, _VOTED_SPREAD, _DRAWS = 0.1, 0.55, 500
+
+
+@attrs.frozen
+class Bayes:
+    """A model's opinion of each row, times the likelihood of the row's votes.
+
+    The voters' reliability is learned without gold labels, from how they agree with each other and with models that
+    never saw the row. Guesses are believed as far as the answers bear them out.
+
+    Args:
+        members: The classifiers that give that opinion.
+    """
+
+    members: tuple[Classifier, ...] = component("classifier", _MEMBERS)
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.members, tuple) or not self.members:
+            raise ValueError('it needs a list of members, as in members = ["forest", "ridge"]')
+
+    def combine(self, state: State) -> Beliefs:
+        probabilities = np.full((state.n_rows, state.n_classes), 1 / state.n_classes)
+        rows = np.union1d(state.labelled, state.votes.rows)
+        with one_thread():
+            second, fitted = self._weighed(state)
+        probabilities[rows] = _posterior(state, rows, second, fitted)
+        rates = error_rates(state.votes, probabilities, fitted.expected_error_rates)
+        return Beliefs(probabilities, rates, tests=_rechecks(state, rates))
+
+    def refined(self, state: State, beliefs: Beliefs, opinion: Floats) -> Beliefs:
+        if n_columns := sum(voter.is_guess for voter in state.votes.voters):
+            second, fitted = self._weighed(state)
+            found = tested(state, beliefs, fitted.of_guesses(n_columns), second.pooled(np.arange(state.n_rows), fitted))
+        else:
+            factors = fit.error_factors if offers(fit := state.fit, WithErrorSpread) else None
+            found = attrs.evolve(beliefs, probabilities=opinion, error_factors=factors)
+        return attrs.evolve(found, error_factors=_error_factors(state, found))
+
+    def _weighed(self, state: State) -> tuple[SecondOpinion, Reliability]:
+        def compute() -> tuple[SecondOpinion, Reliability]:
+            then = state.after(_last_retest(state, state.questions))
+            second = self._second_opinion(then if then.n_classes == state.n_classes else state)
+            return second, self._reliability(state, second)
+
+        return state.recent((self, Reliability), compute)
+
+    def _second_opinion(self, state: State) -> SecondOpinion:
+        """It learns from the votes as the one before it has mended them."""
+
+        def mended() -> Floats:
+            if not len(state.votes.rows):
+                return np.eye(state.n_classes)[state.settled[rows]]
+            then = state.after(_last_retest(state, state.questions - 1))
+            if state.questions and then.n_classes == state.n_classes:
+                return self._targets(state, rows, self._second_opinion(then))
+            first = self._targets(state, rows, SecondOpinion.learned(state, self.members, rows[:0], np.empty(0)))
+            return self._targets(state, rows, SecondOpinion.learned(state, self.members, rows, first))
+
+        def learned() -> SecondOpinion:
+            return SecondOpinion.learned(state, self.members, rows, state.kept(f"targets {self!r}", mended))
+
+        rows = _lessons(state, _MOST_LESSONS)
+        return state.recent((self, SecondOpinion), learned)
+
+    def _targets(self, state: State, rows: Ints, second: SecondOpinion) -> Floats:
+        return _posterior(state, rows, second, self._reliability(state, second))
+
+    def _reliability(self, state: State, second: SecondOpinion) -> Reliability:
+        rows = _lessons(state, _MOST_TESTS)
+        return reliability(state, rows, second.at(rows), *start_weights(self.members))
+
+
+def _lessons(state: State, most: int) -> Ints:
+    """The rows with answers, and then those that only have guesses."""
+    answered = state.labelled[evenly(len(state.labelled), most)]
+    guessed = np.setdiff1d(state.votes.rows, state.labelled)
+    return np.concatenate([answered, guessed[evenly(len(guessed), max(most - len(answered), most // 4))]])
+
+
+def _last_retest(state: State, questions: int) -> int:
+    last, (due, growth) = 0, _RETESTS_WITH_GUESSES if is_guess(state.votes).any() else _RETESTS
+    while due <= questions:
+        last, due = due, int(due * growth)
+    return last
+
+
+def _posterior(state: State, rows: Ints, second: SecondOpinion, fitted: Reliability) -> Floats:
+    posterior, settled = softmax(second.pooled(rows, fitted) + fitted.log_likelihood(rows)), state.settled[rows]
+    posterior[settled >= 0] = np.eye(state.n_classes)[settled[settled >= 0]]
+    return posterior
+
+
+def _rechecks(state: State, rates: Floats) -> Ints:
+    """Random rows that have one vote. A doubtful row would be disputed however good the voters are."""
+    votes, is_bought = state.votes, ~is_guess(state.votes)
+    if (n_bought := int(is_bought.sum())) < _FIRST_RECHECK:
+        return votes.rows[:0]
+    wanted = int(np.sqrt(n_bought) * (_RECHECKS + _RECHECKS_FOR_ERRORS * rates[votes.who[is_bought]].mean()))
+    done = state.questions - len(state.labelled) + len(state.start.labelled)
+    singles = np.flatnonzero((np.bincount(votes.rows[is_bought], minlength=state.n_rows) == 1) & (state.settled < 0))
+    return state.rng("rechecks").permutation(singles)[: max(0, wanted - done)]
+
+
+def _error_factors(state: State, beliefs: Beliefs) -> Floats | None:
+    """The errors among the voted rows and those among the others are uncertain for different reasons."""
+    voted, others = (
+        (1 - state.targets.max(axis=1)).sum(),
+        (1 - beliefs.probabilities[state.unlabelled].max(axis=1)).sum(),
+    )
+    if beliefs.error_factors is None or not voted:
+        return beliefs.error_factors
+    normal = np.random.default_rng(1).permutation(special.ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS))
+    errors = voted * np.exp(_VOTED_SHIFT + _VOTED_SPREAD * normal) + others * np.resize(beliefs.error_factors, _DRAWS)
+    return np.asarray(errors / (voted + others))

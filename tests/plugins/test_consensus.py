@@ -1,0 +1,84 @@
+"""The built-in consensus rules."""
+
+import numpy as np
+import pytest
+
+import suffice
+from helpers import QUICK, blobs, erring
+from suffice.api.probe import Probe
+from suffice_plugins.consensus import _reliability
+
+
+def voted(rows, votes, consensus, **options):
+    crowd = suffice.Labeller("crowd", trusted=False, repeats=9)
+    job = Probe(rows, labellers=crowd, classes=[0, 1, 2], config=QUICK | {"consensus": consensus}, **options)
+    for row, member, label in votes:
+        job.tell(row, suffice.Vote(label, member))
+    return job.state.refitted
+
+
+def crowd_votes(truth, rates):
+    members = [erring(truth, rate, seed) for seed, rate in enumerate(rates)]
+    return [(row, member, answer(row)) for row in range(len(truth)) for member, answer in enumerate(members)]
+
+
+def test_dawid_skene_follows_the_equations():
+    rows, truth = blobs(45)
+    votes = crowd_votes(truth, [0.1, 0.3, 0.3, 0.6])
+    said = np.zeros((45, 4, 3))
+    for vote in votes:
+        said[vote] = 1
+    posterior = said.mean(axis=1)
+    for _ in range(4):
+        confusion = np.einsum("ij,ikl->kjl", posterior, said)
+        confusion /= confusion.sum(axis=2, keepdims=True)
+        posterior = suffice.normalised(posterior.mean(axis=0) * (confusion ** said[:, :, None]).prod(axis=(1, 3)))
+    assert voted(rows, votes, {"name": "dawid_skene", "smoothing": 0, "steps": 4}).targets == pytest.approx(
+        posterior, abs=1e-6
+    )
+
+
+def test_the_majority_wins_and_the_others_do_better_by_weighing_the_voters():
+    rows, truth = blobs(150, spread=1.5)
+    votes = crowd_votes(truth, [0.05, 0.2, 0.65, 0.65, 0.65])
+    states = {
+        name: voted(rows, votes, rule)
+        for name, rule in [("m", "majority"), ("d", "dawid_skene"), ("b", QUICK["consensus"])]
+    }
+    counts = states["m"].votes.counts(150, 3)
+    assert (counts[np.arange(150), states["m"].answers] == counts.max(axis=1)).all()
+    errors = {name: (state.answers != truth).sum() for name, state in states.items()}
+    assert errors["b"] <= errors["d"] < errors["m"]
+    assert states["b"].beliefs.error_rates == pytest.approx([0.05, 0.2, 0.65, 0.65, 0.65], abs=0.09)
+
+
+def test_an_answer_never_vouches_for_itself():
+    """A forest reproduces any label that it has seen, so only one that has not can refute it."""
+    rows, truth = blobs(120, spread=0.5)
+    said = np.where(np.arange(120) % 10 == 0, (truth + 1) % 3, truth)
+    state = voted(
+        rows, [(row, None, label) for row, label in enumerate(said)], {"name": "bayes", "members": ["forest"]}
+    )
+    assert (state.answers != truth).sum() <= 3
+
+
+def test_the_gradient_of_the_likelihood_is_exact(monkeypatch):
+    from scipy import optimize
+
+    rows, truth = blobs(20)
+    state, minimize, gaps = (
+        voted(rows, crowd_votes(truth, [0.1, 0.4]), "majority", guesses=truth[::-1].tolist()[:5] + [None] * 15),
+        optimize.minimize,
+        [],
+    )
+
+    def checking(loss, start, **options):
+        point = np.random.default_rng(0).normal(size=len(start)) / 3
+        gaps.append(optimize.check_grad(lambda each: loss(each)[0], lambda each: loss(each)[1], point))
+        return minimize(loss, start, **options)
+
+    monkeypatch.setattr(optimize, "minimize", checking)
+    _reliability.reliability(
+        state, np.arange(20), np.random.default_rng(0).normal(size=(20, 3, 2)), np.ones(2), np.ones(2)
+    )
+    assert gaps[0] < 1e-4
