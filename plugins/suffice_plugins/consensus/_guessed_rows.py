@@ -80,13 +80,13 @@ def _worth_of_guesses(state: State, first: Beliefs, second_opinion: Floats) -> t
 def _sure_rows(state: State, pooled: Floats, tried: Floats) -> Ints:
     """Random ones, for as long as what they may reveal pays.
 
-    After n sure rows without an error, the next has one with a chance of about 1 / n, and so has that share of the rest.
+    After n sure rows without an error, the next has one with a chance of 1 / n, and then so has that share of them.
     """
     costs, sure = state.costs, state.unlabelled[pooled.max(axis=1)[state.unlabelled] > 1 - _SURE]
     if costs.label is None or costs.error is None or len(state.labelled) < 3 * _TESTS:
         return sure[:0]
     wanted = int(np.sqrt(_WHOLE_KIND * len(sure) * costs.error / costs.label)) - (tried.max(axis=1) > 1 - _SURE).sum()
-    return state.rng("sure rows").permutation(sure)[: max(0, wanted)]
+    return np.asarray(state.rng("sure rows").permutation(sure)[: max(0, wanted)])
 
 
 def _confidence(state: State) -> Floats:

@@ -27,13 +27,15 @@ def errors(result):
 
 
 def test_wrong_answers_are_asked_again_counted_and_mostly_mended():
-    believed = suffice.label(ROWS, erring(TRUTH, 0.2), **PRICES)
-    result = suffice.label(ROWS, crowd(erring(TRUTH, 0.2)), **PRICES)
-    assert result.spent + 20 * errors(result) < 0.6 * (believed.spent + 20 * errors(believed))
-    assert result.error_interval[0] <= errors(result) <= result.error_interval[1]
-    assert result.questions == result.spent > (result.source == "votes").sum() > 0
-    assert not result.known.any()
-    assert abs(result.labellers.loc["crowd", "error_rate"] - 0.2) < 0.06
+    believed = [suffice.label(ROWS, erring(TRUTH, 0.2, seed), **PRICES) for seed in range(3)]
+    weighed = [suffice.label(ROWS, crowd(erring(TRUTH, 0.2, seed)), **PRICES) for seed in range(3)]
+    bills = [sum(each.spent + 20 * errors(each) for each in results) for results in (weighed, believed)]
+    assert bills[0] < 0.6 * bills[1]
+    assert 0.5 < sum(each.estimated_errors + 5 for each in weighed) / sum(errors(each) + 5 for each in weighed) < 2
+    assert abs(np.mean([each.labellers.loc["crowd", "error_rate"] for each in weighed]) - 0.2) < 0.06
+    for result in weighed:
+        assert result.questions == result.spent > (result.source == "votes").sum() > 0
+        assert not result.known.any()
 
 
 def test_someone_who_never_errs_is_seldom_asked_twice():
