@@ -13,7 +13,6 @@ SETS = ["adult", "digits", "letter", "mammography", "pendigits", "satimage", "se
 MEMBERS = {
     "extra trees": "forest",
     "boosted trees": "boosting",
-    "logistic regression": "logistic",
     "ridge": "ridge",
     "ridge on learned directions": {"name": "ridge", "metric": "gradients", "noise": 0.03, "kernel": "matern"},
     "ridge on weighted columns": {"name": "ridge", "metric": "relevance", "noise": 0.03, "kernel": "matern"},

@@ -28,7 +28,6 @@ from suffice_plugins.classifiers._panel import Panel, start_weights
 from suffice_plugins.classifiers._trials import trials
 from suffice_plugins.classifiers.boosting import Boosting
 from suffice_plugins.classifiers.forest import Forest
-from suffice_plugins.classifiers.logistic import Logistic
 from suffice_plugins.classifiers.ridge import Ridge
 from suffice_plugins.classifiers.spreading import Spreading
 from suffice_plugins.estimators.softmax import Softmax, softmax
@@ -36,7 +35,6 @@ from suffice_plugins.estimators.softmax import Softmax, softmax
 _MEMBERS = (
     Forest(),
     Boosting(),
-    Logistic(),
     Ridge(),
     Ridge(metric="gradients", noise=0.03, kernel="matern"),
     Ridge(metric="relevance", noise=0.03, kernel="matern"),
