@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from suffice.base.errors import PluginError as PluginError
     from suffice.base.errors import SufficeError as SufficeError
     from suffice.base.progress import progress as progress
+    from suffice.engine.asking import Meter as Meter
+    from suffice.engine.asking import Question as Question
+    from suffice.engine.asking import TryLater as TryLater
     from suffice.engine.audit import AuditStatus as AuditStatus
     from suffice.engine.betting import AuditPlan as AuditPlan
     from suffice.engine.costs import Costs as Costs
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     from suffice.engine.protocols import Features as Features
     from suffice.engine.protocols import Fit as Fit
     from suffice.engine.protocols import Loss as Loss
+    from suffice.engine.protocols import Oracle as Oracle
     from suffice.engine.protocols import ProbabilityEstimator as ProbabilityEstimator
     from suffice.engine.protocols import StoppingCriterion as StoppingCriterion
     from suffice.engine.protocols import Utility as Utility
@@ -59,6 +63,7 @@ else:
         "api.result": "Result",
         "base.arrays": "Floats Ints Matrix normalised",
         "tables.columns": "column_kinds",
+        "engine.asking": "Meter Question TryLater",
         "engine.audit": "AuditStatus",
         "engine.betting": "AuditPlan",
         "engine.costs": "Costs",
@@ -67,7 +72,8 @@ else:
         "base.progress": "progress",
         "engine.parts": "component",
         "engine.protocols": (
-            "AuditPolicy Classifier Consensus Features Fit Loss ProbabilityEstimator StoppingCriterion Utility View"
+            "AuditPolicy Classifier Consensus Features Fit Loss Oracle "
+            "ProbabilityEstimator StoppingCriterion Utility View"
         ),
         "engine.state": "State",
         "engine.values": "Encoding Outputs RankOne Step Unit Verdict",

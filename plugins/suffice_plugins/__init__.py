@@ -7,6 +7,7 @@ from suffice_plugins.consensus import bayes, dawid_skene, majority
 from suffice_plugins.estimators import dirichlet, own, probit, share, softmax
 from suffice_plugins.features import auto, embedding, none, vectors
 from suffice_plugins.losses import decisions, outputs
+from suffice_plugins.oracles import llm
 from suffice_plugins.stopping import all as agreement
 from suffice_plugins.stopping import (
     bad_luck,
@@ -110,4 +111,5 @@ def suffice_plugin() -> suffice.Plugin:
         },
         audits={"thrifty": thrifty.Thrifty},
         consensus={"bayes": bayes.Bayes, "majority": majority.Majority, "dawid_skene": dawid_skene.DawidSkene},
+        oracles={"llm": llm.Llm},
     )

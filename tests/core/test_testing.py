@@ -26,6 +26,7 @@ EXPECTED = {
     "stopping": IN_A_LOOP,
     "features": FOR_ALL | {"new_rows"},
     "loss": FOR_ALL,
+    "oracle": {"frozen_settings", "config_round_trip", "valid_replies", "odd_rows"},
 }
 CALLS = itertools.count()
 
@@ -84,6 +85,8 @@ def consensus(probabilities):
 
 
 BROKEN = {
+    "valid_replies": broken("oracle", "answer", lambda question, meter: "green"),
+    "odd_rows": broken("oracle", "answer", lambda question, meter: next(iter(question.cells)) and None),
     "agreeing_votes": consensus(lambda counts: 1 / (counts + 1)),
     "a_voter_who_errs": consensus(lambda counts: counts + 1),
     "frozen_settings": utility(lambda state, rows: rows * 1.0, frozen=False),

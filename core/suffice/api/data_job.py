@@ -47,7 +47,8 @@ def job_on(data: Any, options: Options, path: object) -> Job:
                 assembly.pool.notes.add("This job was begun with guesses, which it does not store. Pass them again.")
             classes = [storable(each) for each in assembly.pool.target.declared] or None
             store.save_settings({**plain, "config": assembly.config, "classes": classes, "guess": guessed})
-        return Job(assembly, StoredJournal(assembly, store, identity))
+        journal = StoredJournal(assembly, store, identity)
+        return Job(journal.assembly, journal)
 
 
 def _is_of_a_file(stored: dict[str, Any]) -> bool:

@@ -59,7 +59,7 @@ class Job:
         self._latest: tuple[int, Engine] | None = None
         self.n_rows, self.target, self.notes, self.costs = pool.n_rows, pool.target, pool.notes, pool.costs
         self.n_brought, self.can_stop = len(assembly.brought), bool(assembly.start.goals)
-        self.roster = pool.roster
+        self.roster, self.data = pool.roster, pool.data
 
     def __enter__(self) -> Self:
         return self

@@ -69,6 +69,6 @@ def _checked(oracle: object) -> Oracles:
             "oracle must be a function from a row's position to its label, such as truth.__getitem__, or a "
             "suffice.Labeller, or a list of Labellers."
         )
-    if mute := [each.name for each in listed if not callable(each.oracle)]:
+    if mute := [each.name for each in listed if each.oracle is None]:
         raise InputError(f"The labeller {mute[0]!r} has no function as its oracle. Give it one, or use a Loop.")
     return listed

@@ -28,6 +28,7 @@ class Labeller:
     Attributes:
         name: What `by` calls it.
         oracle: For `label`: takes a row's position, and returns a label, a `Vote`, or None for no answer.
+            Or a component of the kind `oracles`, written as in a config.
         cost: The price of one answer. By default it is the label cost.
         trusted: Whether its answer settles a row. Otherwise it is a vote, and its reliability is learned.
         repeats: How often it may be asked about one row.

@@ -3,13 +3,14 @@
 import collections
 import contextlib
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from typing import Any
 
 import attrs
 
 from suffice.api.job import Job
 from suffice.api.labellers import Labeller, Vote
+from suffice.api.machines import Machine, questions_on, unanswered, usage
 from suffice.api.result import Result
 from suffice.base.errors import InputError, SufficeError, listing
 from suffice.engine.roster import UNNAMED
@@ -29,7 +30,7 @@ _FATES = {
 def run(job: Job, oracles: Oracles, after_each: Callable[[], object] = lambda: None) -> Result:
     """Ask and tell until the advice is to stop."""
     if isinstance(oracles, list):
-        lines = {each.name: _Line(job, each.name, each.oracle, each.batch) for each in oracles}
+        lines = {each.name: _Line.of(job, each) for each in oracles}
     else:
         lines = {UNNAMED: _Line(job, UNNAMED, oracles)}
     largest_batch = max(line.batch or 1 for line in lines.values())
@@ -60,7 +61,7 @@ class _Line:
 
     job: Job
     name: str
-    oracle: Callable[[Any], Any]
+    oracle: Callable[[Any], Any] | Machine
     batch: int | None = None
     unanswered: list[int] = attrs.field(factory=list)
     unstored: dict[int, Any] = attrs.field(factory=dict)
@@ -69,21 +70,26 @@ class _Line:
         factory=lambda: collections.defaultdict(collections.Counter)
     )
 
+    @staticmethod
+    def of(job: Job, labeller: Labeller) -> "_Line":
+        if callable(labeller.oracle):
+            return _Line(job, labeller.name, labeller.oracle, labeller.batch)
+        machine = Machine(labeller.oracle, questions_on(job.data, job.target.choices(job.target.declared)))
+        return _Line(job, labeller.name, machine, labeller.batch or machine.workers)
+
     def ask(self, rows: list[int], after_each: Callable[[], object]) -> None:
         """Every usable reply is stored before a fault of the oracle, or of another reply, comes out."""
         self._put.update(rows)
         refusals = []
-        try:
-            for row, reply in zip(rows, self._replies(rows), strict=False):
-                self.unstored[row] = reply
-        finally:
-            for row, reply in list(self.unstored.items()):
-                try:
-                    self._store(row, reply)
-                    del self.unstored[row]
-                    after_each()
-                except InputError as error:
-                    refusals.append(error)
+        for row, reply in self._replies(rows):
+            self.unstored[row] = reply
+            try:
+                self._store(row, reply)
+            except InputError as error:
+                refusals.append(error)
+                continue
+            del self.unstored[row]
+            after_each()
         if refusals:
             raise refusals[0]
 
@@ -103,6 +109,8 @@ class _Line:
         return result
 
     def report(self) -> None:
+        if isinstance(self.oracle, Machine):
+            self.job.notes.add(f"The {self._title}: {usage(self.oracle.meter)} {unanswered(self.oracle.meter)}".strip())
         for fate, replies in self._odd_replies.items():
             examples = listing((f"{each!r:.80}" for each in replies), 5)
             self.job.notes.add(
@@ -115,16 +123,28 @@ class _Line:
     def _title(self) -> str:
         return f"labeller {self.name}" if self.name else "oracle"
 
-    def _replies(self, rows: list[int]) -> Iterable[Any]:
-        if self.batch is None:
-            yield self.oracle(rows[0])
-            return
-        replies = self.oracle(list(rows))
+    def _replies(self, rows: list[int]) -> Iterator[tuple[int, Any]]:
+        if isinstance(self.oracle, Machine):
+            left = set(rows)
+            for row, reply in self.oracle.replies(rows):
+                left.remove(row)
+                yield row, reply
+            yield from ((row, None) for row in rows if row in left)
+        elif self.batch is None:
+            yield rows[0], self.oracle(rows[0])
+        else:
+            yield from self._batch_replies(rows, self.oracle(list(rows)))
+
+    def _batch_replies(self, rows: list[int], replies: Any) -> Iterator[tuple[int, Any]]:
         is_list = isinstance(replies, Iterable) and not isinstance(replies, str | Mapping)
         count = len(replies) if isinstance(replies, Sized) else 0
-        if is_list and (count == len(rows) or not isinstance(replies, Sized)):
-            for count, reply in enumerate(replies, 1):  # noqa: B007  (a generator may stop short)
-                yield reply
+        if is_list and count == len(rows):
+            self.unstored |= dict(zip(rows, replies, strict=True))  # they are paid for, whatever happens next
+            yield from zip(rows, replies, strict=True)
+        elif is_list and not isinstance(replies, Sized):
+            for row, reply in zip(rows, replies, strict=False):
+                count += 1
+                yield row, reply
         if not is_list or count != len(rows):
             got = f"{count:,} replies" if is_list else f"a {type(replies).__name__}"
             error = InputError(
@@ -140,7 +160,7 @@ class _Line:
         label, fate = (None, "taken") if said is None else job.target.reply(said, job.classes)
         if fate == "new" and self.name != UNNAMED:
             label, fate = None, "set aside"
-        if fate != "taken":
+        if fate != "taken" and not (fate == "matched" and isinstance(self.oracle, Machine)):  # it can reply only texts
             self._odd_replies[fate][said] += 1
         if label is not None:
             job.tell(row, attrs.evolve(vote, label=label), self.name)

@@ -12,6 +12,7 @@ import numpy as np
 
 from suffice.api.assembly import Assembly
 from suffice.api.journal import Journal
+from suffice.api.stored_guesses import stored_guesses, with_guesses
 from suffice.base.errors import InputError
 from suffice.engine.events import Answer, Event, Freeze, SampleSize, Skip
 from suffice.engine.state import State
@@ -29,8 +30,10 @@ _REFIT_DRIFT = 0.1  # the share of labels that another release's model may chang
 
 class StoredJournal(Journal):
     def __init__(self, assembly: Assembly, store: Store, identity: Identity) -> None:
-        super().__init__(assembly.history())
         self.store, self.identity, self.names = store, identity, Names(store, identity)
+        self.guesses = stored_guesses(store, self.names)
+        self.assembly = assembly = with_guesses(assembly, self.guesses)
+        super().__init__(assembly.history())
         self.cache = Cache(store.database, _scope(assembly, identity))
         self._lock, self._pool, self._depth = store.database.lock, assembly.pool, 0
         self._declared = {storable(label): label for label in (*assembly.guessed, *assembly.pool.target.declared)}
@@ -58,6 +61,14 @@ class StoredJournal(Journal):
             with self.writing():
                 self.store.keep(self.names.snapshots(each.row for each in events if isinstance(each, Answer | Skip)))
                 self.store.append(lines)
+
+    def store_guess(self, name: str, row: int, label: Label | None, confidence: float | None) -> None:
+        """It counts from the job's next opening on."""
+        signature = {"labeller": name} | ({} if confidence is None else {"confidence": confidence})
+        value, content = None if label is None else storable(label), f"{self.identity.contents[row]:016x}"
+        with self.store.database.writing():
+            self.store.keep(self.names.snapshots([row]))
+            self.store.append([Line("guess", self.names.of(row), value, content, signature=signature)])
 
     def take_back(self, ids: Collection[int]) -> None:
         self.store.append(Line("undo", self._line(self.in_force[key]).row_id, key) for key in ids)

@@ -12,10 +12,24 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from suffice.base.errors import InputError, SufficeError, unknown
-from suffice.cli import answer, audit, bench, demo, export, inspect, label, next, plugins, review, simulate, status
+from suffice.cli import (
+    answer,
+    audit,
+    bench,
+    demo,
+    export,
+    guess,
+    inspect,
+    label,
+    next,
+    plugins,
+    review,
+    simulate,
+    status,
+)
 from suffice.cli.output import one_line, say
 
-_COMMANDS = (demo, inspect, label, next, answer, status, review, audit, export, simulate, bench, plugins)
+_COMMANDS = (demo, inspect, guess, label, next, answer, status, review, audit, export, simulate, bench, plugins)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     summary = "Write the folder suffice-NAME: a package with a working component and its tests."
     new = actions.add_parser("new", help=summary, description=summary)
     new.add_argument("name", metavar="NAME", help="the name of the component")
-    kinds = ("utility", "classifier", "estimator", "stopping", "loss", "features", "audit", "consensus")
+    kinds = ("utility", "classifier", "estimator", "stopping", "loss", "features", "audit", "consensus", "oracle")
     new.add_argument("--kind", choices=kinds, default="utility", help="what to write (default: utility)")
     summary = "Check that an installed component keeps the contract."
     check = actions.add_parser("check", help=summary, description=summary)

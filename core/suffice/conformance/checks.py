@@ -14,6 +14,7 @@ from suffice.base.arrays import Floats, normalised
 from suffice.base.errors import InputError
 from suffice.conformance.consensus import a_voter_who_errs, agreeing_votes
 from suffice.conformance.offers import fit_offers
+from suffice.conformance.oracles import odd_rows, valid_replies
 from suffice.conformance.subject import N_ROWS, POINTS, TRUTH, Subject, expect, same
 from suffice.engine.protocols import Classifier
 from suffice.engine.state import State
@@ -173,7 +174,9 @@ def new_rows(subject: Subject) -> None:
 
 
 CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [
-    *((check, tuple(KINDS)) for check in (frozen_settings, config_round_trip, shapes, determinism, unchanged_inputs)),
+    *((check, tuple(KINDS)) for check in (frozen_settings, config_round_trip)),
+    *((check, (*_IN_A_LOOP, "loss", "features")) for check in (shapes, determinism, unchanged_inputs)),
+    *((check, ("oracle",)) for check in (valid_replies, odd_rows)),
     *((check, _IN_A_LOOP) for check in (cold_start, one_class, late_class, sparse_features, no_hidden_state)),
     (probabilities, ("estimator",)),
     (candidate_subset, ("utility",)),
@@ -189,8 +192,8 @@ def ordinary_use(subject: Subject, check: Callable[[Subject], None]) -> None:
     """The component without whatever `check` is about. A failure here is none of that check's business."""
     if check is late_class:  # undeclared classes leave room for a late one already
         subject.output(subject.job(subject.make(), classes=[0, 1]))
-    elif check is not shapes:
-        shapes(subject)
+    elif check not in (shapes, valid_replies):
+        (valid_replies if subject.kind == "oracle" else shapes)(subject)
 
 
 @attrs.frozen

@@ -5,7 +5,9 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
-Kind: TypeAlias = Literal["utility", "classifier", "estimator", "stopping", "loss", "features", "audit", "consensus"]
+Kind: TypeAlias = Literal[
+    "utility", "classifier", "estimator", "stopping", "loss", "features", "audit", "consensus", "oracle"
+]
 
 _KIND_KEY = "suffice_kind"
 

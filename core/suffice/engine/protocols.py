@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 if TYPE_CHECKING:
     from suffice.base.arrays import Floats, Ints, Matrix
+    from suffice.engine.asking import Meter, Question
     from suffice.engine.audit import AuditStatus
     from suffice.engine.state import State
     from suffice.engine.values import Encoding, Verdict
@@ -139,4 +140,21 @@ class Consensus(Protocol):
 
         The state's `answers`, `labels`, `targets` and `fit` follow from the result, so it cannot read them. For the
         model's opinion, fit it with `state.imagine` on rows other than those that it is to judge.
+        """
+
+
+class Oracle(Protocol):
+    """Answers rows by itself, as a language model does.
+
+    Optional members:
+
+    - `workers`: how many threads may call `answer` at a time. Without it, one does.
+    - `identity`: the name of its guesses in a job. Without it, any change of a setting makes another labeller.
+    - `preview(question) -> str`: what it would send, for `--dry-run`.
+    """
+
+    def answer(self, question: Question, meter: Meter) -> Any:
+        """One of the classes, a `Vote`, or None for no answer.
+
+        Raise `TryLater` to leave this row for another run, and `InputError` to end the run.
         """

@@ -14,6 +14,7 @@ from suffice import Verdict
 from suffice.api.assembly import assemble
 from suffice.api.job import Advice, Job
 from suffice.api.labellers import checked_name
+from suffice.api.stored_guesses import Replies
 from suffice.api.stored_journal import StoredJournal
 from suffice.base.arrays import Ints
 from suffice.files.file_checks import checked_order, contradictions, refuse_gaps_as_class
@@ -56,7 +57,8 @@ class FileJob(Job):
             store.save_settings({**pile.settings, "config": config, "columns": pile.columns, "order": order})
             self._stored = StoredJournal(assembly, store, identity)
             on_failure.pop_all()
-        super().__init__(assembly, self._stored)
+        super().__init__(self._stored.assembly, self._stored)
+        self.store_guess = self._stored.store_guess
         self.store, self.names, self.preview, self.path = (
             store,
             self._stored.names,
@@ -96,6 +98,9 @@ class FileJob(Job):
             if name in self.labellers
             else next((each for each in self.labellers if each.casefold() == name.casefold()), name)
         )
+
+    def guesses_of(self, name: str) -> Replies:
+        return self._stored.guesses.get(name, {})
 
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         """Within it no other thread or process can write to the job."""

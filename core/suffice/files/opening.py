@@ -3,7 +3,10 @@
 import contextlib
 import os
 import shlex
+import shutil
 import subprocess
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from suffice.base.errors import InputError
@@ -38,6 +41,19 @@ def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool)
             raise
         pile = former
     return FileJob(pile.say_notes(), job_path)
+
+
+@contextlib.contextmanager
+def rehearsal(path: Path, job_path: Path | None, is_wanted: bool) -> Iterator[Path | None]:
+    """The path of a copy of the job, for a command that must leave no trace."""
+    if not is_wanted:
+        yield job_path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in ("", "-wal"):
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copyfile(f"{_job_path(path, job_path)}{suffix}", Path(folder, f"job{suffix}"))
+        yield Path(folder, "job")
 
 
 def command(name: str, path: Path, job_path: Path | None, *more: object) -> str:

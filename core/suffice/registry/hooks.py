@@ -22,6 +22,7 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "features": ("features", "encode"),
     "audit": ("audits", "is_due"),
     "consensus": ("consensus", "combine"),
+    "oracle": ("oracles", "answer"),
 }
 
 hookimpl = pluggy.HookimplMarker("suffice")
@@ -42,6 +43,7 @@ class Plugin:
         features: Classes that follow `Features`.
         audits: Classes that follow `AuditPolicy`.
         consensus: Classes that follow `Consensus`.
+        oracles: Classes that follow `Oracle`.
     """
 
     api: int
@@ -53,6 +55,7 @@ class Plugin:
     features: Factories = attrs.field(factory=dict)
     audits: Factories = attrs.field(factory=dict)
     consensus: Factories = attrs.field(factory=dict)
+    oracles: Factories = attrs.field(factory=dict)
 
 
 @pluggy.HookspecMarker("suffice")

@@ -24,7 +24,7 @@ class Line:
     `value` is an answer's label, the id of the event that an undo takes back, an audit's labels or its size.
     """
 
-    kind: Literal["answer", "skip", "undo", "freeze", "sample"]
+    kind: Literal["answer", "skip", "undo", "freeze", "sample", "guess"]
     row_id: str | None = None
     value: Any = None
     content: str | None = None  # a hash of the row as it was when answered
@@ -40,7 +40,14 @@ class Line:
 
 
 # The kinds of event, and what each one's value may be.
-KINDS: dict[str, Any] = {"answer": str | int | float, "skip": type(None), "undo": int, "freeze": dict, "sample": int}
+KINDS: dict[str, Any] = {
+    "answer": str | int | float,
+    "skip": type(None),
+    "undo": int,
+    "freeze": dict,
+    "sample": int,
+    "guess": str | int | float | None,
+}
 # What an answer or a skip may say of who gave it, and how.
 SIGNATURE: dict[str, Any] = {"labeller": str, "member": str, "confidence": float, "turn": int, "is_prompted": bool}
 _SETTINGS: dict[str, Any] = {
@@ -89,13 +96,21 @@ class Store:
                     self.database.need_format(2)
                 connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", changed)
 
-    def lines(self, after: int = 0) -> list[Line]:
-        """An event of a kind that this release does not know comes without its value."""
-        query = "SELECT kind, row_id, value, content, preview, source, id, time FROM events WHERE id > ? ORDER BY id"
+    def lines(self, after: int = 0, are_guesses: bool = False) -> list[Line]:
+        """The guesses, or all other events. One of a kind that this release does not know comes without its value."""
+        wanted = "events.id > ? AND (kind = 'guess') = ?"
+        query = f"SELECT kind, row_id, value, content, preview, source, id, time FROM events WHERE {wanted} ORDER BY id"
         with self.database.reading() as connection, self.explaining_damage():
-            rows = connection.execute(query, (after,)).fetchall()
+            rows = connection.execute(query, (after, are_guesses)).fetchall()
             is_signed = rows and self._has_table("signatures")
-            signed = connection.execute("SELECT id, value FROM signatures WHERE id > ?", (after,)) if is_signed else ()
+            signed = (
+                connection.execute(
+                    f"SELECT id, signatures.value FROM signatures JOIN events USING (id) WHERE {wanted}",
+                    (after, are_guesses),
+                )
+                if is_signed
+                else ()
+            )
             signatures = {key: _signature(key, text) for key, text in signed}
             return [
                 Line(kind, row_id, _value(key, kind, value), content, preview, seat, key, at, signatures.get(key, {}))
@@ -141,7 +156,8 @@ class Store:
                 if event.signature:
                     connection.execute(SIGNATURES)
                     connection.execute("INSERT INTO signatures VALUES (?, ?)", (last, json.dumps(event.signature)))
-                connection.execute("DELETE FROM holds WHERE row_id = ?", (event.row_id,))
+                if event.kind != "guess":
+                    connection.execute("DELETE FROM holds WHERE row_id = ?", (event.row_id,))
         return last
 
     def holds(self) -> dict[str, str]:

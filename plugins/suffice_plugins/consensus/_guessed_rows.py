@@ -84,7 +84,7 @@ def _sure_rows(state: State, pooled: Floats, tried: Floats) -> Ints:
     """
     costs, sure = state.costs, state.unlabelled[pooled.max(axis=1)[state.unlabelled] > 1 - _SURE]
     if costs.label is None or costs.error is None or len(state.labelled) < 3 * _TESTS:
-        return sure[:0]
+        return np.empty(0, dtype=np.intp)
     wanted = int(np.sqrt(_WHOLE_KIND * len(sure) * costs.error / costs.label)) - (tried.max(axis=1) > 1 - _SURE).sum()
     return np.asarray(state.rng("sure rows").permutation(sure)[: max(0, wanted)])
 

@@ -1,0 +1,117 @@
+"""Puts rows to a component of the kind `oracles`, several at a time."""
+
+import queue
+import threading
+import types
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from scipy import sparse
+
+from suffice.base.errors import InputError, PluginError, SufficeError
+from suffice.engine.asking import Meter, NoMoreCalls, Question, TryLater
+from suffice.registry.components import build
+from suffice.registry.discovery import Registry
+from suffice.tables.columns import column_kinds
+from suffice.tables.table import cell_text
+
+_MOST_FAILURES = 8  # rows in a row that must be left for later, before the server counts as down
+
+
+class Machine:
+    """An oracle for one run. `n_failed` rows were left for a later one."""
+
+    def __init__(self, spec: object, question_on: Callable[[int], Question], most_calls: int | None = None) -> None:
+        self.oracle, self.meter = build(Registry(), "oracle", spec), Meter(most_calls)
+        self.workers, self.question_on = int(getattr(self.oracle, "workers", 1)), question_on
+        self.failure: TryLater | None = None
+        self.n_failed, self._failures_in_a_row, self._has_replied = 0, 0, False
+
+    @property
+    def name(self) -> str:
+        """The same for as long as it would give the same answers."""
+        own = getattr(self.oracle, "identity", None)
+        return own or f"{type(self.oracle).__name__.lower()} {zlib.crc32(repr(self.oracle).encode()):08x}"
+
+    def replies(self, rows: Iterable[int]) -> Iterator[tuple[int, Any]]:
+        """As they arrive. A row goes out only when an earlier reply has been dealt with, so a kill loses few.
+
+        After a fault, the replies that are still on their way come first.
+        """
+        waiting, n_out, fault = iter(rows), 0, None
+        arrived = queue.SimpleQueue[tuple[int, Any]]()
+        try:
+            while True:
+                # The first goes alone, so that a wrong key or model costs one request.
+                while not fault and n_out < (self.workers if self._has_replied else 1):
+                    if (row := next(waiting, None)) is None:
+                        break
+                    threading.Thread(target=self._ask, args=(row, self.question_on(row), arrived), daemon=True).start()
+                    n_out += 1
+                if not n_out:
+                    break
+                (row, reply), n_out = arrived.get(), n_out - 1
+                if isinstance(reply, BaseException):
+                    fault = fault or self._ends_the_run(reply)
+                else:
+                    self._has_replied, self._failures_in_a_row = True, 0
+                    yield row, reply
+        finally:
+            if n_out:
+                self.meter.end()
+        if fault and not isinstance(fault, NoMoreCalls):
+            raise fault
+
+    def _ends_the_run(self, error: BaseException) -> BaseException | None:
+        if isinstance(error, TryLater):
+            self.failure, self.n_failed, self._failures_in_a_row = error, self.n_failed + 1, self._failures_in_a_row + 1
+            if self._failures_in_a_row < _MOST_FAILURES:
+                return None
+        self.meter.end()
+        return error
+
+    def _ask(self, row: int, question: Question, arrived: "queue.SimpleQueue[tuple[int, Any]]") -> None:
+        try:
+            arrived.put((row, self.oracle.answer(question, self.meter)))
+        except SufficeError as error:
+            arrived.put((row, error))
+        except BaseException as error:
+            fault = PluginError(f"The oracle {type(self.oracle).__name__} raised {type(error).__name__}: {error}.")
+            fault.__cause__ = error
+            arrived.put((row, fault))
+
+
+def questions_on(data: Any, classes: Sequence[str], written: pd.DataFrame | None = None) -> Callable[[int], Question]:
+    """`written` has the cells as a file spells them."""
+    if len(classes) < 2:
+        raise InputError("An oracle chooses among the classes, so declare two or more of them.")
+    if sparse.issparse(data):
+        raise InputError("An oracle cannot read a sparse matrix. Pass the texts or the table that it was made from.")
+    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame({"text": data} if isinstance(data, list) else data)
+    kinds = {name: kind for name, kind in column_kinds(frame).items() if kind not in ("id", "ignored")}
+    if not kinds:
+        raise InputError("No column is left to show to the oracle. Mark one as a text, with --kind COLUMN=text.")
+
+    def question_on(row: int) -> Question:
+        cells, images = dict[str, str](), dict[str, Path]()
+        for name, kind in kinds.items():
+            if kind == "image":  # its path may give the class away
+                images |= {} if pd.isna(path := frame[name].iloc[row]) else {str(name): Path(path)}
+            elif text := cell_text((frame if written is None else written)[name].iloc[row]):
+                cells[str(name)] = text
+        return Question(types.MappingProxyType(cells), types.MappingProxyType(images), tuple(classes))
+
+    return question_on
+
+
+def usage(meter: Meter) -> str:
+    tokens = ", ".join(f"{count:,} {kind}" for kind, count in meter.tokens.items()) or "none reported"
+    return f"Calls: {meter.calls:,}. Tokens: {tokens}."
+
+
+def unanswered(meter: Meter) -> str:
+    causes = ", ".join(f"{count:,} {cause}" for cause, count in meter.unanswered.most_common())
+    return causes and f"No answer on {meter.unanswered.total():,} row(s): {causes}."

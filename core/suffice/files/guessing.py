@@ -1,0 +1,58 @@
+"""Has an oracle guess the label of every row, into the job."""
+
+import attrs
+
+from suffice import Vote
+from suffice.api.machines import Machine, questions_on
+from suffice.api.oracle import OUTAGE
+from suffice.base.errors import InputError
+from suffice.base.progress import counter, remark
+from suffice.files.job import FileJob
+from suffice.targets.base import as_label
+
+
+@attrs.frozen
+class Guessing:
+    job: FileJob
+    machine: Machine
+    rows: list[int]  # those that have no reply yet
+
+    @staticmethod
+    def of(job: FileJob, spec: object, most_calls: int | None, again: bool) -> "Guessing":
+        pile = job.pile
+        data, classes = pile.data_and_options(None)[0], job.target.choices(job.classes)
+        if len(classes) < 2:
+            raise InputError("The model needs the classes to choose from. Name them with --classes.")
+        named = pile.settings.get("kinds", {})
+        hidden = [name for name in data if str(name).casefold() == "label" and name not in named]
+        for name in hidden:
+            remark(f"The column {name!r} is not sent, since it may hold the answer. To send it: --kind {name}=text")
+        machine = Machine(spec, questions_on(data.drop(columns=hidden), classes, pile.table.cells), most_calls)
+        done = {row for row, (label, _) in job.guesses_of(machine.name).items() if label is not None or not again}
+        return Guessing(job, machine, [row for row in range(job.n_rows) if row not in done])
+
+    def run(self) -> tuple[int, int]:
+        """Returns how many replies were stored, and how many of them are guesses."""
+        job, machine, n_stored, n_guessed = self.job, self.machine, 0, 0
+        with counter("Guessing", len(self.rows), "row") as bar:
+            for row, reply in machine.replies(self.rows):
+                vote = reply if isinstance(reply, Vote) else Vote(reply)
+                said = as_label(vote.label)
+                label = None if said is None else job.target.guess(said, job.classes)
+                if said is not None and label not in job.classes:
+                    label = None
+                    machine.meter.no_answer("named no class")
+                job.store_guess(machine.name, row, label, vote.confidence)
+                n_stored, n_guessed = n_stored + 1, n_guessed + (label is not None)
+                bar.update()
+                if n_stored == OUTAGE and not n_guessed:
+                    machine.meter.end()
+        if OUTAGE <= n_stored < len(self.rows) and not n_guessed:
+            causes = ", ".join(machine.meter.unanswered)
+            raise InputError(
+                f"None of the first {OUTAGE} replies was an answer ({causes}), so the run ended. Change the "
+                "instructions or the model. --again asks about those rows once more."
+            )
+        if machine.failure and not n_stored:
+            raise machine.failure
+        return n_stored, n_guessed
