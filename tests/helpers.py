@@ -131,16 +131,20 @@ class Server:
             response = connection.getresponse()
             return response.status, response.read()
 
-    def post(self, action, tab="test", **body):
-        status, content = self.request(
-            "POST", f"/api/{action}", json.dumps({"tab": tab, **body}), X_Suffice_Token=self.token
-        )
+    def attempt(self, action, token, tab="test", **body):
+        return self.request("POST", f"/api/{action}", json.dumps({"tab": tab, **body}), X_Suffice_Token=token)
+
+    def invite(self, name):
+        return self.post("invite", name=name)["link"].partition("token=")[2]
+
+    def post(self, action, tab="test", token=None, **body):
+        status, content = self.attempt(action, token or self.token, tab, **body)
         assert status == 200, content
         return json.loads(content)
 
-    def view_with_row(self, tab="test"):
-        wait_for(lambda: self.post("view", tab)["row"])
-        return self.post("view", tab)
+    def view_with_row(self, tab="test", token=None):
+        wait_for(lambda: self.post("view", tab, token)["row"])
+        return self.post("view", tab, token)
 
     def kill(self):
         self.process.kill()

@@ -1,5 +1,7 @@
 """From the user's data and options to what the engine runs on."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -9,17 +11,21 @@ from suffice.api import inputs
 from suffice.api.costs import checked_cost_matrix, checked_prices
 from suffice.api.guesses import checked_guesses
 from suffice.base.options import Options
+from suffice.base.progress import Notes
 from suffice.engine.auditor import Promise
+from suffice.engine.costs import CostTable
 from suffice.engine.engine import Engine
 from suffice.engine.goals import goals_for
 from suffice.engine.history import History
+from suffice.engine.memory import Memory
 from suffice.engine.pool import Pool
-from suffice.engine.roster import require_trust
+from suffice.engine.roster import Roster, require_trust
 from suffice.engine.values import Encoding
 from suffice.registry.config import resolve
 from suffice.registry.discovery import Registry
 from suffice.targets import target_for
-from suffice.targets.base import Label
+from suffice.targets.base import Label, Target
+from suffice.targets.renames import Renames
 
 
 @attrs.frozen(eq=False)
@@ -32,43 +38,59 @@ class Assembly:
     config: dict[str, Any]
     encoding: Encoding
     index: pd.Index | None
+    renames: Renames
+    renamed: Callable[[Renames], "Assembly"]  # the same under other names, with nothing encoded anew
 
     @property
     def pool(self) -> Pool:
         return self.start.pool
 
     def history(self) -> History:
-        return History(self.pool.target.declared, self.guessed, self.brought, self.pool.setup.refit, self.pool.roster)
+        return History(self.pool.target, self.guessed, self.brought, self.pool.setup.refit, self.pool.roster)
 
 
-def assemble(data: Any, options: Options) -> Assembly:
-    rows, target, cost_table = inputs.checked_data(data), target_for(options), None
-    brought = inputs.brought_labels(options.labels, data, target)
+def assemble(data: Any, options: Options, renames: Renames = Renames()) -> Assembly:  # noqa: B008
+    rows = inputs.checked_data(data)
     costs, roster = checked_prices(options, rows, inputs.n_rows_of(rows))
-    if options.cost_matrix is not None:
-        cost_table, classes = checked_cost_matrix(options.cost_matrix, target.declared, set(brought.values()))
-        target = target_for(attrs.evolve(options, classes=classes))
-    seed = inputs.whole_number("seed", options.seed, 0)
+    seed, promise = inputs.whole_number("seed", options.seed, 0), _promise(options, roster)
     if options.max_questions is not None:
         inputs.whole_number("max_questions", options.max_questions, 0)
+    index, notes, shared = data.index if isinstance(data, pd.DataFrame | pd.Series) else None, Notes(), dict[Any, Any]()
+    config = resolve(options.config, Registry())
+    setup, encoded = config.setup, functools.cache(lambda: inputs.encode(config.setup, rows))
+
+    def named(renames: Renames) -> Assembly:
+        target, brought, cost_table = _labels_and_costs(data, options, renames)
+        guesses = checked_guesses(options.guesses, options.guess_confidence, data, target, brought.values(), renames)
+        encoding = encoded()  # last, since it takes longest
+        facts = encoding.matrix, rows, target, setup, seed, costs, cost_table, roster, guesses.votes
+        pool = Pool(*facts, notes, Memory(shared))
+        notes.add(*encoding.notes, *guesses.notes)
+        standing = History(target, guesses.classes, brought, setup.refit, roster).standing()
+        start = Engine(pool, goals_for(options, setup), promise, standing)
+        return Assembly(start, brought, guesses.classes, config.table, encoding, index, renames, named)
+
+    assembly = named(renames)
+    assembly.start.validate()
+    return assembly
+
+
+def _promise(options: Options, roster: Roster) -> Promise:
     rate = None if options.max_error_rate is None else inputs.share("max_error_rate", options.max_error_rate)
-    promise = Promise(rate, inputs.share("confidence_level", options.confidence_level))
     if rate is not None:
         require_trust(roster, "A guaranteed error rate")
-    guesses = checked_guesses(options.guesses, options.guess_confidence, data, target, brought.values())
+    return Promise(rate, inputs.share("confidence_level", options.confidence_level))
 
-    config = resolve(options.config, Registry())
-    encoding = inputs.encode(config.setup, rows)
-    pool = Pool(encoding.matrix, rows, target, config.setup, seed, costs, cost_table, roster, guesses.votes)
-    pool.notes.add(*encoding.notes, *guesses.notes)
-    standing = History(target.declared, guesses.classes, brought, config.setup.refit, roster).standing()
-    start = Engine(pool, goals_for(options, config.setup), promise, standing)
-    start.validate()
-    return Assembly(
-        start,
-        brought,
-        guesses.classes,
-        config.table,
-        encoding,
-        data.index if isinstance(data, pd.DataFrame | pd.Series) else None,
-    )
+
+def _labels_and_costs(
+    data: Any, options: Options, renames: Renames
+) -> tuple[Target, dict[int, Label], CostTable | None]:
+    target, cost_table = target_for(options), None
+    brought, classes = inputs.brought_labels(options.labels, data, target), target.declared
+    if options.cost_matrix is not None:
+        cost_table, classes = checked_cost_matrix(options.cost_matrix, classes, set(brought.values()))
+    if renames.in_force:
+        now = functools.cache(renames.now)
+        brought, classes = {row: now(label) for row, label in brought.items()}, tuple(dict.fromkeys(map(now, classes)))
+        cost_table = cost_table and renames.of_matrix(cost_table)
+    return target_for(attrs.evolve(options, classes=classes or None)), brought, cost_table

@@ -17,6 +17,7 @@ from suffice.base.errors import InputError, listing
 from suffice.base.options import Options
 from suffice.storage import format_1
 from suffice.storage.identity import FormerIds, Identity, Images
+from suffice.storage.renames import renames_at
 from suffice.storage.store import Store, stored_settings
 from suffice.tables.columns import KINDS_KEY, column_kinds
 from suffice.tables.label_column import guess_options, label_texts
@@ -33,7 +34,9 @@ def job_on(data: Any, options: Options, path: object) -> Job:
         raise InputError(f"job must be the path of a file, such as 'pile.suffice'; got {type(path).__name__}.")
     stored = stored_settings(Path(path))[0]
     rows, settings = _resumed(data, attrs.asdict(options, recurse=False), stored)
-    assembly = assemble(rows, Options(**settings))
+    renames = renames_at(Path(path))
+    settings = renames.with_first_names(settings, stored)
+    assembly = assemble(rows, Options(**settings), renames)
     identity = _identity_of(data, list(assembly.brought), stored)
     with contextlib.closing(Store(Path(path))) as store:
         if settings["labellers"]:
@@ -48,7 +51,7 @@ def job_on(data: Any, options: Options, path: object) -> Job:
             classes = [storable(each) for each in assembly.pool.target.declared] or None
             store.save_settings({**plain, "config": assembly.config, "classes": classes, "guess": guessed})
         journal = StoredJournal(assembly, store, identity)
-        return Job(journal.assembly, journal)
+        return Job(journal)
 
 
 def _is_of_a_file(stored: dict[str, Any]) -> bool:

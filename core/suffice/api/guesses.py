@@ -12,6 +12,7 @@ from suffice.base.arrays import UNKNOWN, Floats
 from suffice.base.errors import InputError, listing
 from suffice.engine.votes import NO_VOTES, Voter, Votes, joined
 from suffice.targets.base import Label, Target, as_label
+from suffice.targets.renames import Renames
 
 
 @attrs.frozen(eq=False)
@@ -23,7 +24,9 @@ class Guesses:
     notes: tuple[str, ...] = ()
 
 
-def checked_guesses(guesses: Any, confidence: Any, data: Any, target: Target, brought: Iterable[Label]) -> Guesses:
+def checked_guesses(
+    guesses: Any, confidence: Any, data: Any, target: Target, brought: Iterable[Label], renames: Renames
+) -> Guesses:
     if guesses is None:
         if confidence is not None:
             raise InputError("guess_confidence needs the guesses that it belongs to. Give them too.")
@@ -33,6 +36,7 @@ def checked_guesses(guesses: Any, confidence: Any, data: Any, target: Target, br
     classes, votes, met = list(target.declared), NO_VOTES, list(dict.fromkeys(brought))
     for name, column in columns.items():
         places, values = _distinct(column)
+        values = [None if each is None else renames.now(each) for each in values]
         counts = np.bincount(places + 1, minlength=len(values) + 1)[1:]
         codes, aside = np.full(len(values) + 1, UNKNOWN), []  # the last serves the gaps
         target.check_together([] if target.declared else _some(values, places), len(column))

@@ -1,7 +1,8 @@
 """The one job object. The terminal, the page, the sheets and Python all drive it."""
 
 import numbers
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import attrs
@@ -11,8 +12,10 @@ from suffice.api import inputs
 from suffice.api.assembly import Assembly
 from suffice.api.journal import Journal
 from suffice.api.labellers import Vote
+from suffice.api.listing import Listing
+from suffice.api.predictor import Predictor
 from suffice.api.result import Result, result_of
-from suffice.api.review import Review, review_of
+from suffice.api.review import Review, confusions, review_of
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
 from suffice.engine.auditor import DEFAULT_SAMPLE
@@ -21,18 +24,25 @@ from suffice.engine.events import Answer, Event, Skip
 from suffice.engine.roster import UNNAMED
 from suffice.engine.values import Step, Verdict
 from suffice.tables.table import encodable
-from suffice.targets.base import Label, as_label
+from suffice.targets.base import Label, Target, as_label
+from suffice.targets.renames import Renames
 
 _QUEUE = 60  # rows that people can go on with while the model refits
 
 
 @attrs.frozen
 class Advice:
-    """What the job said when its log had reached `event_id`. The figures are None until two classes are seen."""
+    """What the job said to one person when its log had reached `event_id`."""
 
     event_id: int = -1
     rows: list[int] = attrs.field(factory=list)
     verdict: Verdict = Verdict(False, "starting", "Fitting the model…")
+
+
+@attrs.frozen
+class Figures:
+    """On the errors left. They are None until two different labels are seen."""
+
     estimated_errors: float | None = None
     error_interval: tuple[int, int] | None = None
     error_cost: float | None = None
@@ -49,17 +59,38 @@ class Reply:
     member: str | None = None
     confidence: float | None = None
     is_prompted: bool = False
+    is_picked: bool = False
 
 
 class Job:
     """`ask`, `advice`, `audit` and `result` use the model, one thread at a time. The rest never waits for it."""
 
-    def __init__(self, assembly: Assembly, journal: Journal | None = None) -> None:
-        self._assembly, self._journal, pool = assembly, journal or Journal(assembly.history()), assembly.pool
+    def __init__(self, source: Assembly | Journal) -> None:
+        self._journal = source if isinstance(source, Journal) else Journal(source)
         self._latest: tuple[int, Engine] | None = None
-        self.n_rows, self.target, self.notes, self.costs = pool.n_rows, pool.target, pool.notes, pool.costs
+        self.listing: Listing | None = None  # as of the latest figures
+        assembly, pool = self._assembly, self._assembly.pool
+        self.n_rows, self.notes, self.costs = pool.n_rows, pool.notes, pool.costs
         self.n_brought, self.can_stop = len(assembly.brought), bool(assembly.start.goals)
-        self.roster, self.data = pool.roster, pool.data
+        self.roster, self.promise = pool.roster, assembly.start.promise
+        self.data, self.features = pool.data, pool.features
+
+    @property
+    def _assembly(self) -> Assembly:
+        return self._journal.assembly
+
+    @property
+    def target(self) -> Target:
+        return self._assembly.pool.target
+
+    @property
+    def has_classes(self) -> bool:
+        return self.target.name == "classes"
+
+    @property
+    def renames(self) -> Renames:
+        with self._journal.reading():
+            return self._assembly.renames
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +123,10 @@ class Job:
     def questions(self) -> int:
         with self._journal.reading():
             return self._journal.history.questions
+
+    def questions_of(self, by: str) -> int:
+        with self._journal.reading():
+            return len(self._journal.history.bought.get(by, ()))
 
     @property
     def has_evidence(self) -> bool:
@@ -136,7 +171,9 @@ class Job:
         turn, own = votes[-1].turn + 1 if votes else 0, [vote for vote in votes if vote.member == reply.member]
         if own and len(votes) >= self.roster.terms(reply.by).repeats:  # past its repeats, a labeller corrects itself
             turn = own[-1].turn
-        return Answer(reply.row, reply.label, seat, reply.by, reply.member, reply.confidence, turn, reply.is_prompted)
+        label = self.renames.typed(reply.label, self.classes)  # it may have been renamed a moment ago
+        signature = reply.by, reply.member, reply.confidence, turn, reply.is_prompted, reply.is_picked
+        return Answer(reply.row, label, seat, *signature)
 
     def undo(self, event_id: int | None = None) -> int:
         """Take back an answer or a skip, by default the last, and return its row."""
@@ -159,29 +196,33 @@ class Job:
         self._journal.keep()
         return step
 
-    def advice(self, by: str, before: Advice | None = None) -> Advice:
-        """The next rows for a person. With `before` it keeps those figures, since new ones take longer."""
+    def advice(self, people: Collection[str]) -> Iterator[tuple[str, Advice]]:
+        """The next rows for each person, all from one model. It has no figures, since those take longer."""
         self.commit_audit_steps()
         event_id, engine = self._now()
-        step = engine.ask(min(_QUEUE, engine.pool.setup.candidates or _QUEUE), (), self.roster.terms(by))
-        advice = attrs.evolve(before or Advice(), event_id=event_id, rows=step.rows, verdict=step.verdict)
-        return advice if before else self.with_figures(advice)
+        size = min(_QUEUE * len(people), engine.pool.setup.candidates or sys.maxsize)
+        for by in people:
+            step = engine.ask(size, (), self.roster.terms(by))
+            yield by, Advice(event_id, step.rows, step.verdict)
 
-    def with_figures(self, advice: Advice) -> Advice:
-        """From the model that gave the latest advice."""
-        engine, plain = (self._latest or self._now())[1], Advice(advice.event_id, advice.rows, advice.verdict)
-        if len(np.unique(np.r_[engine.state.answers, engine.state.votes.answers])) < 2:
-            return plain
-        outcome = engine.outcome(refit=False)
+    def figures(self, refit: bool) -> Figures:
+        """From the model that gave the latest advice, or with `refit` from one that has seen all that it was told."""
+        event_id, engine = self._latest or self._now()
+        outcome = engine.outcome(refit)
+        self.listing = Listing.of(event_id, engine, outcome)
         self._journal.keep()
+        if len(np.unique(np.r_[engine.state.answers, engine.state.votes.answers])) < 2:
+            return Figures()
         bound = engine.auditor.in_words(outcome.error_bound or 0) if engine.auditor.found else None
-        return attrs.evolve(
-            plain,
-            estimated_errors=outcome.estimated_errors,
-            error_interval=outcome.error_interval,
-            error_cost=outcome.error_cost,
-            bound=bound,
-        )
+        return Figures(outcome.estimated_errors, outcome.error_interval, outcome.error_cost, bound)
+
+    def predictor(self) -> Predictor:
+        engine = self._now()[1]
+        return Predictor.of(engine.state.refitted, engine.pool, self._assembly.encoding)
+
+    def confusions(self) -> list[tuple[Label, Label, float]]:
+        """The true class, the label, and how many such errors are expected. The commonest come first."""
+        return confusions(self._now()[1])
 
     def commit_audit_steps(self) -> None:
         """Start or end an audit now if one is due, for questions whose answers will come later."""
@@ -214,14 +255,24 @@ class Job:
     def scores(self) -> Floats:
         return self._now()[1].scores()
 
+    @property
+    def is_audited(self) -> bool:
+        return self._now()[1].auditor.found is not None
+
     def in_words(self, bound: int) -> str:
         return self._now()[1].auditor.in_words(bound)
 
     def note_odd_labels(self) -> None:
         self.notes.add(*self.target.notes(self.classes, self.n_brought + self.questions))
 
+    def parse(self, text: str, insist: bool = False) -> Label:
+        """What a person typed."""
+        known = self.classes
+        return self.target.parse(str(self.renames.typed(text, known)), known, insist)
+
     def checked(self, value: Any) -> Label:
-        label, known = as_label(value), self.classes
+        known = self.classes
+        label = self.renames.typed(as_label(value), known)
         if type(self._journal) is not Journal and label not in known and str(label) in known:
             return str(label)  # a job that was begun on a file has its classes as texts
         self.target.check(label, known)
@@ -247,8 +298,8 @@ class Job:
         return self._assembly.start.promise.max_error_rate is not None
 
     def _now(self) -> tuple[int, Engine]:
-        event_id, standing = self._journal.standing()
+        event_id, assembly, standing = self._journal.standing()
         if self._latest is None or self._latest[0] != event_id:
-            start = self._assembly.start
+            start = assembly.start
             self._latest = event_id, Engine(start.pool, start.goals, start.promise, standing)
         return self._latest

@@ -5,15 +5,16 @@ import contextlib
 import threading
 from collections.abc import Collection, Iterator, Sequence
 
+from suffice.api.assembly import Assembly
 from suffice.engine.events import Answer, Event, Skip
-from suffice.engine.history import History, Standing
+from suffice.engine.history import Standing
 
 
 class Journal:
     """Kept in memory. `StoredJournal` keeps it in a file, which other processes may write too."""
 
-    def __init__(self, history: History) -> None:
-        self.history, self.last_id = history, 0
+    def __init__(self, assembly: Assembly) -> None:
+        self.assembly, self.history, self.last_id = assembly, assembly.history(), 0
         self.in_force: dict[int, Event] = {}
         self.answer_on: dict[int, int] = {}  # by row, the id of its latest trusted answer
         self.steps_at: dict[str | None, list[int]] = collections.defaultdict(list)
@@ -43,9 +44,9 @@ class Journal:
     def close(self) -> None:
         """Until the next use."""
 
-    def standing(self) -> tuple[int, Standing]:
+    def standing(self) -> tuple[int, Assembly, Standing]:
         with self.reading():
-            return self.last_id, self.history.standing()
+            return self.last_id, self.assembly, self.history.standing()
 
     def steps(self) -> Iterator[tuple[int, Answer | Skip]]:
         """The answers and skips in force, the latest first."""

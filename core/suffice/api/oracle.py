@@ -157,7 +157,9 @@ class _Line:
     def _store(self, row: int, reply: Any) -> None:
         job, vote = self.job, reply if isinstance(reply, Vote) else Vote(reply)
         said = as_label(vote.label)
-        label, fate = (None, "taken") if said is None else job.target.reply(said, job.classes)
+        label, fate = (
+            (None, "taken") if said is None else job.target.reply(job.renames.typed(said, job.classes), job.classes)
+        )
         if fate == "new" and self.name != UNNAMED:
             label, fate = None, "set aside"
         if fate != "taken" and not (fate == "matched" and isinstance(self.oracle, Machine)):  # it can reply only texts

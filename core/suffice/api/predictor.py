@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from suffice.api import inputs
@@ -50,13 +51,25 @@ class Predictor:
 
     def predict(self, data: Any) -> tuple[Ints, Floats]:
         """Decisions and probabilities, over the classes that have a name."""
-        rows, named = inputs.checked_data(data), len(self.classes)
+        rows = inputs.checked_data(data)
+        return self._decided(self.encoded(rows), rows)
+
+    def labelled(self, features: Matrix, rows: Any) -> pd.DataFrame:
+        """The columns `label` and `confidence`."""
+        codes, probabilities = self._decided(features, rows)
+        return pd.DataFrame({"label": self.classes[codes], "confidence": probabilities[np.arange(len(codes)), codes]})
+
+    def encoded(self, rows: Any) -> Matrix:
         if self.refusal or self.transform is None:
             raise InputError(self.refusal)
         features = inputs.checked_matrix(self.setup, self.transform(rows), inputs.n_rows_of(rows))
         is_plain = not hasattr(rows, "columns") and hasattr(rows, "shape") and self.n_columns is not None
         if features.shape[1] != self.n_features or (is_plain and rows.shape[1] != self.n_columns):
             raise InputError("The new rows have other columns than the pool. Give them the same ones.")
+        return features
+
+    def _decided(self, features: Matrix, rows: Any) -> tuple[Ints, Floats]:
+        named = len(self.classes)
         view = self.setup.call(self.setup.classifier, self.fit.predict, features, rows)
         probabilities = self.estimator.probabilities(view)
         merit = view.scores if self.cost_matrix is None else -probabilities @ self.cost_matrix

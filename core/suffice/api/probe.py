@@ -38,7 +38,7 @@ class Probe(Job):
     def reprice(self, costs: Costs) -> None:
         start, memory = self._assembly.start, self._assembly.pool.memory
         pool = attrs.evolve(start.pool, costs=costs, memory=Memory(memory.shared, memory.kept))
-        self._assembly, self._latest = attrs.evolve(self._assembly, start=attrs.evolve(start, pool=pool)), None
+        self._journal.assembly, self._latest = attrs.evolve(self._assembly, start=attrs.evolve(start, pool=pool)), None
 
     def state_with(self, row: Any, features: Any) -> State:
         """The present state, in a pool of plain arrays that has one more row."""

@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from suffice.api.in_notebooks import result_html
 from suffice.api.ledger import ledger, notes_on_chance
 from suffice.api.predictor import Predictor
+from suffice.api.shares import shares
 from suffice.base.arrays import Bools, Floats
 from suffice.base.errors import InputError
 from suffice.base.progress import remark
 from suffice.engine.engine import Engine
+from suffice.engine.outcome import SOURCES
 from suffice.engine.values import Encoding
 
 
@@ -37,6 +40,8 @@ class Result:
         error_interval: `(low, high)`: a 90% range around `estimated_errors`. It is an estimate too.
         error_bound: At most this many labels differ from the answers that would be given, at the chosen confidence
             level. None without an audit.
+        shares: A DataFrame indexed by class, with each one's `share` of all rows and an interval from `low` to `high`.
+            After an audit each interval holds at the confidence level, whatever the model. Before, it is an estimate.
         stop_reason: The code of the rule that advises stopping, or None if none does.
         pending: The rows that were skipped and still have no answer.
         notes: What the user should know, such as columns left out or approximations made.
@@ -52,6 +57,7 @@ class Result:
     estimated_errors: float
     error_interval: tuple[int, int]
     error_bound: int | None
+    shares: pd.DataFrame = attrs.field(repr=False)
     stop_reason: str | None
     pending: list[int] = attrs.field(repr=False)
     notes: tuple[str, ...] = attrs.field(repr=False)
@@ -89,6 +95,12 @@ class Result:
         # A result of an earlier release has no range, and gets the widest. Nor does it know what was spent.
         widest, nobody = (0, int((~state["known"]).sum())), pd.DataFrame(columns=["answers", "spent", "error_rate"])
         vars(self).update({"error_interval": widest, "spent": None, "labellers": nobody, **state})
+        if "shares" not in state:
+            counted = pd.Series(state["labels"]).value_counts(normalize=True)
+            vars(self)["shares"] = pd.DataFrame({"share": counted, "low": 0.0, "high": 1.0})
+
+    def _repr_html_(self) -> str:
+        return result_html(self)
 
     def to_frame(self) -> pd.DataFrame:
         """The columns `label`, `known`, `confidence` and `source`, with the data's index."""
@@ -123,9 +135,8 @@ def result_of(engine: Engine, encoding: Encoding, index: pd.Index | None) -> Res
         labels=pool.target.column(outcome.codes, state.classes),
         known=outcome.known,
         confidence=outcome.confidence,
-        source=np.array(["model", "copy", "votes", "given"], dtype=object)[
-            outcome.copied + 2 * outcome.voted + 3 * outcome.known
-        ],
+        source=np.array(SOURCES, dtype=object)[outcome.sources],
+        shares=shares(engine, outcome),
         questions=state.questions,
         spent=round(engine.market.spent, 9) if pool.roster.has_prices else None,
         labellers=labellers,

@@ -37,3 +37,17 @@ def review_of(engine: Engine, n: int) -> Review:
         listed[votes.rows[place]].append((voter.member or voter.labeller, state.classes[votes.answers[place]]))
     suggestions = engine.pool.target.column(state.decisions()[rows], state.classes)
     return Review(rows, int(is_disputed.sum()), suggestions, doubts[rows], list(listed.values()))
+
+
+def confusions(engine: Engine) -> list[tuple[Label, Label, float]]:
+    state, outcome = engine.state.refitted, engine.outcome()
+    n_named, rows = len(state.classes), state.unsettled
+    if n_named < 2:
+        return []
+    expected = np.zeros((state.n_classes, state.n_classes))
+    np.add.at(expected, outcome.codes[rows], state.probabilities()[rows])
+    np.fill_diagonal(expected, 0)
+    expected *= outcome.estimated_errors / max(expected.sum(), 1e-12)  # an audit's bound may have cut the estimate
+    pairs = ((true, given) for true in range(n_named) for given in range(n_named) if true != given)
+    found = [(state.classes[true], state.classes[given], float(expected[given, true])) for true, given in pairs]
+    return sorted(found, key=lambda each: -each[2])

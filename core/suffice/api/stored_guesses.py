@@ -9,16 +9,20 @@ from suffice.engine.votes import Voter, Votes, joined
 from suffice.storage.names import Names
 from suffice.storage.store import Store
 from suffice.targets.base import Label
+from suffice.targets.renames import Renames
 
 Replies = dict[int, tuple[Label | None, float | None]]  # by row, the label and the confidence
 
 
-def stored_guesses(store: Store, names: Names) -> dict[str, Replies]:
+def stored_guesses(store: Store, names: Names, renames: Renames) -> dict[str, Replies]:
     """By labeller. A reply on a row that has changed since is left out."""
     lines, found = store.lines(are_guesses=True), dict[str, Replies]()
     for line, row in zip(lines, names.find(line.row_id or "" for line in lines), strict=True):
         if row is not None and not names.has_changed(line, row):
-            found.setdefault(line.labeller, {})[row] = line.value, line.signature.get("confidence")
+            found.setdefault(line.labeller, {})[row] = (
+                renames.now(line.value, line.id),
+                line.signature.get("confidence"),
+            )
     return found
 
 

@@ -20,25 +20,32 @@ from suffice.storage.audits import loaded_freeze, stored_freeze
 from suffice.storage.cache import Cache
 from suffice.storage.identity import Identity
 from suffice.storage.names import Names
+from suffice.storage.renames import stored_renames
 from suffice.storage.store import KINDS, SIGNATURE, Line, Store
 from suffice.tables.table import encodable
 from suffice.targets.base import Label
 
-_CACHE_VERSION = 4
+_CACHE_VERSION = 5
 _REFIT_DRIFT = 0.1  # the share of labels that another release's model may change, beside half of the doubtful ones
 
 
 class StoredJournal(Journal):
     def __init__(self, assembly: Assembly, store: Store, identity: Identity) -> None:
         self.store, self.identity, self.names = store, identity, Names(store, identity)
-        self.guesses = stored_guesses(store, self.names)
+        super().__init__(assembly)
+        self._lock, self._depth = store.database.lock, 0
+        self._begin(assembly)
+        self._report(self._read_new_lines())
+
+    def _begin(self, assembly: Assembly) -> None:
+        """From before the first event."""
+        self.guesses = stored_guesses(self.store, self.names, assembly.renames)
         self.assembly = assembly = with_guesses(assembly, self.guesses)
-        super().__init__(assembly.history())
-        self.cache = Cache(store.database, _scope(assembly, identity))
-        self._lock, self._pool, self._depth = store.database.lock, assembly.pool, 0
+        self.history, self.last_id, self._pool = assembly.history(), 0, assembly.pool
+        self._drop(self.in_force.keys())
+        self.cache = Cache(self.store.database, _scope(assembly, self.identity))
         self._declared = {storable(label): label for label in (*assembly.guessed, *assembly.pool.target.declared)}
         self._pool.memory.kept = self.cache.load_arrays()
-        self._report(self._read_new_lines())
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
@@ -84,6 +91,12 @@ class StoredJournal(Journal):
         if not (lines := self.store.lines(after=self.last_id)):
             return []
         undone = {line.value for line in lines if line.kind == "undo"}
+        names_change = any(line.kind == "rename" for line in lines) or any(
+            each.id in undone for each in self.assembly.renames.log
+        )
+        if names_change and (renames := stored_renames(self.store)) != self.assembly.renames:
+            self._begin(self.assembly.renamed(renames))
+            return self._read_new_lines()
         if undone & self.in_force.keys():
             self._drop(undone)
         rows = self.names.find(line.row_id or "" for line in lines)
@@ -97,14 +110,14 @@ class StoredJournal(Journal):
     def _event(self, line: Line, row: int | None) -> Event | None:
         match line.kind:
             case "answer" if row is not None:
-                return Answer(row, self._label(line.value), line.seat, **line.signature)
+                return Answer(row, self.label(line.value, line.id), line.seat, **line.signature)
             case "skip" if row is not None:
                 return Skip(row, line.seat, line.labeller)
             case "sample":
                 return SampleSize(line.value)
             case "freeze":
                 with self.store.explaining_damage():
-                    classes = tuple(map(self._label, line.value["classes"]))
+                    classes = tuple(self.label(each, line.id) for each in line.value["classes"])
                     return loaded_freeze(line, classes, self.identity, self.names, self.store, self._fits_the_model)
         return None
 
@@ -118,8 +131,10 @@ class StoredJournal(Journal):
         )
         return bool(changed.sum() <= _REFIT_DRIFT * len(changed) + freeze.estimated_errors / 2)
 
-    def _label(self, stored: str | int | float) -> Label:
-        return self._declared.get(stored, encodable(stored) if isinstance(stored, str) else stored)
+    def label(self, stored: Any, event_id: int) -> Label:
+        """What a label in an event means now."""
+        now: Any = self.assembly.renames.now(stored, event_id)
+        return self._declared.get(now, encodable(now) if isinstance(now, str) else now)
 
     def _line(self, event: Event) -> Line:
         match event:

@@ -21,6 +21,7 @@ class Options:
     guesses: Any = None
     guess_confidence: Any = None
     max_cost: float | None = None
+    tolerance: float | str | None = None
     # Set by a job, never by a caller of `Loop`.
     former_labellers: Any = ()
     is_open_to_all: bool = False

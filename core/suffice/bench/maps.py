@@ -8,7 +8,7 @@ import numpy as np
 from suffice.api.probe import Probe
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
-from suffice.bench.extra import require
+from suffice.base.extras import require
 from suffice.bench.figures import COLOURS, MARKERS
 from suffice.registry.config import Config
 

@@ -11,13 +11,13 @@ import attrs
 import pandas as pd
 
 from suffice.api.inputs import whole_number
+from suffice.base.cluster import run_all
 from suffice.base.errors import InputError
+from suffice.base.extras import require
 from suffice.base.progress import counter
-from suffice.bench.cluster import run_all
 from suffice.bench.datasets import Dataset
 from suffice.bench.experiment import Experiment, read_experiment
-from suffice.bench.extra import require
-from suffice.bench.replay import Run
+from suffice.bench.replay import Run, run_trial
 from suffice.bench.report import write_report
 from suffice.bench.statistics import Runs, analyse, holds
 from suffice.bench.store import RunStore, run_key
@@ -113,7 +113,8 @@ def _complete(
                     work.append((data, (spec.protocol, seeds, strategy.config, strategy.oracle, plan.cost_ratios)))
                     slots.append((runs[data][name], trial, identity))
     with counter("Runs", len(work), "run") as bar:
-        for place, run in run_all(datasets, work, workers, scheduler):
+        for place, outcome in run_all(run_trial, datasets, work, workers, scheduler):
+            run = {"failed": f"{type(outcome).__name__}: {outcome}"} if isinstance(outcome, Exception) else outcome
             by_trial, trial, identity = slots[place]
             by_trial[trial] = run
             if "failed" not in run:

@@ -4,7 +4,7 @@ import argparse
 
 from suffice.base.errors import InputError
 from suffice.cli import options as shared
-from suffice.cli.output import errors_left
+from suffice.cli.output import one_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from suffice.cli.terminal import Interview
     from suffice.files.opening import command, open_job
+    from suffice.files.status import errors_left
 
     with open_job(options.file, options.job, shared.settings(options), create=False) as job:
         if not job.roster.terms(person := job.labeller(options.person)).trusted:
@@ -33,4 +34,4 @@ def run(options: argparse.Namespace) -> None:
             Interview(job, options.job, person).run(audit_only=True)
         elif options.n is None and has_predictions:
             print("The sample is complete. To tighten the bound, check more rows: -n 200")
-        print(errors_left(job, job.result()))
+        print(one_line(errors_left(job, job.result())))

@@ -4,18 +4,19 @@ import argparse
 from pathlib import Path
 
 from suffice.cli import options as shared
-from suffice.cli.output import errors_left, one_line
+from suffice.cli.output import one_line, report_guarded
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_job(parser)
     parser.add_argument("--out", type=Path, required=True, help="ends in .csv, .tsv, .xlsx, .parquet or .jsonl")
-    parser.add_argument("--verbatim", action="store_true", help="in CSV, leave text that looks like a formula as it is")
+    shared.add_verbatim(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from suffice.files.export import export
     from suffice.files.opening import open_job
+    from suffice.files.status import errors_left
     from suffice.tables.write import format_of
 
     format_of(options.out)
@@ -30,6 +31,5 @@ def run(options: argparse.Namespace) -> None:
         f"{known:,} given, {by_votes}{n_rows - known - voted:,} predicted" if has_labels else "all labels are empty"
     )
     print(one_line(f"Wrote {n_rows:,} rows to {options.out}: {counts}."))
-    print(errors)
-    if guarded:
-        print(f"Put ' before {guarded:,} cell(s) that a spreadsheet would run as a formula. --verbatim turns that off.")
+    print(one_line(errors))
+    report_guarded(guarded)

@@ -6,8 +6,9 @@ from typing import Any
 
 import attrs
 
+from suffice.api.job import Job
 from suffice.cli.output import one_line
-from suffice.targets.base import DoubtfulLabel, Label, Target
+from suffice.targets.base import DoubtfulLabel, Label
 from suffice.targets.spelling import class_meant
 
 _COMMANDS = {"s": "skip", "skip": "skip", "u": "undo", "undo": "undo", "q": "quit", "quit": "quit"}
@@ -35,15 +36,16 @@ class Keyboard:
         self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
         self._unread: str | None = None
 
-    def choose(self, target: Target, known: Sequence[Label]) -> Reply:
-        names = target.choices(known)
+    def choose(self, job: Job) -> Reply:
+        target = job.target
+        names = target.choices(job.classes)
         keys = keys_for(names)
         # While numbers are still becoming classes, "1" may be the start of "12".
         instant = keys if target.declared or any(key != name for key, name in keys.items()) else {}
         if (typed := self._line("> ", list(instant), names)) is None:
             return Reply("quit")
         if (name := typed if typed in names else keys.get(typed) or class_meant(typed, names)) is not None:
-            return Reply(label=target.parse(name, known))
+            return Reply(label=job.parse(name))
         if command := _COMMANDS.get(typed.lower().removeprefix("/")) if typed else "again":
             return Reply(command)
         if typed.startswith("+") and typed[1:].strip():
@@ -51,11 +53,9 @@ class Keyboard:
         try:
             if typed.isdigit() and instant:
                 raise DoubtfulLabel("That is no class.")
-            return Reply(label=target.parse(typed, known))
+            return Reply(label=job.parse(typed))
         except DoubtfulLabel as doubt:
-            return (
-                Reply(label=target.parse(typed, known, insist=True)) if self._insists(typed, doubt) else Reply("again")
-            )
+            return Reply(label=job.parse(typed, insist=True)) if self._insists(typed, doubt) else Reply("again")
 
     def confirms(self, question: str) -> bool:
         typed = self._line(f"{one_line(question)} [y/N] ", [], [])

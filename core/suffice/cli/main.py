@@ -16,20 +16,42 @@ from suffice.cli import (
     answer,
     audit,
     bench,
+    classes,
     demo,
     export,
     guess,
     inspect,
+    invite,
     label,
     next,
     plugins,
+    predict,
+    report,
     review,
     simulate,
     status,
 )
 from suffice.cli.output import one_line, say
 
-_COMMANDS = (demo, inspect, guess, label, next, answer, status, review, audit, export, simulate, bench, plugins)
+_COMMANDS = (
+    demo,
+    inspect,
+    guess,
+    label,
+    invite,
+    next,
+    answer,
+    status,
+    review,
+    classes,
+    audit,
+    export,
+    report,
+    predict,
+    simulate,
+    bench,
+    plugins,
+)
 
 
 class _Parser(argparse.ArgumentParser):

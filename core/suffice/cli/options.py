@@ -92,20 +92,26 @@ def add_confidence(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--confidence-level", type=_share, metavar="SHARE", help="how sure a bound is (default: 95%%)")
 
 
-def add_reading(parser: argparse.ArgumentParser) -> None:
+def add_reading(parser: argparse.ArgumentParser, with_kinds: bool = True) -> None:
+    if with_kinds:
+        group = parser.add_argument_group("the columns")
+        group.add_argument(
+            "--ignore", action="append", metavar="COLUMN", help="hide a column from the model; may be repeated"
+        )
+        group.add_argument(
+            "--kind", action="append", type=_kind, metavar="COLUMN=KIND", help=f"one of: {', '.join(_KINDS)}"
+        )
     group = parser.add_argument_group("reading the file (worked out from the file unless given)")
-    group.add_argument(
-        "--ignore", action="append", metavar="COLUMN", help="hide a column from the model; may be repeated"
-    )
-    group.add_argument(
-        "--kind", action="append", type=_kind, metavar="COLUMN=KIND", help=f"one of: {', '.join(_KINDS)}"
-    )
     group.add_argument("--header-row", type=int, metavar="N", help="the row with the column names; 0 for none")
     group.add_argument("--delimiter", metavar="CHAR", help="what separates cells, such as ; or tab, or none")
     group.add_argument("--decimal", choices=(".", ","), metavar="SIGN", help="the decimal sign: . or ,")
     group.add_argument("--dates", choices=("dmy", "mdy"), help="whether the day or the month comes first")
     group.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1251 or utf-16")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def add_verbatim(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--verbatim", action="store_true", help="in CSV, leave text that looks like a formula as it is")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

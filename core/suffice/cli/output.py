@@ -2,11 +2,6 @@
 
 import re
 import sys
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from suffice.api.job import Job
-    from suffice.api.result import Result
 
 # Control characters, and those that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -25,16 +20,6 @@ def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def with_range(estimate: float, interval: tuple[int, int]) -> str:
-    return f"{estimate:,.0f} (likely {interval[0]:,} to {interval[1]:,})"
-
-
-def errors_left(job: "Job", result: "Result") -> str:
-    if not job.has_evidence:
-        return "No row has a label yet, so there is no estimate."
-    if result.known.all():
-        return "Every row has a label that was given. suffice takes those to be right, and does not check them."
-    estimate = f"An estimated {with_range(result.estimated_errors, result.error_interval)} labels are wrong."
-    if result.error_bound is None:
-        return f"{estimate} That is no guarantee; suffice audit gives one."
-    return f"{estimate} Guaranteed: {one_line(job.in_words(result.error_bound))}."
+def report_guarded(count: int) -> None:
+    if count:
+        print(f"Put ' before {count:,} cell(s) that a spreadsheet would run as a formula. --verbatim turns that off.")

@@ -3,7 +3,6 @@
 import contextlib
 import shutil
 import textwrap
-import threading
 from pathlib import Path
 
 import attrs
@@ -15,7 +14,9 @@ from suffice.cli.keyboard import Keyboard, keys_for
 from suffice.cli.output import harmless, one_line
 from suffice.files.job import FileJob
 from suffice.files.opening import command
+from suffice.files.planner import PATIENCE_SECONDS, Planner
 from suffice.files.seat import RowTakenError, Seat, name_of_process
+from suffice.files.status import with_range
 
 _LONGEST_CELL = 4_000
 _MOST_COLUMNS = 100
@@ -25,7 +26,7 @@ class Interview:
     def __init__(self, job: FileJob, job_flag: Path | None, person: str) -> None:
         self._job, self._job_flag, self._person = job, job_flag, person
         self._seat, self._keyboard = Seat(job, name_of_process(), person), Keyboard()
-        self._warming_up: threading.Thread | None = None
+        self._planner = Planner(job, person)
 
     def run(self, audit_only: bool = False) -> None:
         job = self._job
@@ -34,55 +35,57 @@ class Interview:
             print("They count as votes, and are weighed with the other evidence.")
         print("Type a class's key, or its name and Enter (Tab completes; +name adds a class).")
         print("s skips, u undoes, q quits, each with Enter. If a class has that name, write /s, /u or /q.")
-        advice = self._reopened() or job.advice(self._person)
-        while advice.verdict.reason == "audit" or not audit_only:
-            if (row := self._seat.row(self._with_a_free_row(advice))) is None:
-                print(f"\n{advice.verdict.message}")
-                break
-            self._show(row, advice)
-            if not self._take_reply(row):
-                break
-            self._wait_for_model()
-            advice = job.advice(self._person)
-        self._wait_for_model()
-        self._seat.leave()
-        job.save_advice(advice, self._person)
-        print(f"\n{job.questions:,} answers are saved. The same command resumes.")
+        with contextlib.closing(self._planner):
+            self._ask(audit_only)
+            self._seat.leave()
+            print(f"\n{job.questions:,} answers are saved. The same command resumes.", flush=True)
+            figures = self._planner.settle()
+        if figures.estimated_errors is not None and figures.error_interval is not None and not audit_only:
+            print(f"An estimated {with_range(figures.estimated_errors, figures.error_interval)} labels are wrong.")
         export = command("export", job.pile.path, self._job_flag, "--out", "labelled.csv")
         print(one_line(f"To write every row with its label: {export}"))
 
-    def _reopened(self) -> Advice | None:
-        """The saved advice, if there is any. The model then refits while the person reads the first row."""
+    def _ask(self, audit_only: bool) -> None:
+        if self._planner.advice(self._person).event_id < 0:
+            self._planner.catch_up(self._person, None, with_figures=bool(self._job.questions))
+        while True:
+            advice = self._advice()
+            if audit_only and advice.verdict.reason != "audit":
+                return
+            if (row := self._seat.row(self._with_a_free_row(advice))) is None:
+                if advice.event_id != self._job.last_event:
+                    self._planner.catch_up(self._person, None)
+                    continue
+                print(f"\n{advice.verdict.message}")
+                return
+            self._show(row, advice)
+            # A progress bar or a note of the refit would run into what the person is typing.
+            with quiet() if self._keyboard.interactive else contextlib.nullcontext():
+                if not self._take_reply(row):
+                    return
+            # Piped answers wait for the model, so that the same lines always meet the same rows.
+            patience = PATIENCE_SECONDS if self._keyboard.interactive else None
+            self._planner.catch_up(self._person, patience, with_figures=True)
 
-        def refit() -> None:
-            with quiet(), contextlib.suppress(Exception):  # the next question meets any error again, and reports it
-                self._job.ask()
-
-        if (advice := self._job.saved_advice(self._person)) is not None and advice.rows:
-            self._warming_up = threading.Thread(target=refit, name="suffice refit", daemon=True)
-            self._warming_up.start()
-            return advice
-        return None
+    def _advice(self) -> Advice:
+        if (error := self._planner.error) is not None:
+            raise error
+        return self._planner.advice(self._person)
 
     def _with_a_free_row(self, advice: Advice) -> Advice:
         """A large sheet that is out may have every row of the queue."""
         if not advice.rows or not (held := self._job.held(self._seat.name)).issuperset(advice.rows):
             return advice
-        self._wait_for_model()
-        return attrs.evolve(advice, rows=self._job.ask(1, held, self._person).rows or advice.rows)
-
-    def _wait_for_model(self) -> None:
-        if self._warming_up is not None:
-            self._warming_up.join()
-            self._warming_up = None
+        with self._planner.borrowed() as job:
+            return attrs.evolve(advice, rows=job.ask(1, held, self._person).rows or advice.rows)
 
     def _show(self, row: int, advice: Advice) -> None:
         job, pile = self._job, self._job.pile
         progress = f"{len(job.labels):,} of {job.n_rows:,} rows known"
         if votes := job.n_brought + job.questions - len(job.labels):
             progress += f", {votes:,} vote(s)"
-        if advice.verdict.reason != "audit" and advice.error_interval is not None:
-            progress += ", an estimated {:,} to {:,} errors left".format(*advice.error_interval)
+        if advice.verdict.reason != "audit" and (interval := self._planner.figures.error_interval) is not None:
+            progress += ", an estimated {:,} to {:,} errors left".format(*interval)
         print(f"\n--- Row {pile.number(row)} ({progress}) ---")
         cells = list(pile.cells(row).items())
         width = min(28, max(len(name) for name, _ in cells))
@@ -100,7 +103,7 @@ class Interview:
 
     def _take_reply(self, row: int) -> bool:
         """Whether to go on."""
-        while (reply := self._keyboard.choose(self._job.target, self._job.classes)).command != "quit":
+        while (reply := self._keyboard.choose(self._job)).command != "quit":
             try:
                 if reply.command == "undo" and self._undo():
                     return True

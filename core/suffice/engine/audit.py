@@ -7,12 +7,13 @@ import functools
 import attrs
 import numpy as np
 
-from suffice.base.arrays import UNKNOWN, Ints
+from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints
 from suffice.base.errors import listing
 from suffice.engine.betting import most_wrong
 from suffice.engine.bounds import upper_bound
 from suffice.engine.events import Freeze
 from suffice.engine.state import State
+from suffice.engine.totals import largest_sum
 from suffice.targets.base import Target
 
 _FIRST_SHARE = 0.6  # of an audit without a plan; a person who asks for one often asks for another
@@ -98,11 +99,47 @@ class Findings:
     @property
     def wrong_left(self) -> float:
         """An estimate: each error that was found stands for those like it that had not been drawn yet."""
-        plan = self.audit.freeze.plan
-        rates = np.ones(len(self.rows)) if plan is None else plan.rates
-        drawn = rates[: self.sampled]
-        elapsed = (1 / (rates[self.sampled :].sum() + np.cumsum(drawn[::-1]))).sum()
-        return float((1 / np.expm1(np.minimum(drawn[self._were_wrong] * elapsed, 50))).sum())
+        return float(self.stands_for[self._were_wrong].sum())
+
+    @functools.cached_property
+    def stands_for(self) -> Floats:
+        """For each row of the sample, how many like it have not been drawn."""
+        drawn = self._rates[: self.sampled]
+        elapsed = (1 / (self._rates[self.sampled :].sum() + np.cumsum(drawn[::-1]))).sum()
+        return np.asarray(1 / np.expm1(np.minimum(drawn * elapsed, 50)))
+
+    @functools.cached_property
+    def _rates(self) -> Floats:
+        return np.ones(len(self.rows)) if self.audit.freeze.plan is None else self.audit.freeze.plan.rates
+
+    def sample(self) -> tuple[Ints, Ints, Floats]:
+        """The blind answers in the sample, the labels that were frozen for them, and how many rows each stands for."""
+        places = np.flatnonzero(self._is_blind)
+        return self._state.settled[self.rows[places]], self._frozen[places], self.stands_for[places]
+
+    def count_of(self, code: int) -> tuple[int, int]:
+        """The fewest and the most rows of the pool that are of a class. Each end takes half of the risk."""
+        (outside, frozen), n = self._tallies, self.sampled
+        is_so, is_frozen = self._state.settled[self.rows[:n]] == code, self._frozen[:n] == code
+        counted, n_in = outside[code] + frozen[code], frozen[code] - int(is_frozen.sum())
+        n_out = len(self.rows) - n - n_in
+        # A row without a blind answer is taken to be whatever widens the interval.
+        gained = (is_so | ~self._is_blind).astype(float) - is_frozen
+        lost = is_frozen.astype(float) - (is_so & self._is_blind)
+        most_gained = largest_sum(self._rates, gained, range(-n_in, n_out + 1), self.risk / 2)
+        most_lost = largest_sum(self._rates, lost, range(-n_out, n_in + 1), self.risk / 2)
+        return counted - most_lost, counted + most_gained + outside[UNKNOWN]
+
+    @functools.cached_property
+    def _tallies(self) -> tuple[list[int], list[int]]:
+        """By code, the rows that the audit does not cover and those that it does. The last entry counts -1."""
+        size = self._state.n_classes + 1
+        outside, frozen = np.delete(self._state.settled, self.rows) % size, self._frozen % size
+        return np.bincount(outside, minlength=size).tolist(), np.bincount(frozen, minlength=size).tolist()
+
+    @functools.cached_property
+    def _is_blind(self) -> Bools:
+        return np.asarray(self._answered & ~np.isin(self.rows, list(self.audit.prompted)))[: self.sampled]
 
     def open_rows(self) -> Ints:
         """The rows of the sample that still need an answer, in order."""

@@ -21,6 +21,9 @@ from suffice.engine.state import State
 from suffice.engine.values import Step, Verdict
 
 DEFAULT_SAMPLE = 200
+# A lenient error rate is shown by so few rows that they would say next to nothing on the shares of the classes. So its
+# audit goes on until their intervals are narrower than this, as a share or in rows, or than the errors allowed.
+_WIDEST_SHARE, _WIDEST_COUNT = 0.1, 100
 
 
 @attrs.frozen
@@ -71,9 +74,21 @@ class Auditor:
         """On the frozen labels. Without any, every label that is not known may be wrong."""
         return len(self._state.unsettled) if self.found is None else self.found.bound()
 
-    @property
+    @functools.cached_property
     def is_met(self) -> bool:
-        return self.allowed is not None and self.bound <= self.allowed
+        return self.allowed is not None and self.bound <= self.allowed and not self._shares_are_too_wide
+
+    @property
+    def _shares_are_too_wide(self) -> bool:
+        found, widest = self.found, max(self.allowed or 0, _WIDEST_SHARE * self._state.n_rows, _WIDEST_COUNT)
+        if found is None or found.audit.freeze.plan is None or found.audit.size is not None or found.audit.skipped:
+            return False
+        counts = map(found.count_of, range(len(self._state.classes)))
+        return (
+            not found.audit.prompted
+            and any(high - low >= widest for low, high in counts)
+            and found.open_rows().size > 0
+        )
 
     def is_due(self) -> bool:
         is_wanted = self.allowed is not None and not self.is_met and self.phase in (Phase.NONE, Phase.OVER)
@@ -118,6 +133,7 @@ class Auditor:
             message += f" {len(order):,} to go."
         if self.phase is Phase.PROVING:
             message += f" So far: {self.in_words(self.bound)}; the goal is {self.allowed:,}."
+            message += " A few more rows pin down each class's share." * (self.bound <= (self.allowed or 0))
         return Step(
             [int(row) for row in order[: n + len(exclude)] if row not in exclude][:n], Verdict(False, "audit", message)
         )

@@ -25,6 +25,7 @@ class Answer:
     confidence: float | None = None
     turn: int = 0
     is_prompted: bool = False  # a label was suggested, so the answer was not blind
+    is_picked: bool = False  # the person chose the row
 
 
 @attrs.frozen

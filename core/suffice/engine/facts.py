@@ -51,6 +51,11 @@ class Facts:
         """The rows that have a label or a bought vote, in the order of their first. Brought labels come first."""
         return self._labels.distinct_rows
 
+    @property
+    def picked(self) -> Ints:
+        """The labelled rows that a person picked by hand. They teach a model, but are no fair test of it."""
+        return self._labels.picked
+
     @cached_property
     def unlabelled(self) -> Ints:
         """The rows without an answer, in rising order."""

@@ -14,7 +14,7 @@ from suffice.engine.labels import Correction, Labels
 from suffice.engine.roster import Roster
 from suffice.engine.setup import Schedule
 from suffice.engine.votes import NO_VOTES, Voter, Votes
-from suffice.targets.base import Label
+from suffice.targets.base import Label, Target
 
 _REWRITTEN_ROUNDS = 8  # so few refits are not noticed
 # What a later answer corrects: a row's trusted label, or the vote on a row of one labeller and turn.
@@ -44,13 +44,13 @@ class History:
 
     def __init__(
         self,
-        declared: Sequence[Label],
+        target: Target,
         guessed: Sequence[Label],
         brought: Mapping[int, Label],
         schedule: Schedule,
         roster: Roster,
     ) -> None:
-        self._n_declared, self._named = len(declared), (*declared, *guessed)
+        self._n_declared, self._named = len(target.declared), (*target.declared, *guessed)
         self.brought, self._schedule, self.roster = dict(brought), schedule, roster
         self._snapshot: Labels | None = None
         self.replay([])
@@ -64,6 +64,7 @@ class History:
         self._votes: dict[_Slot, Answer] = {}
         self._turns: dict[tuple[int, str], int] = {}
         self._voted_on: set[int] = set()
+        self._picked: list[int] = []
         self._audit: Audit | None = None
         self._recode()
         for event in events:
@@ -97,7 +98,7 @@ class History:
         if self._snapshot is None:
             rows, codes = (read_only(line[: self._count].copy()) for line in self._coded[:2])
             facts = self._n_declared, len(self.brought), tuple(self._rounds), self._corrections, len(self._named)
-            self._snapshot = Labels(rows, codes, self.classes, *facts, *self._coded_votes())
+            self._snapshot = Labels(rows, codes, self.classes, *facts, *self._coded_votes(), tuple(self._picked))
         bought = {name: tuple(rows) for name, rows in self.bought.items()}
         declined = {name: tuple(rows) for name, rows in self.declined.items()}
         return Standing(self._snapshot, bought, declined, tuple(self.skipped), self._audit)
@@ -113,6 +114,8 @@ class History:
         row, label, is_trusted = answer.row, answer.label, self.roster.terms(answer.labeller).trusted
         slot: _Slot = row if is_trusted else (row, answer.labeller, answer.turn)
         before, earlier_vote = self._said.get(slot), self._votes.get(slot, answer)
+        if answer.is_picked and row not in self.labels and row not in self._voted_on:
+            self._picked.append(row)
         self._said[slot] = label
         self.skipped.pop(row, None)
         for name in self.declined.keys() if is_trusted else self.declined.keys() & {answer.labeller}:

@@ -40,6 +40,7 @@ class Labels:
     n_named: int = 0  # the classes that were declared or guessed
     vote_places: Ints = NO_VOTES.rows
     _votes: Votes = NO_VOTES  # its `answers` are not kept up to date
+    _picked: tuple[int, ...] = ()  # it may name rows that come later
 
     @property
     def n_classes(self) -> int:
@@ -55,6 +56,10 @@ class Labels:
         places, who = self.vote_places, self._votes.who[: len(self.vote_places)]
         voters = self._votes.voters[: int(who.max(initial=-1)) + 1]
         return Votes(self.rows[places], self.codes[places], who, self._votes.confidence[: len(places)], voters)
+
+    @functools.cached_property
+    def picked(self) -> Ints:
+        return read_only(np.intersect1d(self.rows, self._picked).astype(np.intp)) if self._picked else NO_VOTES.rows
 
     @functools.cached_property
     def firsts(self) -> Ints:
@@ -86,7 +91,7 @@ class Labels:
     @functools.cached_property
     def digest(self) -> bytes:
         sizes = np.array([self.n_classes, self.n_brought, self.rounds[-1]])
-        numbers = np.concatenate([sizes, self.rows, self.codes]).astype("<i8")
+        numbers = np.concatenate([sizes, self.rows, self.codes, self.picked]).astype("<i8")
         return hashlib.blake2b(numbers.tobytes() + self._signatures, digest_size=16).digest()
 
     @property

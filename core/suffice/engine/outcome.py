@@ -4,10 +4,13 @@ import functools
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints
 from suffice.engine.interval import error_interval
 from suffice.engine.state import State
+
+SOURCES = ("model", "copy", "votes", "given")
 
 
 @attrs.frozen(eq=False)
@@ -23,6 +26,11 @@ class Outcome:
     error_cost: float
     error_bound: int | None
     _error_factors: Floats | None
+
+    @functools.cached_property
+    def sources(self) -> NDArray[np.int8]:
+        """Places in `SOURCES`."""
+        return np.asarray(self.copied + np.int8(2) * self.voted + np.int8(3) * self.known)
 
     @functools.cached_property
     def error_interval(self) -> tuple[int, int]:

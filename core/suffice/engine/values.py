@@ -2,12 +2,14 @@
 
 import enum
 import functools
+import html
 from collections.abc import Callable
 from typing import Any
 
 import attrs
 
 from suffice.base.arrays import Floats, Matrix
+from suffice.base.errors import listing
 
 
 class Unit(enum.Enum):
@@ -83,6 +85,11 @@ class Step:
     rows: list[int]
     verdict: Verdict
     by: str | None = None
+
+    def _repr_html_(self) -> str:
+        whom = "" if self.by is None else f" {self.by}"
+        question = f"Ask{whom} about row {listing(self.rows, 20)}." if self.rows else "There is no row to ask about."
+        return f"<p><b>{html.escape(question)}</b><br>{html.escape(self.verdict.message)}</p>"
 
 
 @attrs.frozen(eq=False)

@@ -9,13 +9,11 @@ from suffice.api.review import Review
 from suffice.files.export import write_rows
 from suffice.files.job import FileJob
 from suffice.files.overwriting import refuse_to_overwrite
-from suffice.files.taking import name_of_sheet
+from suffice.files.taking import HOLD_SECONDS, name_of_sheet
 from suffice.tables import label_studio
 from suffice.tables.batches import is_for_label_studio
 from suffice.tables.label_column import LABEL
 from suffice.tables.sheets import BY, DOUBT, ROW, SUGGESTION, VOTES
-
-_HOLD_SECONDS = 7 * 24 * 3600
 
 
 def write_batch(job: FileJob, n: int, path: Path, by: str) -> tuple[Step, Path | None]:
@@ -35,7 +33,7 @@ def write_batch(job: FileJob, n: int, path: Path, by: str) -> tuple[Step, Path |
     else:
         added = _to_fill_in(job, step.rows, by)
         write_rows(job.pile, np.array(step.rows), added, path, False, {LABEL: classes}, job.pile.guess_columns)
-    job.hold(holder, step.rows, _HOLD_SECONDS)
+    job.hold(holder, step.rows, HOLD_SECONDS)
     return step, config
 
 
@@ -48,7 +46,7 @@ def write_review(job: FileJob, n: int, path: Path, by: str) -> Review:
         added = {VOTES: np.array(votes, dtype=object)} if any(votes) else {}
         added |= {DOUBT: review.doubts.round(3), SUGGESTION: review.suggestions, **_to_fill_in(job, rows, by)}
         write_rows(job.pile, review.rows, added, path, False, {LABEL: job.target.choices(job.classes)})
-        job.hold(name_of_sheet(path), rows, _HOLD_SECONDS)
+        job.hold(name_of_sheet(path), rows, HOLD_SECONDS)
     return review
 
 

@@ -10,7 +10,7 @@ from suffice.api.result import Result
 from suffice.files.job import FileJob
 from suffice.files.overwriting import refuse_to_overwrite, remember_export
 from suffice.files.pile import Pile
-from suffice.tables.label_column import CONFIDENCE, LABEL, SOURCE
+from suffice.tables.label_column import CONFIDENCE, HIGH, LABEL, LOW, SOURCE
 from suffice.tables.table import column_texts
 from suffice.tables.write import Style, write_table
 
@@ -19,28 +19,35 @@ def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, in
     """Returns the result, and how many cells were guarded against running as a formula."""
     refuse_to_overwrite(job, path)
     result = job.result()
-    added = {LABEL: result.labels, SOURCE: result.source, CONFIDENCE: result.confidence.round(4)}
+    added = added_columns(result.to_frame())
     if not job.has_evidence:  # a declared class on every row would look like a prediction
         job.notes.add("No row has been answered yet, so the labels are empty.")
         added |= {LABEL: np.full(job.n_rows, None), CONFIDENCE: np.zeros(job.n_rows)}
-    guarded = write_rows(job.pile, np.arange(len(result.labels)), added, path, verbatim)
+    guarded = write_rows(job.pile, None, added, path, verbatim)
     remember_export(job, path)
     return result, guarded
 
 
+def added_columns(labelled: pd.DataFrame) -> dict[str, np.ndarray]:
+    """From the columns of `Result.to_frame`."""
+    names = {"label": LABEL, "source": SOURCE, "confidence": CONFIDENCE, "low": LOW, "high": HIGH}
+    added = {name: labelled[key].to_numpy() for key, name in names.items() if key in labelled}
+    return added | {CONFIDENCE: added[CONFIDENCE].round(4)}
+
+
 def write_rows(
     pile: Pile,
-    rows: np.ndarray,
+    rows: np.ndarray | None,
     added: dict[str, np.ndarray],
     path: Path,
     verbatim: bool,
     choices: dict[str, list[str]] | None = None,
     hidden: Collection[str] = (),
 ) -> int:
-    """The file's own rows and more columns, in the dialect that the file came in."""
-    table = pile.table
+    """The file's own rows and more columns, in the dialect that the file came in. None stands for all rows."""
+    table, chosen = pile.table, slice(None) if rows is None else rows
     renamed = {name: _before(name, table.names) for name in added if name in table.names}
-    cells = table.cells.iloc[rows].drop(columns=list(hidden)).rename(columns=renamed)
+    cells = table.cells.iloc[chosen].drop(columns=list(hidden)).rename(columns=renamed)
     original = dict(zip(table.names, table.original_names or table.names, strict=True))
     headings = [renamed.get(name, old) for name, old in original.items() if name not in hidden]
     from_spreadsheet = table.delimiter == ";" or table.encoding not in (None, "utf-8") or table.format == "Excel"
@@ -50,7 +57,7 @@ def write_rows(
         decimal=pile.values.decimal,
         byte_order_mark=from_spreadsheet or table.byte_order_mark,  # without one, Excel misreads UTF-8
         verbatim=verbatim,
-        numbers={} if path.suffix.lower() in (".csv", ".tsv") else _plain_numbers(pile, rows, cells),
+        numbers={} if path.suffix.lower() in (".csv", ".tsv") else _plain_numbers(pile, chosen, cells),
         choices=choices or {},
     )
     return write_table(path, cells.assign(**added), style)
@@ -60,7 +67,7 @@ def _before(name: str, taken: list[str]) -> str:
     return _before(f"{name}_before", taken) if name in taken else name
 
 
-def _plain_numbers(pile: Pile, rows: np.ndarray, cells: pd.DataFrame) -> dict[str, pd.Series]:
+def _plain_numbers(pile: Pile, rows: np.ndarray | slice, cells: pd.DataFrame) -> dict[str, pd.Series]:
     """Columns that a text file holds as texts, but that lose nothing as numbers."""
     numbers = {}
     for name, values in pile.values.frame.items():

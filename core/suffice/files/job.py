@@ -12,7 +12,7 @@ import numpy as np
 
 from suffice import Verdict
 from suffice.api.assembly import assemble
-from suffice.api.job import Advice, Job
+from suffice.api.job import Advice, Figures, Job
 from suffice.api.labellers import checked_name
 from suffice.api.stored_guesses import Replies
 from suffice.api.stored_journal import StoredJournal
@@ -21,6 +21,7 @@ from suffice.files.file_checks import checked_order, contradictions, refuse_gaps
 from suffice.files.former_file import FORMER_SETTINGS
 from suffice.files.pile import Pile
 from suffice.files.settings import Settings
+from suffice.storage.renames import renames_at
 from suffice.storage.store import Store
 from suffice.targets.base import Label
 
@@ -43,7 +44,7 @@ class FileJob(Job):
     def __init__(self, pile: Pile, store: Store | Path) -> None:
         self.pile, labels = pile, pile.label_texts()
         refuse_gaps_as_class(pile, labels)
-        assembly, identity = assemble(*pile.data_and_options(labels)), pile.identity(labels)
+        assembly, identity = assemble(*pile.data_and_options(labels), renames_at(store)), pile.identity(labels)
         ids = identity.index.numbers
         with contextlib.ExitStack() as on_failure:
             # Only settings that work reach the job, or make one.
@@ -57,8 +58,8 @@ class FileJob(Job):
             store.save_settings({**pile.settings, "config": config, "columns": pile.columns, "order": order})
             self._stored = StoredJournal(assembly, store, identity)
             on_failure.pop_all()
-        super().__init__(self._stored.assembly, self._stored)
-        self.store_guess = self._stored.store_guess
+        super().__init__(self._stored)
+        self.store_guess, self.label_in = self._stored.store_guess, self._stored.label
         self.store, self.names, self.preview, self.path = (
             store,
             self._stored.names,
@@ -76,9 +77,15 @@ class FileJob(Job):
             for key, name in changes.items()
             if key.endswith("_cost") and isinstance(name, str)
         }
+        changes = self.renames.with_first_names(changes, {})
         return FileJob(
             attrs.evolve(self.pile, settings={**self.pile.settings, **stored, **changes, **columns}), self.store
         )
+
+    @property
+    def rests_on_its_file_alone(self) -> bool:
+        """Images and vectors from elsewhere may change unnoticed."""
+        return not self.pile.images and not self._assembly.encoding.by_position
 
     # Who did what
 
@@ -120,11 +127,23 @@ class FileJob(Job):
         with self._stored.reading():
             return self._stored.steps_at.get(name, [])
 
-    def answer_on(self, row: int) -> tuple[int, Label | None, str | None]:
-        """The id of a row's latest trusted answer, or 0, with its label and where it was given."""
+    def answer_on(self, row: int) -> tuple[int, Label | None, str | None, str | None]:
+        """The id of a row's latest trusted answer, or 0, with its label, where it was given and by whom."""
         with self._stored.reading():
             answer = self._stored.in_force.get(key := self._stored.answer_on.get(row, 0))
-            return key, getattr(answer, "label", None), getattr(answer, "seat", None)
+            label, seat, labeller = (getattr(answer, name, None) for name in ("label", "seat", "labeller"))
+            return key, label, seat, labeller
+
+    def blind_answers(self) -> list[tuple[str, int, Label]]:
+        """Who said what of which row, without a suggestion before their eyes. The earliest come first."""
+        with self._stored.reading():
+            answers: list[Any] = [step for _, step in self._stored.steps() if hasattr(step, "label")][::-1]
+            return [(each.member or each.labeller, each.row, each.label) for each in answers if not each.is_prompted]
+
+    def rows_answered_by(self, name: str) -> list[int]:
+        with self._stored.reading():
+            steps = self._stored.steps()
+            return [step.row for _, step in steps if step.labeller == name and hasattr(step, "label")]
 
     # Rows that are out
 
@@ -135,6 +154,9 @@ class FileJob(Job):
     def held(self, except_by: str | None = None) -> set[int]:
         names = (name for name, holder in self.store.holds().items() if holder != except_by)
         return {row for row in self.names.find(names) if row is not None}
+
+    def held_by(self, holder: str) -> int | None:
+        return next(iter(self.names.find(name for name, each in self.store.holds().items() if each == holder)), None)
 
     def hold(self, holder: str, rows: Collection[int], seconds: float) -> None:
         with self.store.database.writing():
@@ -153,23 +175,25 @@ class FileJob(Job):
 
     # What lets a large job reopen before its model is back
 
-    def save_advice(self, advice: Advice, by: str) -> None:
-        self._stored.cache.put(f"{_ADVICE} {by}", {"terms": self._terms(), **attrs.asdict(advice)})
+    def save_advice(self, advice: Advice, figures: Figures, by: str) -> None:
+        saved = {"terms": self._terms(), "advice": attrs.asdict(advice), "figures": attrs.asdict(figures)}
+        self._stored.cache.put(f"{_ADVICE} {by}", saved)
 
-    def saved_advice(self, by: str) -> Advice | None:
+    def saved_advice(self, by: str = "") -> tuple[Advice, Figures] | None:
         """From when the job was last open, if nothing has changed since."""
         saved = self._stored.cache.get(f"{_ADVICE} {by}")
-        if saved is None or saved.pop("terms") != self._terms() or saved["event_id"] != self.last_event:
+        if saved is None or saved["terms"] != self._terms() or saved["advice"]["event_id"] != self.last_event:
             return None
-        return Advice(**saved | {"verdict": Verdict(**saved["verdict"])})
+        advice = Advice(**saved["advice"] | {"verdict": Verdict(**saved["advice"]["verdict"])})
+        return advice, Figures(**saved["figures"])
 
-    def mark_progress(self, advice: Advice) -> None:
+    def mark_progress(self, verdict: Verdict, figures: Figures) -> None:
         """A point for the page's chart."""
-        if advice.estimated_errors is not None and advice.error_cost is not None and advice.verdict.reason != "audit":
+        if figures.estimated_errors is not None and figures.error_cost is not None and verdict.reason != "audit":
             with self._stored.reading():
                 bought = np.array([row for rows in self._stored.history.bought.values() for row in rows], dtype=np.intp)
-            figures = self.costs.effort(bought), advice.estimated_errors, advice.error_cost
-            self.store.mark_progress(len(bought), *figures, advice.verdict.stop, advice.error_interval or (0, 0))
+            point = self.costs.effort(bought), figures.estimated_errors, figures.error_cost
+            self.store.mark_progress(len(bought), *point, verdict.stop, figures.error_interval or (0, 0))
 
     def _terms(self) -> str:
         """All that the advice depends on besides the log and the cache's own scope."""

@@ -14,24 +14,21 @@ from suffice.files.former_file import FORMER_SETTINGS, former_reading
 from suffice.files.job import FileJob
 from suffice.files.pile import Pile
 from suffice.files.settings import Settings, merged
+from suffice.storage.renames import renames_at
+from suffice.storage.saved_status import job_path_of
 from suffice.storage.store import stored_settings
 from suffice.tables.batches import batch_if_any
 
 
-def _job_path(path: Path, given: Path | None) -> Path:
-    whole = path.resolve() if path.name in ("", "..") else path
-    return given or whole.with_name(f"{whole.name}.suffice")
-
-
 def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool) -> FileJob:
     """`changes` are the settings that the user gave now. They replace the stored ones and are stored in turn."""
-    given_job, job_path = job_path, _job_path(path, job_path)
+    given_job, job_path = job_path, job_path_of(path, job_path)
     stored, version = stored_settings(job_path)
     if not version and not create and path.exists():
         if batch_if_any(path):
             raise InputError(f"{path} is a batch of questions. Name the data file first: suffice answer FILE {path}")
-        raise InputError(f"There is no job {job_path} yet. Start one with: {command('label', path, given_job)}")
-    settings = merged(stored, changes)
+        raise _no_job(path, given_job)
+    settings = merged(stored, renames_at(job_path).with_first_names(changes, stored))
     try:
         pile = Pile.read(path, settings).with_columns()
     except InputError as error:
@@ -43,6 +40,18 @@ def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool)
     return FileJob(pile.say_notes(), job_path)
 
 
+def existing_job_path(path: Path, given: Path | None) -> Path:
+    if not stored_settings(job_path := job_path_of(path, given))[1]:
+        raise _no_job(path, given)
+    return job_path
+
+
+def _no_job(path: Path, given: Path | None) -> InputError:
+    return InputError(
+        f"There is no job {job_path_of(path, given)} yet. Start one with: {command('label', path, given)}"
+    )
+
+
 @contextlib.contextmanager
 def rehearsal(path: Path, job_path: Path | None, is_wanted: bool) -> Iterator[Path | None]:
     """The path of a copy of the job, for a command that must leave no trace."""
@@ -52,7 +61,7 @@ def rehearsal(path: Path, job_path: Path | None, is_wanted: bool) -> Iterator[Pa
     with tempfile.TemporaryDirectory() as folder:
         for suffix in ("", "-wal"):
             with contextlib.suppress(FileNotFoundError):
-                shutil.copyfile(f"{_job_path(path, job_path)}{suffix}", Path(folder, f"job{suffix}"))
+                shutil.copyfile(f"{job_path_of(path, job_path)}{suffix}", Path(folder, f"job{suffix}"))
         yield Path(folder, "job")
 
 

@@ -14,9 +14,19 @@ from suffice.base.progress import remark
 from suffice.files.former_file import former_ids
 from suffice.files.settings import Settings
 from suffice.storage.identity import Identity
+from suffice.storage.saved_status import file_stamp
 from suffice.tables.columns import KINDS_KEY
 from suffice.tables.images import FOLDER_FORMAT, IMAGE_COLUMN, image_columns
-from suffice.tables.label_column import CONFIDENCE, LABEL, SOURCE, guess_options, label_texts, partly_filled_labels
+from suffice.tables.label_column import (
+    CONFIDENCE,
+    HIGH,
+    LABEL,
+    LOW,
+    SOURCE,
+    guess_options,
+    label_texts,
+    partly_filled_labels,
+)
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading, Table, cell_text
 from suffice.tables.values import Values, typed_values
@@ -35,12 +45,13 @@ class Pile:
     settings: Settings
     notes: tuple[str, ...]
     images: Mapping[str, list[Path | None]]  # by column; None where there is no usable image
+    stamp: str  # of the file, just before it was read
 
     @staticmethod
     def read(path: Path, settings: Settings) -> "Pile":
         reading = Reading(**{key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None})
-        table = read_table(path, reading)
-        exported = (name for name in table.names if name.startswith((LABEL, SOURCE, CONFIDENCE)))
+        stamp, table = file_stamp(path), read_table(path, reading)
+        exported = (name for name in table.names if name.startswith((LABEL, SOURCE, CONFIDENCE, LOW, HIGH)))
         reading = attrs.evolve(reading, kinds={**dict.fromkeys(exported, "ignored"), **reading.kinds})
         named = {key: settings.get(key) for key in ("label_column", "id_column", *_COSTS)}
         columns = {key: table.find(name) for key, name in named.items() if isinstance(name, str)}
@@ -59,7 +70,15 @@ class Pile:
         images = image_columns(path, table, values.frame, notes)
         if columns.get("label_column", "").startswith(LABEL) and SOURCE in table.names:
             notes.append("Of an export's labels, only those whose source is 'given' count. The model's are asked anew.")
-        return Pile(path, table, values, {**settings, **columns, **listed}, (*notes, *values.notes), images)
+        return Pile(path, table, values, {**settings, **columns, **listed}, (*notes, *values.notes), images, stamp)
+
+    @staticmethod
+    def of_columns(path: Path, table: Table, reading: Reading) -> "Pile":
+        """For rows that belong to no job. Only the columns that `reading` gives a kind are parsed."""
+        values = typed_values(table, reading, leave_out=set(table.names) - set(reading.kinds))
+        notes = [*table.notes, *values.notes]
+        images = image_columns(path, table, values.frame, notes)
+        return Pile(path, table, values, {}, tuple(notes), images, "")
 
     def with_columns(self) -> "Pile":
         """Checked to have the job's columns, which are settled from here on."""
@@ -100,12 +119,9 @@ class Pile:
 
     def data_and_options(self, labels: Sequence[str | None] | None) -> tuple[pd.DataFrame, Options]:
         frame, costs = self.values.frame, {key: self.settings.get(key) for key in _COSTS}
-        data = frame[[name for name in self.columns if name not in (*costs.values(), *self.guess_columns)]]
-        located: dict[str, Any] = {
-            name: [path and str(path) for path in paths] for name, paths in self.images.items() if name in data
-        }
-        data = data.assign(**located)
-        data.attrs[KINDS_KEY] = {**frame.attrs[KINDS_KEY], **dict.fromkeys(located, "image")}
+        data = self.located(
+            frame[[name for name in self.columns if name not in (*costs.values(), *self.guess_columns)]]
+        )
         if data.shape[1] == 0:
             raise InputError(f"{self.path} has no column to learn from. If it has more columns, set --delimiter.")
         prices = {key: self._prices(cost) for key, cost in costs.items() if isinstance(cost, str)}
@@ -113,6 +129,15 @@ class Pile:
         guesses = guess_options(self.table, names, stated, data.index)
         people = {"labellers": None, "former_labellers": self.settings.get("labellers"), "is_open_to_all": True}
         return data, Options.among({**self.settings, **prices, **guesses, **people, "labels": labels})
+
+    def located(self, columns: pd.DataFrame) -> pd.DataFrame:
+        """With the whole path of each image."""
+        paths: dict[str, Any] = {
+            name: [path and str(path) for path in paths] for name, paths in self.images.items() if name in columns
+        }
+        data = columns.assign(**paths) if paths else columns.copy(deep=False)
+        data.attrs[KINDS_KEY] = {**self.values.frame.attrs[KINDS_KEY], **dict.fromkeys(paths, "image")}
+        return data
 
     def number(self, row: int) -> int:
         """What a person calls the row."""

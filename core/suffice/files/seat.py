@@ -31,8 +31,10 @@ class Seat:
 
     def __init__(self, job: FileJob, name: str, person: str) -> None:
         self.job, self.name, self.person = job, name, person
-        self._row: int | None = None
-        self._renewed = 0.0
+        self._row, self._renewed = job.held_by(name), 0.0  # a tab keeps its row when the server restarts
+
+    def shows(self, row: int) -> bool:
+        return row == self._row
 
     def row(self, advice: Advice) -> int | None:
         """A seat keeps its row until it deals with it, so that no key hits an unseen row."""
@@ -57,11 +59,12 @@ class Seat:
 
     def taken(self, row: int, seen: int = 0) -> str | None:
         """What to say if someone else has answered the row."""
-        event_id, label, by = self.job.answer_on(row)
-        if event_id <= seen or by == self.name or not self.job.roster.terms(self.person).trusted:
+        event_id, label, seat, by = self.job.answer_on(row)
+        if event_id <= seen or seat == self.name or not self.job.roster.terms(self.person).trusted:
             return None
-        place = _PLACES.get((by or "").partition(" ")[0], "by a program")
-        return f"Row {self.job.pile.number(row)} was answered “{label}” {place} meanwhile. That answer stays."
+        place = _PLACES.get((seat or "").partition(" ")[0], "by a program")
+        how = f"“{label}” {place}" if by == self.person else "by someone else"  # nobody sees another's answer first
+        return f"Row {self.job.pile.number(row)} was answered {how} meanwhile. That answer stays."
 
     def undo(self, event_id: int) -> None:
         if not self.job.has_answered(row := self.job.undo(event_id), self.person):
@@ -71,14 +74,18 @@ class Seat:
         self._show(None)
 
     def _next_row(self, advice: Advice) -> int | None:
-        recent = itertools.takewhile(lambda step: step[0] > advice.event_id, self.job.steps())
-        dealt_with, labels, groups = [row for _, row, _ in recent], self.job.labels, self.job.copy_groups
-        free = [row for row in advice.rows if row not in dealt_with and row not in labels]
+        job, groups, labels = self.job, self.job.copy_groups, self.job.labels
+        dealt_with = {row for _, row, _ in itertools.takewhile(lambda step: step[0] > advice.event_id, job.steps())}
+        # The advice may be someone else's. Skipped rows come back only when it says that no others are left.
+        declined = () if advice.verdict.reason == "skipped" else set(job.declined(self.person))
+        rows = [row for row in advice.rows if row not in dealt_with and row not in labels and row not in declined]
         # An audit takes its rows as they come, copies or not.
-        fresh = [row for row in free if advice.verdict.reason == "audit" or groups[row] not in groups[dealt_with]]
+        met = set() if advice.verdict.reason == "audit" else set(groups[list(dealt_with)].tolist())
         # A held row comes last and not never, since whoever holds it may have gone.
-        held = self.job.held(except_by=self.name)
-        return next((row for row in (*fresh, *free) if row not in held), free[0] if free else None)
+        held = job.held(except_by=self.name)
+        rows.sort(key=lambda row: (row in held, row not in held and groups[row] in met))
+        repeats = job.roster.terms(self.person).repeats > 1
+        return next((row for row in rows if repeats or not job.has_answered(row, self.person)), None)
 
     def _show(self, row: int | None) -> None:
         if row is not None or self._row is not None:

@@ -16,6 +16,7 @@ from suffice.tables.batches import read_batch
 from suffice.tables.sheets import BY, Filled
 from suffice.targets.base import DoubtfulLabel, Label
 
+HOLD_SECONDS = 7 * 24 * 3600
 _SHEET = "sheet"  # how a sheet's name in the log begins
 
 
@@ -36,7 +37,7 @@ def name_of_sheet(path: Path) -> str:
 
 def take_batch(job: FileJob, path: Path, person: str | None = None, new_classes: bool = False) -> Taken:
     """Take every answer, or else none. `person` gave those that the batch does not sign."""
-    filled = read_batch(path)
+    filled = _under_present_names(job, read_batch(path))
     rows = job.names.find(each.row_id for each in filled)
     said = _said(job, _signed(job, filled, person), rows, new_classes)
     with job.transaction():
@@ -60,6 +61,7 @@ def take_batch(job: FileJob, path: Path, person: str | None = None, new_classes:
 def unsaved(job: FileJob, path: Path, filled: list[Filled]) -> int:
     """How many rows of a batch have no label that the job has now, or has taken before."""
     is_new, waiting = _news(job, path), dict[tuple[str, str | None], bool]()
+    filled = _under_present_names(job, filled)
     for each, row in zip(_signed(job, filled, None), job.names.find(each.row_id for each in filled), strict=True):
         if (label := each.label) is not None:
             with contextlib.suppress(InputError):
@@ -70,6 +72,18 @@ def unsaved(job: FileJob, path: Path, filled: list[Filled]) -> int:
             key = each.row_id, _voice(job, each.by)
             waiting[key] = waiting.get(key, True) and is_waiting
     return sum(waiting.values())
+
+
+def _under_present_names(job: FileJob, filled: list[Filled]) -> list[Filled]:
+    """A sheet offers the classes as they were called when it went out."""
+
+    def renamed(line: Filled) -> Filled:
+        written_after = job.store.last_event_before_hold(line.row_id, HOLD_SECONDS)
+        label = line.label if written_after is None else renames.now(line.label, written_after)
+        return attrs.evolve(line, label=str(renames.typed(label, classes)))
+
+    renames, classes = job.renames, job.classes
+    return [renamed(line) if renames.log and line.label is not None else line for line in filled]
 
 
 def _signed(job: FileJob, filled: list[Filled], person: str | None) -> list[Filled]:
@@ -153,8 +167,8 @@ def _news(job: FileJob, path: Path) -> Callable[[Reply], bool]:
     lines = [each for each in job.store.lines() if each.kind == "answer" and (each.seat or "").startswith(_SHEET)]
     rows = job.names.find(each.row_id or "" for each in lines)
     taken = [((row, _voice(job, line.labeller)), line) for row, line in zip(rows, lines, strict=True)]
-    ever, name = {(key, line.value) for key, line in taken}, name_of_sheet(path)
-    from_this_path = {key: line.value for key, line in taken if line.seat == name}
+    ever, name = {(key, job.label_in(line.value, line.id)) for key, line in taken}, name_of_sheet(path)
+    from_this_path = {key: job.label_in(line.value, line.id) for key, line in taken if line.seat == name}
     handed_out = set(job.names.find(row for row, holder in job.store.holds().items() if holder.startswith(_SHEET)))
     declined = functools.cache(lambda by: set(job.declined(by)))
 

@@ -28,6 +28,8 @@ _SCHEMA = (
 # Format 1 passes over a table that it does not know, so these may be added to it.
 RANGES = "CREATE TABLE IF NOT EXISTS ranges (questions INTEGER PRIMARY KEY, low INTEGER, high INTEGER)"
 SNAPSHOTS = "CREATE TABLE IF NOT EXISTS snapshots (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
+NOTICES = "CREATE TABLE IF NOT EXISTS notices (key TEXT PRIMARY KEY, value TEXT NOT NULL)"
+INVITATIONS = "CREATE TABLE IF NOT EXISTS invitations (name TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE)"
 # Of format 2: who gave an answer or a skip, by the id of its event.
 SIGNATURES = "CREATE TABLE IF NOT EXISTS signatures (id INTEGER PRIMARY KEY, value TEXT NOT NULL)"
 

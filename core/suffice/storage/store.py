@@ -14,7 +14,7 @@ from typing import Any, Literal
 import attrs
 
 from suffice.base.errors import SufficeError
-from suffice.storage.database import RANGES, SIGNATURES, SNAPSHOTS, Database, StorageError
+from suffice.storage.database import NOTICES, RANGES, SIGNATURES, SNAPSHOTS, Database, StorageError
 
 
 @attrs.frozen
@@ -24,7 +24,7 @@ class Line:
     `value` is an answer's label, the id of the event that an undo takes back, an audit's labels or its size.
     """
 
-    kind: Literal["answer", "skip", "undo", "freeze", "sample", "guess"]
+    kind: Literal["answer", "skip", "undo", "freeze", "sample", "guess", "rename"]
     row_id: str | None = None
     value: Any = None
     content: str | None = None  # a hash of the row as it was when answered
@@ -47,9 +47,17 @@ KINDS: dict[str, Any] = {
     "freeze": dict,
     "sample": int,
     "guess": str | int | float | None,
+    "rename": dict,
 }
 # What an answer or a skip may say of who gave it, and how.
-SIGNATURE: dict[str, Any] = {"labeller": str, "member": str, "confidence": float, "turn": int, "is_prompted": bool}
+SIGNATURE: dict[str, Any] = {
+    "labeller": str,
+    "member": str,
+    "confidence": float,
+    "turn": int,
+    "is_prompted": bool,
+    "is_picked": bool,
+}
 _SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("config", "kinds", "cost_matrix", "exports"), dict),
     **dict.fromkeys(("columns", "classes", "order", "labellers", "trust", "guess", "guess_confidence"), list),
@@ -96,13 +104,27 @@ class Store:
                     self.database.need_format(2)
                 connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", changed)
 
+    def notice(self, key: str) -> Any:
+        """What the job keeps that has no bearing on its labels, such as its page's address."""
+        with self.database.reading() as connection, self.explaining_damage():
+            found = self.has_table("notices") and connection.execute("SELECT value FROM notices WHERE key = ?", (key,))
+            return next((json.loads(value) for (value,) in found or ()), None)
+
+    def put_notice(self, key: str, value: Any) -> None:
+        if self.notice(key) != value:
+            with self.database.writing() as connection:
+                connection.execute(NOTICES)
+                connection.execute(
+                    "INSERT OR REPLACE INTO notices VALUES (?, ?)", (key, json.dumps(value, default=str))
+                )
+
     def lines(self, after: int = 0, are_guesses: bool = False) -> list[Line]:
         """The guesses, or all other events. One of a kind that this release does not know comes without its value."""
         wanted = "events.id > ? AND (kind = 'guess') = ?"
         query = f"SELECT kind, row_id, value, content, preview, source, id, time FROM events WHERE {wanted} ORDER BY id"
         with self.database.reading() as connection, self.explaining_damage():
             rows = connection.execute(query, (after, are_guesses)).fetchall()
-            is_signed = rows and self._has_table("signatures")
+            is_signed = rows and self.has_table("signatures")
             signed = (
                 connection.execute(
                     f"SELECT id, signatures.value FROM signatures JOIN events USING (id) WHERE {wanted}",
@@ -126,7 +148,7 @@ class Store:
 
     def snapshots(self) -> dict[str, Any]:
         with self.database.reading() as connection, self.explaining_damage():
-            if not self._has_table("snapshots"):
+            if not self.has_table("snapshots"):
                 return {}
             return {name: json.loads(value) for name, value in connection.execute("SELECT name, value FROM snapshots")}
 
@@ -166,6 +188,13 @@ class Store:
             holds = connection.execute("SELECT row_id, holder FROM holds WHERE until > ?", (time.time(),)).fetchall()
         return {row_id: holder for row_id, holder in holds if not _has_ended(holder)}
 
+    def last_event_before_hold(self, row_id: str, seconds: float) -> int | None:
+        """Where the log stood when a row went out for so many seconds. None if it is not out."""
+        query = """SELECT (SELECT coalesce(max(id), 0) FROM events WHERE kind IN ('rename', 'undo')
+            AND (julianday(time) - julianday('1970-01-01')) * 86400 < until - ?) FROM holds WHERE row_id = ?"""
+        with self.database.reading() as connection:
+            return next((int(key) for (key,) in connection.execute(query, (seconds, row_id))), None)
+
     def hold(self, holder: str, row_ids: Iterable[str], seconds: float) -> None:
         """Keep others from being asked about these rows, in place of what the holder held before."""
         with self.database.writing() as connection:
@@ -189,7 +218,7 @@ class Store:
 
     def progress(self, questions: int, most: int = 300) -> list[dict[str, float]]:
         """Evenly spaced points up to so many questions, the last one, and the first at which the advice was to stop."""
-        points = "progress LEFT JOIN ranges USING (questions)" if self._has_table("ranges") else "progress"
+        points = "progress LEFT JOIN ranges USING (questions)" if self.has_table("ranges") else "progress"
         query = f"""SELECT * FROM {points} WHERE questions <= :last AND (questions % :step = 0
             OR questions IN (SELECT min(questions) FROM progress WHERE stop UNION SELECT max(questions) FROM progress))
             ORDER BY questions"""
@@ -199,7 +228,7 @@ class Store:
                 dict(zip((column[0] for column in found.description), point, strict=True)) for point in found.fetchall()
             ]
 
-    def _has_table(self, name: str) -> bool:
+    def has_table(self, name: str) -> bool:
         with self.database.reading() as connection:
             return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
 

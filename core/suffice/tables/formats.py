@@ -72,11 +72,16 @@ def read_parquet(content: bytes) -> Table:
     try:
         file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
         check_size(file.metadata.num_rows, file.metadata.num_columns)
-        # Arrow's types keep whole numbers with gaps exact, for the export.
-        frame = file.read().to_pandas(types_mapper=_arrow_type, ignore_metadata=True)
+        return table_of_arrow(file.read())
     except (pyarrow.ArrowException, OSError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
         raise InputError(f"This is no readable Parquet file ({error}). Copy or save it again.") from error
-    stored = file.schema_arrow.pandas_metadata or {}
+
+
+def table_of_arrow(rows: Any) -> Table:
+    # Arrow's types keep whole numbers with gaps exact, for the export.
+    frame, stored = rows.to_pandas(types_mapper=_arrow_type, ignore_metadata=True), rows.schema.pandas_metadata or {}
     categories = [each["name"] for each in stored.get("columns", ()) if each["pandas_type"] == "categorical"]
     return _named(frame, "Parquet", [name for name in categories if pd.api.types.is_numeric_dtype(frame.get(name))])
 

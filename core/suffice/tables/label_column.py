@@ -14,6 +14,7 @@ from suffice.targets.spelling import class_meant
 
 # The columns that an export adds. In the export of an export, the earlier ones end in "_before".
 LABEL, SOURCE, CONFIDENCE = "suffice_label", "suffice_source", "suffice_confidence"
+LOW, HIGH = "suffice_low", "suffice_high"
 
 
 def label_texts(table: Table, name: str, classes: Sequence[str] | None) -> list[str | None]:

@@ -13,6 +13,7 @@ from suffice.base.errors import InputError
 from suffice.base.options import Options
 
 Label: TypeAlias = Hashable
+TargetName: TypeAlias = Literal["classes", "numbers"]
 Fate: TypeAlias = Literal["taken", "matched", "set aside", "new"]
 
 
@@ -22,6 +23,9 @@ class DoubtfulLabel(InputError):
 
 class Target(Protocol):
     """`known` is always the labels that the job has met: those declared, then the others."""
+
+    @property
+    def name(self) -> TargetName: ...
 
     @property
     def declared(self) -> tuple[Label, ...]: ...

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import attrs
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from suffice.base.arrays import Bools
 from suffice.base.errors import InputError, listing, unknown
 from suffice.base.options import Options
-from suffice.targets.base import DoubtfulLabel, Fate, Label, as_label
+from suffice.targets.base import DoubtfulLabel, Fate, Label, TargetName, as_label
 from suffice.targets.spelling import class_meant, doubt_about, is_chatter, notes_on
 
 _MANY_CLASSES = 20
@@ -22,6 +22,7 @@ _CONTINUOUS = "suffice predicts classes, so group the numbers into ranges, or de
 class Classes:
     declared: tuple[Label, ...] = ()
     has_cost_matrix: bool = False
+    name: ClassVar[TargetName] = "classes"
 
     @classmethod
     def of(cls, options: Options) -> Self:

@@ -23,21 +23,26 @@ def keys_for(classes: Sequence[str]) -> dict[str, str]:
     return {digit: digit for digit in string.digits if [name for name in classes if name.startswith(digit)] == [digit]}
 
 
-def meant(job: FileJob, typed: str, may_be_new: bool) -> Label:
-    """The class as the job spells it. Another spelling of a class never makes a new one."""
-    label, names = job.target.parse(typed, job.classes, insist=True), job.target.choices(job.classes)
+def meant(job: FileJob, typed: str, insists: bool, may_add: bool) -> Label:
+    """The label as the job spells it. Another spelling of a class never makes a new one."""
+    if not job.has_classes:
+        return job.parse(typed, insists)
+    label, names = job.parse(typed, insist=True), job.target.choices(job.classes)
+    if insists and may_add and typed.strip() in [each.old for each in job.renames.in_force]:
+        raise InputError(f"“{typed.strip()}” has become “{label}”. To use the name again, rename a class to it.")
     if label in job.classes:
         return label
     if alike := [name for name in names if essence(name) == essence(typed)]:
         raise InputError(f"“{typed}” could mean any of {_quoted(alike)}. Choose one of them.")
     if not _plain(typed):
         raise InputError("A class needs a name that can be seen.")
-    if not may_be_new:
+    if not (insists and may_add):
         spelt = {_plain(name): name for name in names}
         hint = "".join(
             f" The nearest is “{spelt[name]}”." for name in difflib.get_close_matches(_plain(typed), spelt, 1)
         )
-        raise InputError(f"“{typed.strip()}” is no class.{hint} To add a class, type its name and confirm it.")
+        how = "To add a class, type its name and confirm it." if may_add else "Only the job's owner can add one."
+        raise InputError(f"“{typed.strip()}” is no class.{hint} {how}")
     return typed.strip()
 
 
@@ -49,7 +54,8 @@ def checked_list(lines: object, classes: Sequence[str], answered: Collection[str
     names = list(dict.fromkeys(line if line in classes else line.strip() for line in lines if _plain(line)))
     if lost := [name for name in classes if name in answered and name not in names]:
         raise InputError(
-            f"A class that has answers cannot be renamed or removed. Keep {_quoted(lost)} in the list, spelt as before."
+            f"A class that has answers cannot be removed. Keep {_quoted(lost)} in the list, and use Classes to rename "
+            "or merge it."
         )
     if len(names) < 2:
         raise InputError("Name at least two classes, one on each line.")

@@ -1,10 +1,17 @@
-"""Lets in only this run's own page."""
+"""Lets in only the owner and invited colleagues, and only from the page itself."""
 
+import contextlib
+import ipaddress
 import secrets
+import socket
+from urllib.parse import urlsplit
 
+import attrs
 from starlette.datastructures import Headers, MutableHeaders, QueryParams
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from suffice.files.team import THIS_MACHINE, Address, Team
 
 MAX_REQUEST_BYTES = 256 * 1024
 # Scripts and styles lie under this and the token, so that a relative import carries the token by itself.
@@ -16,14 +23,36 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_NO_LINK = (
+    "This link is incomplete or no longer valid. If the job is yours, open the address that suffice printed when it "
+    "started. Otherwise ask its owner for a new link."
+)
+
+
+@attrs.frozen
+class Visitor:
+    token: str
+    colleague: str | None  # None for the owner
+
+
+class RefusedError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Guard:
-    """The token keeps out other users of the machine. Host and Origin keep out other sites in the same browser."""
+    """A token keeps out strangers. Host and Origin keep out other sites in the same browser."""
 
-    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
-        self._app, self._token = app, token.encode()
-        self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
+    def __init__(self, app: ASGIApp, owners_token: str, address: Address, team: Team) -> None:
+        self._app, self._token, self._address, self._team = app, owners_token.encode(), address, team
+        names = [THIS_MACHINE, "localhost", urlsplit(address.direct).netloc.rpartition(":")[0]]
+        names += [socket.getfqdn().lower()] if address.is_everywhere else []
+        self._hosts = {f"{name}:{address.port}".removesuffix(":80") for name in names}
+        public = urlsplit(address.public_url or "")
+        self._public_origin, self._prefix = address.public_url and f"{public.scheme}://{public.netloc}", public.path
+        # A proxy passes on the public name, with or without its port, or else uses the server's own.
+        self._public_hosts = {public.netloc, public.hostname} if address.public_url else set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -31,22 +60,46 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        refusal = self._refusal(scope)
-        app = self._app if refusal is None else JSONResponse({"error": refusal[1]}, refusal[0])
+        if self._prefix and scope["path"].startswith(f"{self._prefix}/"):  # some proxies leave it on
+            scope = {**scope, "path": scope["path"].removeprefix(self._prefix)}
+        app = self._app
+        try:
+            scope = {**scope, "user": self._visitor(scope)}
+        except RefusedError as error:
+            is_page = scope["method"] == "GET"
+            app = (
+                PlainTextResponse(str(error), error.status)
+                if is_page
+                else JSONResponse({"error": str(error)}, error.status)
+            )
         await app(scope, receive, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+    def _visitor(self, scope: Scope) -> Visitor:
         headers = Headers(scope=scope)
-        host, length = headers.get("host"), headers.get("content-length", "")
-        if host not in self._hosts or headers.get("origin", f"http://{host}") != f"http://{host}":
-            return 403, "This server answers only its own page."
+        if not self._is_own_page(headers.get("host", "").lower(), headers.get("origin")):
+            raise RefusedError(403, "This server answers only its own page. Behind a proxy, it needs --public-url.")
         token = headers.get("x-suffice-token") or QueryParams(scope["query_string"]).get("token", "")
         if scope["path"].startswith(FILES_PREFIX):
             token = scope["path"].removeprefix(FILES_PREFIX).partition("/")[0]
-        if not secrets.compare_digest(token.encode(), self._token):
-            return 403, "This address is out of date or incomplete. Open the one that suffice printed when it started."
+        is_owner, length = secrets.compare_digest(token.encode(), self._token), headers.get("content-length", "")
+        # It is looked up for each request, so that a revoked link ends at once, whichever process revoked it.
+        colleague = None if is_owner else self._team.invitations.holder_of(token)
+        if not is_owner and colleague is None:
+            raise RefusedError(403, _NO_LINK)
         if scope["method"] == "POST" and (not length.isdecimal() or "transfer-encoding" in headers):
-            return 411, "A request must state its length."
+            raise RefusedError(411, "A request must state its length.")
         if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:
-            return 413, f"A request may hold at most {MAX_REQUEST_BYTES // 1024} KB."
-        return None
+            raise RefusedError(413, f"A request may hold at most {MAX_REQUEST_BYTES // 1024} KB.")
+        return Visitor(token, colleague)
+
+    def _is_own_page(self, host: str, origin: str | None) -> bool:
+        is_direct = host in self._hosts or (self._address.is_everywhere and _is_numeric(host))
+        origins = (None, self._public_origin, f"http://{host}" if is_direct else None)
+        return (is_direct or host in self._public_hosts) and origin in origins
+
+
+def _is_numeric(host: str) -> bool:
+    """Another site can point a name of its own at this server, but it cannot pass for an IP address."""
+    with contextlib.suppress(ValueError):
+        return bool(ipaddress.ip_address(urlsplit(f"//{host}").hostname or ""))
+    return False

@@ -1,6 +1,7 @@
 """The page's own requests. They are no public interface."""
 
 import json
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from string import Template
@@ -14,97 +15,147 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from suffice.base.errors import InputError, SufficeError
+from suffice.files.browsing import Query
 from suffice.files.seat import RowTakenError
+from suffice.targets.base import DoubtfulLabel
 from suffice.web import rows
-from suffice.web.desk import Desk
-from suffice.web.guard import FILES_PREFIX
+from suffice.web.desk import Desk, Tab
+from suffice.web.guard import FILES_PREFIX, RefusedError
+from suffice.web.office import Office
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 _LONGEST_TEXT = 500
+# The first that fits counts.
+_STATUSES = ((RowTakenError, 409), (DoubtfulLabel, 422), (InputError, 400), (SufficeError, 500))
+
+Body = Mapping[str, Any]
+Action = Callable[[Tab, Body], Any]  # one that returns None is answered with the tab's view
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def application(desk: Desk, token: str) -> Starlette:
-    def answer(body: Mapping[str, Any]) -> dict[str, Any]:
-        tab, row, label = (_text(body, key) for key in ("tab", "row", "label"))
-        return desk.answer(tab, row, label, new_class=body.get("new_class") is True, seen=_count(body, "seen") or 0)
+def for_everyone(desk: Desk) -> dict[str, Action]:
+    def answer(tab: Tab, body: Body) -> dict[str, Any]:
+        insists, seen = body.get("insist") is True, _count(body, "seen") or 0
+        return desk.answer(tab, _text(body, "row"), _text(body, "label"), insists, seen)
 
-    def download(body: Mapping[str, Any]) -> Response:
-        if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl"):
-            raise InputError("Choose CSV, Excel, Parquet or JSON lines.")
-        name, content, guarded = desk.exported(body["format"])
+    def history(tab: Tab, body: Body) -> dict[str, Any]:
+        sees_all = tab.colleague is None and desk.job.roster.trusts_strangers
+        return rows.history_page(desk.job, None if sees_all else desk.person(tab.colleague), _count(body, "before"))
+
+    return {
+        "view": lambda tab, body: None,
+        "answer": answer,
+        "skip": lambda tab, body: desk.answer(tab, _text(body, "row"), None),
+        "undo": lambda tab, body: desk.undo(tab, _count(body, "event")),
+        "history": history,
+        "row": lambda tab, body: rows.shown(desk.job, desk.row_for(tab.colleague, _text(body, "row"))),
+    }
+
+
+def for_the_owner(office: Office) -> dict[str, Action]:
+    def download(tab: Tab, body: Body) -> Response:
+        if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl", "html"):
+            raise InputError("Choose CSV, Excel, Parquet, JSON lines or the report.")
+        name, content, guarded = office.exported(body["format"])
         headers = {"X-Suffice-Name": quote(name, errors="replace"), "X-Suffice-Guarded": str(guarded)}
         return Response(content, media_type="application/octet-stream", headers=headers)
 
+    def review(tab: Tab, body: Body) -> dict[str, Any]:
+        texts: dict[str, Any] = {
+            key: _text(body, key) for key in ("search", "label", "source", "labeller") if body.get(key)
+        }
+        flags: dict[str, Any] = {key: body.get(key) is True for key in ("disputed", "in_file_order")}
+        return office.review(Query((_count(body, "doubt") or 0) / 100, _count(body, "page") or 0, **texts, **flags))
+
+    return {
+        "audit": lambda tab, body: office.audit(_count(body, "size")),
+        "settings": lambda tab, body: office.configure(body),
+        "export": download,
+        "review": review,
+        "mend": lambda tab, body: office.mend(_text(body, "row"), _text(body, "label"), body.get("insist") is True),
+        "rename": lambda tab, body: office.rename(_text(body, "old"), _text(body, "new")),
+        "undo-rename": lambda tab, body: office.undo_rename(),
+        "people": lambda tab, body: office.people(),
+        "invitations": lambda tab, body: office.invitations(),
+        "invite": lambda tab, body: office.invite(_text(body, "name")),
+        "revoke": lambda tab, body: office.revoke(_text(body, "name")),
+        "instruct": lambda tab, body: office.instruct(body.get("text"), body.get("lines")),
+    }
+
+
+def application(desk: Desk) -> Starlette:
     def image(request: Request) -> Response:
         try:
-            return Response(
-                rows.image(desk.job, request.path_params["row"], request.path_params["column"]), media_type="image/jpeg"
-            )
-        except InputError as error:
-            return JSONResponse({"error": str(error)}, 404)
+            row = desk.row_for(request.user.colleague, request.path_params["row"])
+            pixels = rows.image(desk.job, row, request.path_params["column"], "small" in request.query_params)
+        except (InputError, RefusedError) as error:
+            return JSONResponse({"error": str(error)}, getattr(error, "status", 404))
+        return Response(pixels, media_type="image/jpeg")
 
-    actions: dict[str, Callable[[Mapping[str, Any]], Any]] = {
-        "view": lambda body: desk.view(_text(body, "tab")),
-        "answer": answer,
-        "skip": lambda body: desk.answer(_text(body, "tab"), _text(body, "row"), None),
-        "undo": lambda body: desk.undo(_text(body, "tab"), _count(body, "event")),
-        "audit": lambda body: desk.audit(_text(body, "tab"), _count(body, "size")),
-        "settings": lambda body: desk.configure(_text(body, "tab"), body),
-        "history": lambda body: rows.history_page(desk.job, desk.person, _count(body, "before")),
-        "row": lambda body: rows.shown(desk.job, rows.position(desk.job, _text(body, "row"))),
-        "export": download,
-    }
-    routes = _page(f"{FILES_PREFIX}{token}")
-    routes += [Route(f"/api/{name}", _action(action), methods=["POST"]) for name, action in actions.items()]
-    return Starlette(routes=[*routes, Route("/image/{row}/{column:int}", image)])
-
-
-def _page(folder: str) -> list[Route]:
-    """Only the HTML is a template. Scripts and styles are served exactly as they are written."""
-    html = Template((_STATIC / "index.html").read_text(encoding="utf-8")).substitute(files=folder)
-    files = [path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES]
-    return [
-        Route("/", _file(html.encode(), "text/html")),
-        *(Route(f"{folder}/{path.name}", _file(path.read_bytes(), _MEDIA_TYPES[path.suffix])) for path in files),
+    routes = [
+        Route(f"/api/{name}", _endpoint(desk, action, is_owners), methods=["POST"])
+        for is_owners, actions in ((False, for_everyone(desk)), (True, for_the_owner(Office(desk))))
+        for name, action in actions.items()
     ]
+    return Starlette(routes=[*_page(), *routes, Route("/image/{row}/{column:int}", image)])
 
 
-def _file(content: bytes, media_type: str) -> Endpoint:
+def _page() -> list[Route]:
+    """Only the HTML is a template. Its links are relative, so that a proxy may serve it under any path."""
+    template = Template((_STATIC / "index.html").read_text(encoding="utf-8"))
+
+    async def index(request: Request) -> Response:
+        return Response(template.substitute(files=f".{FILES_PREFIX}{request.user.token}"), media_type="text/html")
+
+    files = [path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES]
+    return [Route("/", index), *(Route(f"{FILES_PREFIX}{{token}}/{path.name}", _file(path)) for path in files)]
+
+
+def _file(path: Path) -> Endpoint:
+    content = path.read_bytes()
+
     async def endpoint(request: Request) -> Response:
-        return Response(content, media_type=media_type)
+        return Response(content, media_type=_MEDIA_TYPES[path.suffix])
 
     return endpoint
 
 
-def _action(action: Callable[[Mapping[str, Any]], Any]) -> Endpoint:
-    async def endpoint(request: Request) -> Response:
+def _endpoint(desk: Desk, action: Action, is_owners: bool) -> Endpoint:
+    def reply_to(colleague: str | None, content: bytes) -> Any:
+        if is_owners and colleague is not None:
+            raise RefusedError(403, "Only the job's owner can do this.")
         try:
-            body = json.loads(await request.body())
+            body = json.loads(content)
         except (ValueError, RecursionError):
             body = None
+        if not isinstance(body, dict) or not re.fullmatch(r"[\w-]{1,64}", str(body.get("tab", ""))):
+            raise InputError("The request must be a JSON object that names its tab.")
+        reply = action(tab := Tab(str(body["tab"]), colleague), body)
+        return desk.view(tab) if reply is None else reply
+
+    async def endpoint(request: Request) -> Response:
         try:
-            if not isinstance(body, dict):
-                raise InputError("The request must be a JSON object.")
-            reply = await run_in_threadpool(action, body)
-        except RowTakenError as error:
-            return JSONResponse({"error": str(error)}, 409)
+            reply = await run_in_threadpool(reply_to, request.user.colleague, await request.body())
+        except RefusedError as error:
+            return JSONResponse({"error": str(error)}, error.status)
         except SufficeError as error:
-            return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
+            return JSONResponse(
+                {"error": str(error)}, next(code for kind, code in _STATUSES if isinstance(error, kind))
+            )
         return reply if isinstance(reply, Response) else Response(json.dumps(reply), media_type="application/json")
 
     return endpoint
 
 
-def _text(body: Mapping[str, Any], key: str) -> str:
+def _text(body: Body, key: str) -> str:
     value = body.get(key)
     if not isinstance(value, str) or not value.strip() or len(value) > _LONGEST_TEXT:
         raise InputError(f"The {key} must be a text of 1 to {_LONGEST_TEXT} characters.")
     return value.encode("utf-8", "replace").decode()
 
 
-def _count(body: Mapping[str, Any], key: str) -> int | None:
+def _count(body: Body, key: str) -> int | None:
     value = body.get(key)
     if value is not None and (not isinstance(value, int) or value < 0):
         raise InputError(f"The {key} must be a whole number of 0 or more.")

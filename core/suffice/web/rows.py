@@ -9,7 +9,8 @@ from suffice.files.job import FileJob
 from suffice.tables.images import open_image
 
 _LONGEST_CELL = 20_000
-_LONGEST_SIDE = 1_400
+_LONGEST_BRIEF_CELL, _MOST_BRIEF_CELLS = 600, 30
+_LONGEST_SIDE, _THUMBNAIL_SIDE = 1_400, 320
 _HISTORY_PAGE = 100
 
 
@@ -20,35 +21,32 @@ def position(job: FileJob, row_id: str) -> int:
     return row
 
 
-def shown(job: FileJob, row: int) -> dict[str, Any]:
-    pile = job.pile
+def shown(job: FileJob, row: int, briefly: bool = False) -> dict[str, Any]:
+    pile, longest = job.pile, _LONGEST_BRIEF_CELL if briefly else _LONGEST_CELL
     cells = [
-        {"name": name, "text": text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]} [cut short]"}
-        for name, text in pile.cells(row).items()
+        {"name": name, "text": text if len(text) <= longest else f"{text[:longest]} [cut short]"}
+        for place, (name, text) in enumerate(pile.cells(row).items())
+        if not briefly or place < _MOST_BRIEF_CELLS or name in pile.images
     ]
     for cell in cells:
         if pile.images.get(cell["name"], {row: None})[row]:
-            cell["image"] = f"/image/{job.names.of(row)}/{list(pile.images).index(cell['name'])}"
+            cell["image"] = f"image/{job.names.of(row)}/{list(pile.images).index(cell['name'])}"
     return {"id": job.names.of(row), "number": job.pile.number(row), "cells": cells}
 
 
-def image(job: FileJob, row_id: str, column: int) -> bytes:
+def image(job: FileJob, row: int, column: int, is_small: bool) -> bytes:
     """A request names a row, never a file, and gets pixels, never the file's own bytes."""
     columns = list(job.pile.images.values())
-    path = columns[column][position(job, row_id)] if column < len(columns) else None
+    path = columns[column][row] if column < len(columns) else None
     if path is None:
         raise InputError("This row has no such image.")
     picture = io.BytesIO()
-    open_image(path, _LONGEST_SIDE).save(picture, "JPEG", quality=90)
+    open_image(path, _THUMBNAIL_SIDE if is_small else _LONGEST_SIDE).save(picture, "JPEG", quality=90)
     return picture.getvalue()
 
 
-def history_page(job: FileJob, person: str, before: int | None) -> dict[str, Any]:
-    """The newest answers and skips first, with those that were corrected or undone marked as such.
-
-    Where answers are votes, a person sees only their own.
-    """
-    by = None if job.roster.trusts_strangers else person
+def history_page(job: FileJob, by: str | None, before: int | None = None) -> dict[str, Any]:
+    """One labeller's answers and skips, or all: the newest first, with those that were corrected or undone marked."""
     with job.transaction():
         steps = list(job.steps(by))[::-1]
     # A later skip from elsewhere leaves an answer standing.
@@ -64,7 +62,8 @@ def history_page(job: FileJob, person: str, before: int | None) -> dict[str, Any
         {
             "event": event.id,
             "time": event.time,
-            "label": event.value,
+            "label": None if event.value is None else job.target.show(job.label_in(event.value, event.id)),
+            "by": event.labeller,
             "state": "current" if row is None else states.get(event.id, "undone"),
             "id": None if row is None else event.row_id,
             "number": None if row is None else job.pile.number(row),

@@ -1,37 +1,69 @@
-"""Serves the page to this machine alone."""
+"""Serves the page, to this machine or to a team."""
 
 import contextlib
-import secrets
 import socket
 import sys
 import threading
 import webbrowser
+from collections.abc import Mapping
+from typing import Any
 
+import attrs
 import uvicorn
 
 from suffice.base.errors import InputError
 from suffice.files.job import FileJob
+from suffice.files.opening import command
+from suffice.files.team import THIS_MACHINE, Address, Team, new_token
 from suffice.web.desk import Desk
 from suffice.web.guard import Guard
 from suffice.web.routes import application
 
 
-def serve(job: FileJob, person: str, port: int, open_browser: bool) -> None:
-    """Run until Ctrl-C."""
+def serve(job: FileJob, person: str, place: Mapping[str, Any], open_browser: bool) -> None:
+    """Run until Ctrl-C. `place` has what the user said now of the host, the port and the public URL."""
+    with contextlib.closing(Team(job.path)) as team, _listening(team, place) as listener:
+        # A request would otherwise wait its turn behind the refit, many times over.
+        sys.setswitchinterval(0.0005)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        team.remember(address := attrs.evolve(team.address, **{**place, "port": listener.getsockname()[1]}))
+        desk, token = Desk(job, team, person), new_token()
+        app = Guard(application(desk), token, address, team)
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
+        link = Address(THIS_MACHINE if address.host == "0.0.0.0" else address.host, address.port).link(token)
+        print(f"Label in your browser at {link}")
+        _explain(job, address, token)
+        print(f"Answers are saved in {job.path} as you give them. Ctrl-C ends the server.", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+        with contextlib.closing(desk.planner), contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listening(team: Team, place: Mapping[str, Any]) -> socket.socket:
+    address = attrs.evolve(team.address, **place)
+    is_promised = "port" in place or address.public_url or team.invitations.names
     try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot use port {port} ({error}). Choose another, or leave --port out.") from error
-    # A request would otherwise wait its turn behind the refit, many times over.
-    sys.setswitchinterval(0.0005)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    desk, token, port = Desk(job, person), secrets.token_urlsafe(24), listener.getsockname()[1]
-    app = Guard(application(desk, token), token, port)
-    config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
-    address = f"http://127.0.0.1:{port}/?token={token}"
-    print(f"Label in your browser at {address}")
-    print(f"Answers are saved in {job.path} as you give them. Ctrl-C ends the server.", flush=True)
-    if open_browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    with listener, contextlib.closing(desk.planner), contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+        with contextlib.suppress(*(() if is_promised else (OSError,))):
+            return socket.create_server((address.host, address.port), family=family)
+        return socket.create_server((address.host, 0), family=family)
+    except (OSError, OverflowError, UnicodeError) as error:
+        raise InputError(
+            f"Cannot use port {address.port} at {address.host} ({error}). If the job's page is running already, use "
+            "that. Otherwise choose another --port or --host; colleagues' links hold both."
+        ) from error
+
+
+def _explain(job: FileJob, address: Address, token: str) -> None:
+    if address.is_local and not address.public_url:
+        return
+    print(f"From another machine, your own address is {address.link(token)}")
+    print(f"To give a colleague a link, use Team on the page, or: {command('invite', job.pile.path, None, 'NAME')}")
+    if address.public_url:
+        print(f"The server itself speaks plain HTTP. Have your proxy pass {address.public_url} on to {address.direct}")
+    else:
+        print(
+            "The server speaks plain HTTP: anyone who can watch this network can read the rows and the links. "
+            "To encrypt them, put a TLS proxy in front, and name it with --public-url."
+        )

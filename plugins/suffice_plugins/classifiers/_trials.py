@@ -37,6 +37,9 @@ def trials(state: State, members: tuple[Classifier, ...]) -> tuple[Floats, Float
         scores[place : place + len(block), : block.shape[1] - 2] = block[:, 2:]
         asked[place : place + len(block)] = block[:, :2, 0]
         place += len(block)
+    if len(state.picked):
+        is_fair = ~np.isin(asked[:, 0], state.picked)
+        scores, asked = scores[is_fair], asked[is_fair]
     rows, answers = asked.T
     if all(voter.is_guess for voter in state.votes.voters):
         return scores, np.eye(state.n_classes)[answers]

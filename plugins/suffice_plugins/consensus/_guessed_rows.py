@@ -44,6 +44,9 @@ def tested(state: State, first: Beliefs, of_guesses: Floats, second_opinion: Flo
     tests = np.stack([*(term[state.labelled] for term in terms), _foreseen(state)], axis=-1)
     tests, n_meanings = np.concatenate([tests, meanings[guessed[state.labelled]]], axis=-1), meanings.shape[2]
     leeway = np.r_[[_LEEWAY] * len(start), [_MEANING_LEEWAY] * n_meanings]
+    if len(state.picked):
+        is_fair = ~np.isin(state.labelled, state.picked)
+        tests, targets = tests[is_fair], targets[is_fair]
     weights = pooling_weights(tests, targets, np.r_[start, [_ANY_SIGN] * n_meanings], leeway)
     scores = (weight * term for weight, term in zip(weights, [*terms, _log_opinion(state)], strict=False))
     pooled = softmax(sum(scores, (meanings @ weights[len(start) :])[guessed]))

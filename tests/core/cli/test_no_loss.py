@@ -225,5 +225,6 @@ def test_json_is_all_that_is_printed(cli, monkeypatch):
     start(cli)
     original = suffice_plugins.parzen.Parzen.fit
     monkeypatch.setattr(suffice_plugins.parzen.Parzen, "fit", lambda *given: print("fitting") or original(*given))
+    os.utime("f.csv")  # or the saved status would do
     ran = cli("status", "f.csv", "--json")
     assert (json.loads(ran.out)["known"], "fitting" in ran.err) == (4, True)

@@ -5,6 +5,7 @@ import pytest
 
 from helpers import Server, write_csv
 
+PATIENCE_MS = 60_000 if os.environ.get("CI") else 20_000
 _NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--no-first-run", "--disable-sync"]
 
 
@@ -46,7 +47,7 @@ def browser():
         pytest.skip("no Chromium on PATH")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_NO_NETWORK)
         yield browser
@@ -56,15 +57,15 @@ def browser():
 @pytest.fixture
 def open_page(browser):
     """Opens tabs of one window. A script error, a dialog or a request to anywhere else fails the test."""
-    context, surprises = browser.new_context(), []
-    context.set_default_timeout(60_000)
+    context, surprises = browser.new_context(ignore_https_errors=True), []
+    context.set_default_timeout(PATIENCE_MS)
 
-    def open_page(server):
+    def open_page(server, address=None):
         page = context.new_page()
         page.on("pageerror", surprises.append)
         page.on("dialog", surprises.append)
         page.on("request", lambda request: "//127.0.0.1:" in request.url or surprises.append(request.url))
-        page.goto(server.address)
+        page.goto(address or server.address)
         return page
 
     yield open_page

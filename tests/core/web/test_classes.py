@@ -10,6 +10,7 @@ from core.web.pages import COSTS, QUICK, press, sees, shown
 from helpers import flowers
 from suffice.base.errors import InputError
 from suffice.targets.classes import Classes
+from suffice.targets.renames import Renames
 from suffice.web.classes import checked_list, keys_for, meant
 
 TOPICS = [*(f"card_topic_{number}" for number in range(73)), "stolen card", "unknown", "help", "Refund"]
@@ -122,13 +123,15 @@ def test_a_mistyped_class_offers_the_nearest_and_a_new_one_is_confirmed(topics, 
 
 def test_the_server_makes_no_class_unless_it_is_confirmed(topics):
     row = topics.view_with_row()["row"]["id"]
-    for more in ({}, {"new_class": "no"}):
+    for more in ({}, {"insist": "no"}):
         body = json.dumps({"tab": "test", "row": row, "label": "refnud", **more})
         status, reply = topics.request("POST", "/api/answer", body, X_Suffice_Token=topics.token)
         assert (status, "The nearest is “Refund”" in json.loads(reply)["error"]) == (400, True)
-    view = topics.post("answer", row=row, label=" refund ", new_class=True)
+    view = topics.post("answer", row=row, label=" refund ", insist=True)
     assert (view["label"], view["classes"]) == ("Refund", TOPICS)
 
 
 def _meant(typed, known, may_be_new):
-    return meant(types.SimpleNamespace(target=Classes(), classes=known), typed, may_be_new)
+    job = types.SimpleNamespace(target=Classes(), classes=known, renames=Renames(), has_classes=True)
+    job.parse = lambda text, insist: job.target.parse(text, known, insist)
+    return meant(job, typed, may_be_new, may_add=True)

@@ -100,7 +100,7 @@ def test_skip_undo_history_reload_two_tabs_and_a_restart(serve, open_page, blank
     assert shown(page) == current
     again = serve(blank_file, "--port", server.port)
     page.keyboard.press("1")
-    sees(page, "#alert", "out of date")
+    sees(page, "#alert", "no longer valid")
     expect(open_page(again).locator("#answers")).to_have_text("1")
 
 

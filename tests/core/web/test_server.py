@@ -5,7 +5,8 @@ import attrs
 
 from helpers import Overconfident, blobs, flowers, wait_for
 from suffice.files.opening import open_job
-from suffice.web.desk import Desk
+from suffice.files.team import Team
+from suffice.web.desk import Desk, Tab
 
 
 def test_only_the_runs_own_page_gets_in(serve, blank_file):
@@ -33,12 +34,12 @@ def test_only_the_runs_own_page_gets_in(serve, blank_file):
 def test_an_error_rate_is_reached_on_the_page(blank_file):
     truth = flowers()["label"]
     with open_job(blank_file, None, {"config": "paper", "max_error_rate": 0.1}, create=True) as job:
-        desk, reasons = Desk(job), set()
-        while not (view := desk.view("a"))["verdict"]["stop"]:
+        desk, reasons = Desk(job, Team(job.path)), set()
+        while not (view := desk.view(Tab("a")))["verdict"]["stop"]:
             reasons.add(view["verdict"]["reason"])
             if view["row"]:
-                desk.answer("a", view["row"]["id"], truth[view["row"]["number"] - 2], new_class=True)
-            wait_for(lambda: not desk.view("a")["updating"])
+                desk.answer(Tab("a"), view["row"]["id"], truth[view["row"]["number"] - 2], insist=True)
+            wait_for(lambda: not desk.view(Tab("a"))["updating"])
         desk.planner.close()
     assert "audit" in reasons
     assert (view["verdict"]["reason"], view["answers"] < 110) == ("error_rate", True)
@@ -61,14 +62,14 @@ def test_answers_do_not_wait_for_a_refit(tmp_path):
     pd.DataFrame(blobs()[0], columns=["x", "y"]).to_csv(tmp_path / "f.csv", index=False)
     config = {"preset": "paper", "classifier": Stuck(), "utility": "lc"}
     with open_job(tmp_path / "f.csv", None, {"config": config}, create=True) as job:
-        desk, rows = Desk(job), set()
-        wait_for(lambda: desk.view("a")["row"])
+        desk, rows = Desk(job, Team(job.path)), set()
+        wait_for(lambda: desk.view(Tab("a"))["row"])
         for _ in range(10):
-            rows.add(row := desk.view("a")["row"]["id"])
-            view = desk.answer("a", row, "x", new_class=True)
+            rows.add(row := desk.view(Tab("a"))["row"]["id"])
+            view = desk.answer(Tab("a"), row, "x", insist=True)
         assert (len(rows), view["answers"], view["updating"]) == (10, 10, True)
         gate.set()
-        wait_for(lambda: not desk.view("a")["updating"])
+        wait_for(lambda: not desk.view(Tab("a"))["updating"])
         desk.planner.close()
         time.sleep(0.1)
 
@@ -76,9 +77,9 @@ def test_answers_do_not_wait_for_a_refit(tmp_path):
 def test_a_reopened_job_has_its_next_rows_before_its_model(blank_file):
     with open_job(blank_file, None, {"config": "paper"}, create=True) as job:
         job.tell(0, "a")
-        desk = Desk(job)
+        desk = Desk(job, Team(job.path))
         wait_for(lambda: job.saved_advice())
         desk.planner.close()
     with open_job(blank_file, None, {}, create=False) as job:
         step = job.ask(60)
-        assert (job.saved_advice().rows, job.saved_advice().verdict) == (step.rows, step.verdict)
+        assert (job.saved_advice()[0].rows, job.saved_advice()[0].verdict) == (step.rows, step.verdict)

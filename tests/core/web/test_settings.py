@@ -44,7 +44,7 @@ def test_a_class_with_answers_is_neither_renamed_nor_removed(server, open_page):
     for text, kept in (("apple\nb\ngiven", "a"), ("a\nb", "given"), ("A\nb\ngiven", "a")):
         lines.fill(text)
         page.locator("#settings .primary").click()
-        sees(page, "#settings .problem", f"cannot be renamed or removed. Keep “{kept}”")
+        sees(page, "#settings .problem", f"cannot be removed. Keep “{kept}”")
     lines.fill("a\n banana \ngiven\n")
     save(page)
     expect(page.locator("#classes button")).to_have_text(["1a", "2banana", "3given"])

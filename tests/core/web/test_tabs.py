@@ -11,7 +11,8 @@ from helpers import flowers, wait_for, write_csv
 from suffice.base.errors import InputError
 from suffice.files.opening import open_job
 from suffice.files.seat import RowTakenError
-from suffice.web.desk import Desk
+from suffice.files.team import Team
+from suffice.web.desk import Desk, Tab
 from suffice.web.rows import history_page
 
 
@@ -23,8 +24,8 @@ def server(serve_shared):
 @pytest.fixture
 def desk(blank_file):
     with open_job(blank_file, None, {"config": "paper", "classes": ["a", "b"]}, create=True) as job:
-        desk = Desk(job)
-        wait_for(lambda: desk.view("one")["row"])
+        desk = Desk(job, Team(job.path))
+        wait_for(lambda: desk.view(Tab("one"))["row"])
         yield desk
         desk.planner.close()
 
@@ -37,7 +38,7 @@ def other(desk, blank_file):
 
 
 def position(desk, tab):
-    return desk.view(tab)["row"]["number"] - 2
+    return desk.view(Tab(tab))["row"]["number"] - 2
 
 
 def test_the_second_tab_on_a_row_is_told_and_the_first_answer_stays(serve, open_page, tmp_path):
@@ -78,12 +79,12 @@ def test_the_history_changes_anyones_answer_unless_it_changed_meanwhile(server, 
 
 
 def test_an_answer_from_another_process_is_kept(desk, other):
-    row_id = desk.view("one")["row"]["id"]
+    row_id = desk.view(Tab("one"))["row"]["id"]
     other.tell(row := position(desk, "one"), "a")
     other.skip(row)
     for label in ("b", None):
         with pytest.raises(RowTakenError, match="“a” by a program"):
-            desk.answer("one", row_id, label)
+            desk.answer(Tab("one"), row_id, label)
     assert [entry["label"] for entry in history_page(desk.job, None)["entries"] if entry["state"] == "current"] == ["a"]
 
 
@@ -96,7 +97,7 @@ def test_nobody_can_write_between_the_check_and_the_answer(desk, blank_file, mon
         return append(*arguments)
 
     monkeypatch.setattr(desk.job.store, "append", append_after_a_rival)
-    assert desk.answer("one", desk.view("one")["row"]["id"], "a")["answers"] == 1
+    assert desk.answer(Tab("one"), desk.view(Tab("one"))["row"]["id"], "a")["answers"] == 1
     rival.close()
 
 
@@ -107,7 +108,7 @@ def test_a_hold_lasts_while_its_tab_shows_the_row(desk, other, monkeypatch):
     for minutes in (10, 20, 30):
         monkeypatch.setattr(time, "time", lambda minutes=minutes: start + 60 * minutes)
         assert row in other.held()
-        desk.view("one")
+        desk.view(Tab("one"))
     assert other.held() == {row}
 
 
@@ -115,7 +116,7 @@ def test_a_tab_leaves_a_sheets_hold_alone(desk, other, monkeypatch):
     row, start = position(desk, "one"), time.time()
     other.hold("sheet", [row], 24 * 3600)
     monkeypatch.setattr(time, "time", lambda: start + 600)
-    desk.view("one")
+    desk.view(Tab("one"))
     monkeypatch.setattr(time, "time", lambda: start + 3600)
     assert other.held() == {row}
 
@@ -136,12 +137,12 @@ def test_u_undoes_only_the_tabs_own_steps_also_after_a_reload(server, open_page)
 
 
 def test_the_server_refuses_to_undo_anothers_step(desk, other):
-    desk.answer("one", desk.view("one")["row"]["id"], "a")
+    desk.answer(Tab("one"), desk.view(Tab("one"))["row"]["id"], "a")
     other.tell(position(desk, "one"), "b")
     for tab, event in (("one", other.last_event), ("two", None)):
         with pytest.raises(InputError, match="only its own"):
-            desk.undo(tab, event)
-    assert desk.view("one")["answers"] == 2
+            desk.undo(Tab(tab), event)
+    assert desk.view(Tab("one"))["answers"] == 2
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 // The cells of the row that is shown.
 
-import { $, element, token } from "./common.js";
+import { $, element, imageUrl } from "./common.js";
 
 const LONG_TEXT = 40; // characters; more would wrap several times in a narrow column
 
@@ -14,7 +14,7 @@ export function drawCells(row) {
 }
 
 function picture({ name, text, image }) {
-  const img = element("img", { src: `${image}?${new URLSearchParams({ token })}`, alt: text });
+  const img = element("img", { src: imageUrl(image), alt: text });
   const value = element("dd", {}, img);
   const retry = element("button", { className: "quiet", onclick: () => value.closest("div").replaceWith(picture({ name, text, image })) }, "Try again");
   img.onerror = () => value.replaceChildren(element("span", { className: "gap" }, "This image did not load."), retry);

@@ -5,7 +5,7 @@ export const $ = (selector) => document.querySelector(selector);
 export const count = (number) => Math.round(number).toLocaleString("en");
 
 // A reload keeps its row. A duplicated tab copies the storage while it is empty, and so gets another.
-const tab = sessionStorage.getItem("tab") ?? crypto.randomUUID();
+const tab = sessionStorage.getItem("tab") ?? crypto.getRandomValues(new Uint32Array(3)).join("-"); // randomUUID needs HTTPS
 sessionStorage.removeItem("tab");
 addEventListener("pageshow", () => sessionStorage.removeItem("tab"));
 addEventListener("pagehide", () => sessionStorage.setItem("tab", tab));
@@ -20,15 +20,31 @@ export function element(tag, properties = {}, ...children) {
 const failure = (message, status) => Object.assign(new Error(message), { status });
 
 function silence() {
-  throw failure("The server does not answer. Earlier answers are safe. If it has ended, run the same command again, and open the address it prints.", 0);
+  throw failure("The server does not answer. Earlier answers are safe. If it has ended, the job's owner can run the same command again, which prints their new address.", 0);
 }
 
 export async function request(action, body = {}, signal = null) {
   const headers = { "X-Suffice-Token": token, "Content-Type": "application/json" };
-  const response = await fetch(`/api/${action}`, { method: "POST", headers, body: JSON.stringify({ tab, ...body }), signal }).catch(silence);
+  const response = await fetch(`api/${action}`, { method: "POST", headers, body: JSON.stringify({ tab, ...body }), signal }).catch(silence);
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));
   throw failure(reply.error ?? "The server failed. Its terminal says why.", response.status);
 }
 
 export const post = async (action, body, signal) => (await request(action, body, signal)).json().catch(silence);
+
+export const percent = (share) => `${share > 0 && share < 0.01 ? "<1" : Math.round(100 * share)}%`;
+export const imageUrl = (path, more = {}) => `${path}?${new URLSearchParams({ token, ...more })}`;
+export const DOUBTFUL = 422; // the server's status for an answer that it takes only if the person insists
+
+// Runs an action of a dialog, and says in it how that went.
+export async function attempt(dialog, action) {
+  const [problem, state] = [$(`${dialog} .problem`), $(`${dialog} .state`)];
+  problem.textContent = state.textContent = "";
+  try {
+    state.textContent = (await action()) ?? "";
+  } catch (error) {
+    problem.textContent = error.message;
+    problem.scrollIntoView({ block: "nearest" });
+  }
+}

@@ -11,7 +11,7 @@ export async function openHistory(onChange, before = null) {
     const state = entry.state === "current" ? "" : ` (${entry.state})`;
     const item = element(
       "li", { className: state ? "past" : "" },
-      element("span", {}, element("b", {}, String(entry.label ?? "skipped")), state, element("time", {}, time)),
+      element("span", {}, element("b", {}, String(entry.label ?? "skipped")), state, element("time", {}, `${entry.by ? `${entry.by}, ` : ""}${time}`)),
       element("small", {}, `${entry.id ? `Row ${entry.number}` : "No longer in the file"} · ${entry.preview ?? ""}`),
     );
     if (entry.id && !state) {
@@ -34,6 +34,7 @@ export function openExport() {
 
 for (const button of document.querySelectorAll("[data-format]")) {
   button.onclick = async () => {
+    if (!$("#export").open) openExport();
     $("#export-state").textContent = "Labelling every row…";
     try {
       const response = await request("export", { format: button.dataset.format });

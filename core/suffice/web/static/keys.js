@@ -37,7 +37,7 @@ export function listenForKeys(currentView, commands, answer) {
   addEventListener("pointerdown", stopWaiting);
   addEventListener("keydown", (event) => {
     const modified = event.ctrlKey || event.metaKey || event.altKey || event.key === "Shift";
-    if (!currentView() || modified || event.repeat || $("dialog[open]") || event.target === $("#find")) return;
+    if (!currentView() || modified || event.repeat || $("dialog[open]") || event.target.matches?.("input")) return;
     const action = actionOf(event.key, currentView());
     if (action) {
       event.preventDefault();

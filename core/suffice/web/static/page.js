@@ -2,15 +2,20 @@
 
 import { drawCells } from "./cells.js";
 import { drawChart } from "./chart.js";
-import { $, count, element, post } from "./common.js";
+import { $, count, DOUBTFUL, element, post } from "./common.js";
 import { openExport, openHistory } from "./dialogs.js";
 import { listenForKeys } from "./keys.js";
 import { drawClasses, endTyping, onChoice } from "./picker.js";
+import { askIfMeant, drawNumber, onNumber } from "./number.js";
+import { openRename } from "./rename.js";
+import { openReview } from "./review.js";
 import { openSettings } from "./settings.js";
+import { drawInstructions, openTeam } from "./team.js";
 
 const REFRESH_MS = 1500; // soon enough to notice answers from elsewhere; it also keeps the row's hold
 const REFITTING_REFRESH_MS = 250; // new figures are about to come
 const REFRESH_PATIENCE_MS = 10_000; // a refresh never waits for the model, so one this slow is stuck
+const NO_ENTRY = 403;
 const ROW_TAKEN = 409; // the server's status when someone else answered first
 
 let view = null;
@@ -28,22 +33,26 @@ const auditing = () => view.verdict.reason === "audit";
 const offering = () => !changing && !view.taken && (auditDone || (view.verdict.stop && (!goingOn || (!view.row && !view.updating))));
 
 function show(next) {
-  if (view && auditing() && next.verdict.reason !== "audit") auditDone = true;
+  if (view?.is_owner && auditing() && next.verdict.reason !== "audit") auditDone = true;
   const isFirst = !view;
   view = next;
   if (auditing()) auditDone = false;
   if (!view.verdict.stop) goingOn = false;
   drawAlert();
   document.title = `${view.file} · suffice`;
-  $("#file").textContent = view.file;
-  drawRow();
+  $("#file").textContent = view.person ? `${view.file} · ${view.person}` : view.file;
+  document.body.className = `${view.is_owner ? "" : "colleague"} ${view.tolerance ? "numbers" : ""}`;
   drawOffer();
-  drawProgress();
+  drawRow();
+  drawInstructions(view);
+  if (view.is_owner) drawProgress();
+  else drawOwnProgress();
   if (isFirst && view.needs_setup) settings();
 }
 
 function planRefresh() {
   clearTimeout(refreshTimer);
+  if ($("main").hidden) return;
   refreshTimer = setTimeout(refresh, view?.updating && !outage ? REFITTING_REFRESH_MS : REFRESH_MS);
 }
 
@@ -62,10 +71,17 @@ async function refresh() {
     show(next);
   } catch (error) {
     if (started === turn) outage = error.message;
+    if (error.status === NO_ENTRY) return lockOut(error.message);
     drawAlert();
   } finally {
     planRefresh();
   }
+}
+
+function lockOut(message) {
+  [view, refusal, outage] = [null, { outcome: refusal?.outcome ?? "", reason: message }, null];
+  $("main").hidden = $("nav").hidden = true;
+  drawAlert();
 }
 
 function drawAlert() {
@@ -94,7 +110,8 @@ async function act(action, body, failure, then = () => {}) {
     show(next);
   } catch (error) {
     $("#saved").textContent = "";
-    warn(failure, error);
+    if (error.status === DOUBTFUL) askIfMeant(error.message, () => act(action, { ...body, insist: true }, failure, then));
+    else warn(failure, error);
     if (error.status === ROW_TAKEN) await leaveTakenRow(action);
   } finally {
     busy = false;
@@ -115,7 +132,7 @@ function reply(label, isNew = false) {
   const row = shownRow();
   if (!row || offering()) return;
   const [action, failure] = label === null ? ["skip", "The skip was not saved."] : ["answer", "Your answer was not saved."];
-  act(action, { row: row.id, label, new_class: isNew, seen: row.seen }, failure, (next) => {
+  act(action, { row: row.id, label, insist: isNew, seen: row.seen }, failure, (next) => {
     $("#saved").textContent = `Row ${row.number} ${label === null ? "skipped" : `saved as ${next.label}`}`;
     changing = null;
     endTyping();
@@ -141,6 +158,7 @@ function drawRow() {
   $("#skip span").textContent = view.taken ? "Next row" : "Skip";
   drawCells(row);
   drawClasses(view);
+  drawNumber(offering() ? null : row);
 }
 
 function drawOffer() {
@@ -148,6 +166,7 @@ function drawOffer() {
   $("#offer").hidden = !offered;
   $("#question").hidden = offered;
   const reason = view.verdict.message.replace(/^You can stop: (.)/, (_, first) => first.toUpperCase());
+  if (!view.is_owner) return drawColleaguesOffer(offered && wasHidden, left);
   const rest = `The ${view.has_votes ? "votes and the model have" : "model has"} labelled the ${view.known ? "other " : ""}${count(view.rows - view.known)} rows.`;
   $("#offer-title").textContent = auditDone ? "The audit is complete" : left ? "You can stop here" : "Every row has an answer";
   $("#offer-text").textContent = !left ? "" : view.bound ? `${rest} The audit shows ${view.bound}.`
@@ -156,8 +175,22 @@ function drawOffer() {
   $("#go-on").hidden = !left;
   $("#start-audit").hidden = !left || !view.is_trusted;
   const first = view.bound || $("#start-audit").hidden ? $("#offer-export") : $("#start-audit");
-  for (const button of [$("#start-audit"), $("#offer-export")]) button.className = button === first ? "primary" : "";
+  for (const button of [$("#start-audit"), $("#offer-export")]) button.classList.toggle("primary", button === first);
   if (offered && wasHidden && !$("dialog[open]")) first.focus();
+}
+
+function drawColleaguesOffer(isNew, left) {
+  const canGoOn = left && Boolean(view.row);
+  $("#offer-title").textContent = canGoOn ? "You can stop here" : "There is nothing for you to label now";
+  $("#offer-text").textContent = `Thank you. ${canGoOn ? "The job needs no more answers." : "If more rows come up, they appear here."}`;
+  [$("#start-audit").hidden, $("#go-on").hidden] = [true, !canGoOn];
+  if (isNew && !$("dialog[open]")) $("#go-on").focus();
+}
+
+function drawOwnProgress() {
+  $("#answers").textContent = count(view.own_answers);
+  $("#answers-of").textContent = `answers from you, of ${count(view.answers)} in all`;
+  $("#advice").hidden = true;
 }
 
 function drawProgress() {
@@ -181,25 +214,30 @@ function drawProgress() {
 async function change(entry) {
   const row = entry && await post("row", { row: entry.id }).catch((error) => warn("The row did not open.", error));
   changing = row && { ...row, seen: entry.event };
-  drawRow();
   drawOffer();
+  drawRow();
 }
 
 const history = () => openHistory(change).catch((error) => warn("The history did not open.", error));
-const settings = () => openSettings(view, (next) => { turn += 1; show(next); });
+const saved = (next) => { turn += 1; show(next); };
+const settings = () => openSettings(view, saved);
 
 $("#skip").onclick = () => reply(null);
 $("#undo").onclick = undo;
 $("#cancel-change").onclick = () => change(null);
 $("#open-history").onclick = history;
 $("#open-settings").onclick = settings;
+$("#open-review").onclick = () => openReview(view);
+$("#open-team").onclick = () => openTeam(view, saved);
+$("#open-classes").onclick = () => openRename(view, saved);
 $("#open-export").onclick = $("#offer-export").onclick = openExport;
 $("#start-audit").onclick = () => audit(200);
 $("#side-audit").onclick = () => audit(auditing() ? 0 : 200);
 $("#go-on").onclick = () => { [goingOn, auditDone] = [true, false]; show(view); };
 onChoice(reply);
-const commands = { s: () => changing || reply(null), u: undo, h: history, escape: () => change(null) };
-listenForKeys(() => view, new Map(Object.entries(commands)), reply);
+const commands = new Map(Object.entries({ s: () => changing || reply(null), u: undo, h: history, escape: () => change(null) }));
+listenForKeys(() => view, commands, reply);
+onNumber(reply, commands);
 
 // A browser slows or stops the timers of a tab in the background.
 document.addEventListener("visibilitychange", () => document.hidden || refresh());

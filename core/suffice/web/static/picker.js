@@ -34,7 +34,7 @@ export function endTyping() {
 function choices() {
   if (!typed()) return { listed: job.classes.map((name) => ({ name })), picked: -1 };
   const { names, exists, sure } = matches(typed(), job.classes);
-  const listed = [...names.map((name) => ({ name })), ...(exists ? [] : [{ name: typed(), isNew: true }])];
+  const listed = [...names.map((name) => ({ name })), ...(exists || !job.is_owner ? [] : [{ name: typed(), isNew: true }])];
   return { listed, picked: moved ?? (sure ? 0 : -1) };
 }
 
@@ -47,7 +47,8 @@ export function drawClasses(view = job) {
   const drawn = JSON.stringify([listed, picked, [...keys]]);
   if ($("#classes").dataset.drawn === drawn) return; // redrawing would lose the focus
   $("#classes").dataset.drawn = drawn;
-  $("#classes").className = job.classes.length > FEW ? "many" : "";
+  $("#classes").classList.toggle("many", job.classes.length > FEW);
+  $("#find").placeholder = `${$("#find").ariaLabel = job.is_owner ? "Find or add a class" : "Find a class"}  ( / )`;
   $("#classes").replaceChildren(...listed.map((choice, place) => {
     const key = place === picked ? "↵" : keys.get(choice.name);
     const properties = { className: place === picked ? "picked" : "", onclick: (click) => click.detail < 2 && take(choice) };
@@ -68,6 +69,7 @@ function askAbout(text) {
   $("#unknown p").hidden = !names.length;
   $("#nearest").replaceChildren(...names.slice(0, MOST_OFFERED).map((name) => element("button", { onclick: answer(name, false) }, name)));
   $("#add-class").textContent = `Add “${text}” as a new class`;
+  $("#add-class").hidden = !job.is_owner;
   $("#add-class").onclick = answer(text, true);
   $("#unknown").showModal();
   $(close ? "#nearest button" : "#unknown .close").focus();

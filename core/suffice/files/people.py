@@ -1,0 +1,86 @@
+"""Those who labelled: how much, how fast, how well, and how far they agree."""
+
+import collections
+import datetime
+import itertools
+import math
+import statistics
+from collections.abc import Iterable
+
+import attrs
+
+from suffice.api.result import Result
+from suffice.files.job import FileJob
+from suffice.targets.base import Label
+
+_BREAK_SECONDS = 300  # a longer gap between two answers is a break
+_MOST_ROWS = 500  # of numbers, since the library compares every pair of different values
+
+
+@attrs.frozen
+class Person:
+    name: str
+    answers: int
+    seconds: float | None  # the median for one answer
+    spent: float | None
+    error_rate: float | None  # None for someone who is trusted
+    agreement: float | None
+
+
+@attrs.frozen
+class People:
+    """`agreement` is Krippendorff's alpha on the `shared_rows` that several people answered."""
+
+    people: list[Person]
+    agreement: float | None
+    shared_rows: int
+
+
+def people_of(job: FileJob, result: Result) -> People:
+    said: dict[int, dict[str, Label]] = collections.defaultdict(dict)
+    for name, row, label in job.blind_answers():
+        said[row][name or "unnamed"] = label
+    shared, paces = [answers for answers in said.values() if len(answers) > 1], _paces(job)
+    people = [
+        Person(
+            str(name),
+            int(line["answers"]),
+            paces.get(str(name)),
+            _known(line["spent"]),
+            _known(line["error_rate"]) or None,
+            _alpha(job, _pairs_with(str(name), shared)),
+        )
+        for name, line in result.labellers.iterrows()
+    ]
+    return People(people, _alpha(job, shared), len(shared))
+
+
+def _paces(job: FileJob) -> dict[str, float]:
+    """A sheet's answers all arrive at once, and say nothing of the pace."""
+    times: dict[str, list[float]] = collections.defaultdict(list)
+    for line in job.store.lines():
+        if line.kind in ("answer", "skip") and (line.seat or "").startswith(("page", "process")):
+            times[line.labeller or "unnamed"].append(datetime.datetime.fromisoformat(line.time).timestamp())
+    gaps = {
+        name: [b - a for a, b in itertools.pairwise(each) if b - a < _BREAK_SECONDS] for name, each in times.items()
+    }
+    return {name: statistics.median(each) for name, each in gaps.items() if each}
+
+
+def _pairs_with(name: str, shared: list[dict[str, Label]]) -> Iterable[dict[str, Label]]:
+    return ({name: row[name], other: row[other]} for row in shared if name in row for other in row if other != name)
+
+
+def _alpha(job: FileJob, rows: Iterable[dict[str, Label]]) -> float | None:
+    are_numbers = not job.has_classes
+    some = itertools.islice(rows, _MOST_ROWS if are_numbers else None)
+    data = [(name, item, label) for item, row in enumerate(some) for name, label in row.items()]
+    if len({label for _, _, label in data}) < 2:
+        return None
+    from nltk.metrics import agreement, binary_distance, interval_distance
+
+    return float(agreement.AnnotationTask(data, interval_distance if are_numbers else binary_distance).alpha())
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)

@@ -1,0 +1,133 @@
+"""Refits in the background, so that the next row is always ready."""
+
+import contextlib
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+
+import attrs
+
+from suffice.api.job import Advice, Figures
+from suffice.base.errors import SufficeError
+from suffice.files.job import FileJob
+from suffice.files.status import current_status
+
+# Long enough for a quick model to use the last answer, and too short to be noticed.
+PATIENCE_SECONDS = 0.04
+# Another process may answer too, and nobody tells this one.
+_LOOK_EVERY_SECONDS = 2.0
+_GONE_AFTER_SECONDS = 60  # a person who has not looked for so long gets no more advice
+
+
+class Planner:
+    """The only user of the job's model. Everyone else reads the advice and the figures, or borrows the job."""
+
+    def __init__(self, job: FileJob, owner: str) -> None:
+        self.job, self._owner = job, owner
+        advice, self.figures = job.saved_advice(owner) or (Advice(), Figures())
+        self._advice, self._last_seen = {owner: advice}, dict[str, float]()
+        self.error: Exception | None = None
+        self._planned = self._figured = self._settled = -1  # the events that the advice and the figures have seen
+        self._model_lock, self._changed, self._wanted = threading.Lock(), threading.Condition(), threading.Event()
+        self._is_closed = False
+        self._wanted.set()
+        threading.Thread(target=self._work, name="suffice planner", daemon=True).start()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._wanted.set()
+
+    def advice(self, person: str) -> Advice:
+        """Until a newcomer has their own, they get that of someone who is trusted as far."""
+        self._last_seen[person], advised = time.monotonic(), self._advice
+        if person in advised:
+            return advised[person]
+        self._wanted.set()
+        terms = self.job.roster.terms
+        return next((each for name, each in advised.items() if terms(name).trusted == terms(person).trusted), Advice())
+
+    def catch_up(self, person: str, seconds: float | None, with_figures: bool = False) -> None:
+        """Wait so long at most for advice that has seen the latest event."""
+
+        def is_current() -> bool:
+            return self.advice(person).event_id >= event_id and (not with_figures or self._figured >= event_id)
+
+        event_id = self.job.last_event
+        self._wanted.set()
+        with self._changed:
+            self._changed.wait_for(is_current, seconds)
+
+    @contextlib.contextmanager
+    def borrowed(self, changes_it: bool = False) -> Iterator[FileJob]:
+        """The job, once any refit is over. After a change, the advice is up to date on leaving."""
+        with self._model_lock:
+            yield self.job
+            if changes_it:
+                self._settled = -1
+                self._replan()
+
+    def settle(self) -> Figures:
+        """The figures that `status` and the export give, from a model that has seen every answer."""
+        with self._model_lock:
+            if self._planned != self.job.last_event:
+                self._replan()
+            self._settle()
+        return self.figures
+
+    def _work(self) -> None:
+        while not self._is_closed:
+            is_idle = not self._wanted.wait(_LOOK_EVERY_SECONDS)
+            self._wanted.clear()
+            with self._model_lock, contextlib.suppress(SufficeError):
+                if self._is_closed:
+                    return
+                if self._planned != self.job.last_event or not self._advice.keys() >= set(self._people):
+                    self._replan()
+                elif is_idle:
+                    self._settle()
+            time.sleep(0.01)  # so that a borrower gets its turn
+
+    @property
+    def _people(self) -> list[str]:
+        since = time.monotonic() - _GONE_AFTER_SECONDS
+        return list({self._owner: 0.0} | {name: seen for name, seen in self._last_seen.copy().items() if seen > since})
+
+    def _replan(self) -> None:
+        job, people, is_first = self.job, self._people, self._planned < 0
+        with self._keeping_errors(people):
+            self._planned = job.last_event
+            for name, advice in job.advice(people):
+                self._planned = advice.event_id
+                self._publish({**self._advice, name: advice})
+            self._advice = {name: self._advice[name] for name in people}
+            self._take(job.figures(refit=is_first))
+
+    def _settle(self) -> None:
+        if self._settled != self._planned and self.error is None:
+            self._settled = self._planned
+            with self._keeping_errors(self._people):
+                self._take(self.job.figures(refit=True))
+                current_status(self.job)
+
+    def _take(self, figures: Figures) -> None:
+        self.figures, self.error = figures, None
+        self.job.mark_progress(self._advice[self._owner].verdict, figures)
+        self.job.save_advice(self._advice[self._owner], figures, self._owner)
+
+    @contextlib.contextmanager
+    def _keeping_errors(self, people: list[str]) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not isinstance(error, SufficeError) and not self._is_closed:
+                traceback.print_exc()
+            self.error = error
+            self._advice = {name: attrs.evolve(self.advice(name), event_id=self._planned) for name in people}
+        self._figured = self._planned
+        self._publish(self._advice)
+
+    def _publish(self, advice: dict[str, Advice]) -> None:
+        with self._changed:
+            self._advice = advice
+            self._changed.notify_all()

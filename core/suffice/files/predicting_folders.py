@@ -1,0 +1,91 @@
+"""Labels a folder of Parquet files, a chunk at a time, here or on a cluster."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+
+from suffice.api.drift import Sample, are_unlike, sample_of
+from suffice.base.cluster import run_all
+from suffice.base.errors import InputError
+from suffice.base.progress import counter, quiet
+from suffice.files.predicting import CHUNK_ROWS, Model, Predicted, errors_in
+from suffice.tables.formats import table_of_arrow
+from suffice.tables.write import atomically
+
+_MARK = b"suffice"  # in the metadata of a file that may be written anew
+
+
+def parquet_files(folder: Path) -> list[Path]:
+    """From the folder on. Spark and others hide their own files behind a point or an underscore."""
+    found = (path.relative_to(folder) for path in folder.rglob("*.[pP][aA][rR][qQ][uU][eE][tT]") if path.is_file())
+    return sorted(path for path in found if not any(part.startswith((".", "_")) for part in path.parts))
+
+
+def predict_folder(model: Model, folder: Path, out: Path, scheduler: str | None) -> Predicted:
+    """Each file gets one of the same name in `out`. Workers must see both folders under the same paths."""
+    folder, out, names = folder.resolve(), out.resolve(), parquet_files(folder)
+    if out.is_relative_to(folder) or folder.is_relative_to(out) or out.is_file():
+        raise InputError(f"--out must be a folder apart from {folder}. Choose another.")
+    sizes = [_checked_size(model, folder / name) for name in names]
+    for path in (out / name for name in names if (out / name).exists()):
+        if not _is_ours(path):
+            raise InputError(f"{path} exists, and suffice did not write it. Remove it, or choose another --out.")
+    work = [
+        ("model", (folder / name, out / name, size / max(1, sum(sizes))))
+        for name, size in zip(names, sizes, strict=True)
+    ]
+    errors, samples = 0.0, dict[int, Sample]()
+    with counter("Predicting", sum(sizes), "row") as bar:
+        for place, outcome in run_all(_predict_part, {"model": model}, work, 0, scheduler):
+            if isinstance(outcome, BaseException):
+                raise InputError(f"{folder / names[place]} could not be labelled: {outcome}") from outcome
+            errors, samples[place] = errors + outcome[0], outcome[1]
+            bar.update(sizes[place])
+    new_rows = list(itertools.chain.from_iterable(samples[place] for place in sorted(samples)))
+    return Predicted(sum(sizes), errors, are_unlike(model.old_rows, new_rows))
+
+
+def _checked_size(model: Model, path: Path) -> int:
+    """Before any work, so that a missing column does not end the run in its last hour."""
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            model.check_columns(path, table_of_arrow(file.schema_arrow.empty_table()))
+            return int(file.metadata.num_rows)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{path} is no readable Parquet file ({error}). Remove it from the folder.") from error
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        return _MARK in (pyarrow.parquet.read_schema(path).metadata or {})
+    except (pyarrow.ArrowException, OSError):
+        return False
+
+
+def _predict_part(model: Model, source: Path, target: Path, share: float) -> tuple[float, Sample]:
+    """It writes the whole file or none, so a task may be run twice."""
+    errors, sample = 0.0, Sample()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with quiet(), pyarrow.parquet.ParquetFile(source, buffer_size=2**20) as file, atomically(target) as sink:
+        writer = None
+        for rows in _chunks(file):
+            added, seen = model.labelled(model.pile(source, table_of_arrow(rows)))
+            rows = rows.rename_columns([f"{name}_before" if name in added else name for name in rows.column_names])
+            for name, values in added.items():
+                rows = rows.append_column(name, pyarrow.array(values))
+            writer = writer or pyarrow.parquet.ParquetWriter(sink, rows.schema.with_metadata({_MARK: b"1"}))
+            writer.write_table(rows)
+            errors += errors_in(added)
+            sample += sample_of(seen[0], share * len(rows) / file.metadata.num_rows)
+        (writer or pyarrow.parquet.ParquetWriter(sink, file.schema_arrow.with_metadata({_MARK: b"1"}))).close()
+    return errors, sample
+
+
+def _chunks(file: pyarrow.parquet.ParquetFile) -> Iterator[pyarrow.Table]:
+    """A row group at a time, since the reader would otherwise keep all that it has read."""
+    for group in range(file.num_row_groups):
+        for batch in file.iter_batches(CHUNK_ROWS, row_groups=[group], use_threads=False):
+            yield pyarrow.Table.from_batches([batch])

@@ -1,0 +1,78 @@
+"""One page on a job, for whoever pays."""
+
+import collections
+import datetime
+import hashlib
+import json
+from importlib.metadata import version
+from pathlib import Path
+
+import jinja2
+
+from suffice.base.errors import InputError
+from suffice.files.job import FileJob
+from suffice.files.opening import command
+from suffice.files.overwriting import refuse_to_overwrite
+from suffice.files.people import people_of
+from suffice.tables.write import atomically
+
+_MOST_CONFUSIONS = 8
+_SHOWN_SETTINGS = (
+    "label_cost error_cost max_error_rate max_questions max_cost tolerance label_column guess fallible trust "
+    "cost_matrix kinds"
+)
+
+
+def write_report(job: FileJob, path: Path) -> None:
+    refuse_to_overwrite(job, path)
+    page = report_html(job)
+    with atomically(path) as file:
+        file.write(page.encode("utf-8", "replace"))
+
+
+def report_html(job: FileJob) -> str:
+    if not job.has_evidence:
+        raise InputError("There is nothing to report yet, since no row has a label. Answer some questions first.")
+    result, settings, name = job.result(), job.pile.settings, Path(job.pile.path.resolve().name)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("suffice.files", "."), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters |= {"count": "{:,.0f}".format, "percent": "{:.1%}".format, "amount": _amount}
+    return environment.get_template("report.html").render(
+        name=name,
+        today=datetime.date.today(),
+        result=result,
+        rows=job.n_rows,
+        to_label=job.n_rows - job.n_brought,
+        sources=collections.Counter(result.source),
+        costs=job.costs,
+        error_cost=job.costs.error and job.costs.error * (job.figures(refit=True).error_cost or 0),
+        advice=job.ask().verdict,
+        guarantee=None if result.error_bound is None else job.in_words(result.error_bound),
+        is_audited=job.is_audited,
+        level=job.promise.confidence_level,
+        tolerance=settings.get("tolerance"),
+        confusions=[each for each in job.confusions()[:_MOST_CONFUSIONS] if each[2] >= 0.5],
+        team=people_of(job, result),
+        renames=job.renames.in_force,
+        version=version("suffice"),
+        checksum=_checksum(job.pile.path),
+        job_name=job.path.name,
+        export=command(
+            "export", name, None if job.path.name == f"{name}.suffice" else Path(job.path.name), "--out", "labelled.csv"
+        ),
+        settings={"seed": settings.get("seed") or 0}
+        | {key: settings[key] for key in _SHOWN_SETTINGS.split() if settings.get(key)},
+        config=json.dumps(job.store.settings().get("config")),
+    )
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.4g}"
+
+
+def _checksum(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

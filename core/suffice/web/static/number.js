@@ -1,0 +1,28 @@
+// The field for a number, and the question before one that looks like a slip.
+import { $ } from "./common.js";
+
+const form = $("#number");
+
+export function onNumber(listener, commands) {
+  form.onsubmit = (event) => { event.preventDefault(); listener(form.value.value.trim()); };
+  // No number begins with a letter, so in the empty field the letters are still commands.
+  form.value.onkeydown = (event) => {
+    const command = commands.get(event.key.toLowerCase());
+    if (!command || (form.value.value && event.key !== "Escape") || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    event.preventDefault();
+    command();
+  };
+}
+
+export function drawNumber(row) {
+  if (form.dataset.row === (row?.id ?? "")) return;
+  form.dataset.row = row?.id ?? "";
+  form.value.value = "";
+  if (!$("dialog[open]")) form.value.focus({ preventScroll: true });
+}
+
+export function askIfMeant(doubt, save) {
+  $("#doubtful p").textContent = doubt;
+  $("#insist").onclick = () => { $("#doubtful").close(); save(); };
+  $("#doubtful").showModal();
+}
