@@ -17,7 +17,7 @@ nav:
   - index.md
   - Tutorials: [label-a-file.md, compare-strategies.md, write-a-plugin.md]
   - Labels that may be wrong: [old-labels.md, guesses.md, language-model.md, people-who-err.md, cheap-and-dear.md]
-  - Guides: [team.md, handing-over.md, costs.md, files.md, batches.md, texts-and-images.md, python.md, choosing.md, protocols.md]
+  - Guides: [numbers.md, team.md, handing-over.md, costs.md, files.md, batches.md, texts-and-images.md, python.md, choosing.md, protocols.md]
   - Background: [methods.md, architecture.md, results.md, speed.md, papers.md]
   - Reference: [commands.md, config.md, components.md, experiments.md, api.md, plugin-api.md, compatibility.md]
 markdown_extensions:

@@ -52,7 +52,7 @@ def commands():
 def components():
     registry, parts = Registry(), ["# Components", NOTICE]
     for kind in KINDS:
-        lines = ["| Name | What it is | Settings |", "|---|---|---|"]
+        lines = ["| Name | For | What it is | Settings |", "|---|---|---|---|"]
         for each in (each for each in registry.components if (each.kind, each.package) == (kind, "suffice")):
             text, _, arguments = inspect.getdoc(each.factory).partition("\nArgs:\n")
             meanings = dict(re.findall(r"^    (\w+): (.*(?:\n {8}.*)*)", arguments, re.MULTILINE))
@@ -61,7 +61,10 @@ def components():
                 f"`{name}`{'' if value in (None, '(none)') else f' = `{value}`'} {meanings.get(name, '')}"
                 for name, value in defaults.items()
             )
-            cells = (" ".join(cell.split()).replace("|", "&#124;") for cell in (f"`{each.name}`", text, settings))
+            cells = (
+                " ".join(cell.split()).replace("|", "&#124;")
+                for cell in (f"`{each.name}`", ", ".join(_described(registry, each)["targets"]), text, settings)
+            )
             lines.append(f"| {' | '.join(cells)} |")
         parts += [f"## {kind.capitalize()}", "\n".join(lines)]
     rows = [f"| `{check.__name__}` | {', '.join(kinds)} | {check.__doc__} |" for check, kinds in CHECKS]

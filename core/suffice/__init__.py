@@ -26,8 +26,10 @@ if TYPE_CHECKING:
     from suffice.engine.audit import AuditStatus as AuditStatus
     from suffice.engine.betting import AuditPlan as AuditPlan
     from suffice.engine.costs import Costs as Costs
+    from suffice.engine.forecast import Forecast as Forecast
     from suffice.engine.lookahead import Future as Future
     from suffice.engine.lookahead import look_ahead as look_ahead
+    from suffice.engine.number_state import NumberState as NumberState
     from suffice.engine.parts import component as component
     from suffice.engine.protocols import AuditPolicy as AuditPolicy
     from suffice.engine.protocols import Classifier as Classifier
@@ -76,6 +78,8 @@ else:
             "ProbabilityEstimator StoppingCriterion Utility View"
         ),
         "engine.state": "State",
+        "engine.number_state": "NumberState",
+        "engine.forecast": "Forecast",
         "engine.values": "Encoding Outputs RankOne Step Unit Verdict",
         "registry.hooks": "Plugin hookimpl",
         "tables.images": "open_image",

@@ -19,8 +19,10 @@ __all__ = [
     "Posterior",
     "Predicting",
     "RowWise",
+    "WithCovariance",
     "WithErrorSpread",
     "WithKernel",
+    "WithLearnableShare",
     "WithModel",
     "WithNeighbours",
     "WithPosterior",
@@ -102,6 +104,25 @@ class WithVariance(Protocol):
     @property
     def variance(self) -> Floats:
         """The variance of each row's output, without any noise."""
+
+
+class WithCovariance(WithVariance, Protocol):
+    """Of a Gaussian process. For numbers, `emoc` needs it."""
+
+    @property
+    def noise(self) -> float:
+        """The variance of the noise on an answer."""
+
+    def covariance(self, rows: Ints) -> Floats:
+        """The posterior covariance of `rows` with every row."""
+
+
+class WithLearnableShare(Protocol):
+    """For numbers. It tells `narrowing` how much more answers can teach."""
+
+    @property
+    def learnable_share(self) -> float:
+        """The part of the variance of a usual row's value that is not noise, from 0 to 1."""
 
 
 class Kernel(Hashable, Protocol):

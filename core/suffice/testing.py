@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from suffice.base.errors import SufficeError
-from suffice.conformance.checks import CHECKS, ordinary_use
+from suffice.conformance.checks import checks_of, ordinary_use
 from suffice.conformance.subject import Subject, subjects_named
 
 __all__ = ["Check", "checks"]
@@ -55,7 +55,7 @@ def _checks_of(subject: Subject) -> list[Check]:
         run, without = functools.partial(check, subject), functools.partial(ordinary_use, subject, check)
         return Check(check.__name__, str(subject), run, check.__doc__ or "", without)
 
-    return [made(check) for check, kinds in CHECKS if subject.kind in kinds]
+    return [made(check) for check in checks_of(subject)]
 
 
 def _failure(run: Callable[[], None]) -> Exception | None:

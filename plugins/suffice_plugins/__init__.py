@@ -3,11 +3,12 @@
 import suffice
 from suffice_plugins.audits import thrifty
 from suffice_plugins.classifiers import boosting, forest, gp, logistic, parzen, ridge, sklearn, spreading, stack
-from suffice_plugins.consensus import bayes, dawid_skene, majority
-from suffice_plugins.estimators import dirichlet, own, probit, share, softmax
+from suffice_plugins.consensus import bayes, dawid_skene, majority, precision
+from suffice_plugins.estimators import dirichlet, own, probit, share, softmax, student
 from suffice_plugins.features import auto, embedding, none, vectors
 from suffice_plugins.losses import decisions, outputs
 from suffice_plugins.oracles import llm
+from suffice_plugins.regressors import blend, kriging, trees
 from suffice_plugins.stopping import all as agreement
 from suffice_plugins.stopping import (
     bad_luck,
@@ -29,9 +30,11 @@ from suffice_plugins.utilities import (
     gp_impact,
     gp_min_risk,
     gp_uncertainty,
+    greedy,
     lc,
     margin,
     mc,
+    narrowing,
     qbc,
     random,
     skactiveml,
@@ -65,6 +68,8 @@ def suffice_plugin() -> suffice.Plugin:
             "gp_min_risk": gp_min_risk.GpMinRisk,
             "density": density.Density,
             "margin": margin.Margin,
+            "narrowing": narrowing.Narrowing,
+            "greedy": greedy.Greedy,
             "random": random.Random,
             "skactiveml": skactiveml.Skactiveml,
         },
@@ -78,6 +83,10 @@ def suffice_plugin() -> suffice.Plugin:
             "parzen": parzen.Parzen,
             "gp": gp.GaussianProcess,
             "sklearn": sklearn.Sklearn,
+            "blend": blend.Blend,
+            "kriging": kriging.Kriging,
+            "regression_forest": trees.RegressionForest,
+            "regression_boosting": trees.RegressionBoosting,
         },
         estimators={
             "dirichlet": dirichlet.Dirichlet,
@@ -85,6 +94,7 @@ def suffice_plugin() -> suffice.Plugin:
             "own": own.Own,
             "softmax": softmax.Softmax,
             "share": share.Share,
+            "student": student.Student,
         },
         stopping={
             "cost": cost.Cost,
@@ -101,6 +111,7 @@ def suffice_plugin() -> suffice.Plugin:
             "cost_matrix": decisions.CostMatrix,
             "log": outputs.Log,
             "absolute": outputs.Absolute,
+            "squared": outputs.Squared,
         },
         features={
             "auto": auto.Auto,
@@ -110,6 +121,11 @@ def suffice_plugin() -> suffice.Plugin:
             "none": none.AsGiven,
         },
         audits={"thrifty": thrifty.Thrifty},
-        consensus={"bayes": bayes.Bayes, "majority": majority.Majority, "dawid_skene": dawid_skene.DawidSkene},
+        consensus={
+            "bayes": bayes.Bayes,
+            "majority": majority.Majority,
+            "dawid_skene": dawid_skene.DawidSkene,
+            "precision": precision.Precision,
+        },
         oracles={"llm": llm.Llm},
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import suffice
-from suffice.conformance.checks import CHECKS
+from suffice.conformance.checks import CHECKS, checks_of
 from suffice.conformance.subject import Subject
 from suffice.registry.discovery import Registration, Registry
 from suffice.testing import _checks_of, checks
@@ -17,6 +17,7 @@ from suffice.testing import _checks_of, checks
 BUILT_IN = sorted((each.kind, each.name) for each in Registry().components if each.package == "suffice")
 FOR_ALL = {"frozen_settings", "config_round_trip", "shapes", "determinism", "unchanged_inputs"}
 IN_A_LOOP = FOR_ALL | {"cold_start", "one_class", "late_class", "sparse_features", "no_hidden_state"}
+FOR_NUMBERS = {"few_numbers", "same_numbers_again"}
 EXPECTED = {
     "utility": IN_A_LOOP | {"candidate_subset", "fast_path", "own_batch"},
     "audit": IN_A_LOOP,
@@ -43,11 +44,14 @@ def test_a_built_in_keeps_the_contract(kind, name, monkeypatch):
 
         return run
 
-    monkeypatch.setattr("suffice.testing.CHECKS", [(watched(check), kinds) for check, kinds in CHECKS])
+    monkeypatch.setattr("suffice.testing.checks_of", lambda subject: map(watched, checks_of(subject)))
     for check in checks(name):
         if check.component.startswith(kind):
             check()
-    assert sorted(ran) == [(f"{kind} {name}", check) for check in sorted(EXPECTED[kind])]
+    targets = getattr(Registry().find(kind, name).factory, "targets", ["classes"])
+    expected = EXPECTED[kind] if "classes" in targets else {"frozen_settings", "config_round_trip"}
+    expected = expected | (FOR_NUMBERS if "numbers" in targets and kind != "loss" else set())
+    assert sorted(ran) == [(f"{kind} {name}", check) for check in sorted(expected)]
 
 
 def broken(kind, method, function, frozen=True, **fields):
@@ -84,7 +88,15 @@ def consensus(probabilities):
     return broken("consensus", "combine", combine)
 
 
+def for_numbers(function):
+    kind, cls = utility(function)
+    cls.targets = ("numbers",)
+    return kind, cls
+
+
 BROKEN = {
+    "few_numbers": for_numbers(lambda state, rows: rows * state.values.max()),
+    "same_numbers_again": for_numbers(lambda state, rows: rows * 1.0 + next(CALLS)),
     "valid_replies": broken("oracle", "answer", lambda question, meter: "green"),
     "odd_rows": broken("oracle", "answer", lambda question, meter: next(iter(question.cells)) and None),
     "agreeing_votes": consensus(lambda counts: 1 / (counts + 1)),

@@ -56,7 +56,7 @@ def assemble(data: Any, options: Options, renames: Renames = Renames()) -> Assem
     if options.max_questions is not None:
         inputs.whole_number("max_questions", options.max_questions, 0)
     index, notes, shared = data.index if isinstance(data, pd.DataFrame | pd.Series) else None, Notes(), dict[Any, Any]()
-    config = resolve(options.config, Registry())
+    config = resolve(options.config, Registry(), target_for(options).name)
     setup, encoded = config.setup, functools.cache(lambda: inputs.encode(config.setup, rows))
 
     def named(renames: Renames) -> Assembly:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ def job_on(data: Any, options: Options, path: object) -> Job:
         raise InputError(f"job must be the path of a file, such as 'pile.suffice'; got {type(path).__name__}.")
     stored = stored_settings(Path(path))[0]
     rows, settings = _resumed(data, attrs.asdict(options, recurse=False), stored)
+    refuse_other_target(settings, stored)
     renames = renames_at(Path(path))
     settings = renames.with_first_names(settings, stored)
     assembly = assemble(rows, Options(**settings), renames)
@@ -50,8 +52,14 @@ def job_on(data: Any, options: Options, path: object) -> Job:
                 assembly.pool.notes.add("This job was begun with guesses, which it does not store. Pass them again.")
             classes = [storable(each) for each in assembly.pool.target.declared] or None
             store.save_settings({**plain, "config": assembly.config, "classes": classes, "guess": guessed})
+            store.save_settings({"tolerance": settings["tolerance"] and storable(settings["tolerance"])})
         journal = StoredJournal(assembly, store, identity)
         return Job(journal)
+
+
+def refuse_other_target(settings: Mapping[str, Any], stored: Mapping[str, Any]) -> None:
+    if stored.get("config") and not stored.get("tolerance") and settings.get("tolerance") is not None:
+        raise InputError("This job labels classes, so it cannot take a tolerance. Start another job for the numbers.")
 
 
 def _is_of_a_file(stored: dict[str, Any]) -> bool:
@@ -60,12 +68,12 @@ def _is_of_a_file(stored: dict[str, Any]) -> bool:
 
 def _resumed(data: Any, options: dict[str, Any], stored: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The data to learn from, and the options with the job's own settings for those that were left out."""
-    options = options | {key: stored.get(key) for key in ("config", "classes") if options[key] is None}
+    options = options | {key: stored.get(key) for key in ("config", "classes", "tolerance") if options[key] is None}
     options |= {"former_labellers": stored.get("labellers") or ()}
     if not _is_of_a_file(stored):
         return data, options
     options |= {"is_open_to_all": True, "fallible": bool(stored.get("fallible")), "trust": stored.get("trust") or ()}
-    table = inputs.checked_data(data)
+    table, options["decimal"] = inputs.checked_data(data), stored.get("decimal") or "."
     needed = [*stored["columns"], *filter(None, [stored.get("id_column")])]
     if missing := [repr(name) for name in needed if name not in getattr(table, "columns", ())]:
         raise InputError(

@@ -33,7 +33,11 @@ def checked_guesses(
         return Guesses()
     columns, notes = _columns("guesses", guesses, data), list[str]()
     stated = {} if confidence is None else _paired(_columns("guess_confidence", confidence, data), list(columns), notes)
-    classes, votes, met = list(target.declared), NO_VOTES, list(dict.fromkeys(brought))
+    code_of, votes, met = (
+        {label: code for code, label in enumerate(target.declared)},
+        NO_VOTES,
+        classes_in(brought, target),
+    )
     for name, column in columns.items():
         places, values = _distinct(column)
         values = [None if each is None else renames.now(each) for each in values]
@@ -43,19 +47,25 @@ def checked_guesses(
         for place in np.argsort(-counts, kind="stable"):  # the commonest spelling of a class comes first
             if (value := values[place]) is None:
                 continue
-            if (label := target.guess(value, [*classes, *(each for each in met if each not in classes)])) is None:
+            if (label := target.guess(value, list(code_of | met))) is None:
                 aside.append(place)
                 continue
-            classes += [] if label in classes else [label]
-            codes[place] = classes.index(label)
+            codes[place] = target.code(label, code_of)
         if aside:
             examples = listing((f"{values[place]!r:.60}" for place in aside), 5)
-            notes.append(f"Set aside {counts[aside].sum():,} guess(es) in {name!r} that name no class: {examples}.")
+            notes.append(f"Set aside {counts[aside].sum():,} guess(es) in {name!r} that {target.misfit}: {examples}.")
         rows = np.flatnonzero(codes[places] != UNKNOWN)
         levels = _levels(stated[name])[rows] if name in stated else np.full(len(rows), np.nan)
         votes = joined(votes, Votes(rows, codes[places[rows]], np.zeros_like(rows), levels, (Voter(name, None, True),)))
         notes += [] if len(rows) else [f"{name!r} holds no usable guess."]
-    return Guesses(votes if len(votes.rows) else NO_VOTES, tuple(classes[len(target.declared) :]), tuple(notes))
+    return Guesses(votes if len(votes.rows) else NO_VOTES, tuple(code_of)[len(target.declared) :], tuple(notes))
+
+
+def classes_in(labels: Iterable[Label], target: Target) -> dict[Label, int]:
+    code_of: dict[Label, int] = {}
+    for label in dict.fromkeys(labels):
+        target.code(label, code_of)
+    return code_of
 
 
 def _columns(what: str, given: Any, data: Any) -> dict[str, pd.Series]:

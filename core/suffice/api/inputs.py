@@ -14,9 +14,9 @@ from scipy import sparse
 
 from suffice.base.arrays import Matrix, read_only
 from suffice.base.errors import InputError, listing
+from suffice.base.written_numbers import GAPS
 from suffice.engine.setup import Setup
 from suffice.engine.values import Encoding
-from suffice.tables.numbers import GAPS
 from suffice.targets.base import Label, Target, as_label
 
 _ACCEPTED = "a DataFrame, a 2-D array, a sparse matrix or a list of texts"
@@ -111,11 +111,10 @@ def brought_labels(labels: Any, data: Any, target: Target) -> dict[int, Label]:
     if indexed and isinstance(labels, pd.Series) and not labels.index.equals(data.index):
         raise InputError("The index of labels differs from the data's. Use labels.reindex(data.index).")
     found = ((row, as_label(value)) for row, value in enumerate(values))
-    brought = {
-        row: label for row, label in found if label in target.declared or (label is not None and str(label).strip())
-    }
+    meant = ((row, target.brought(label)) for row, label in found if label is not None)
+    brought: dict[int, Label] = {row: label for row, label in meant if label is not None}
     target.check_together(list(brought.values()), n_rows)
-    if -1 in brought.values() and -1 not in target.declared:
+    if target.name == "classes" and -1 in brought.values() and -1 not in target.declared:
         message = "The label -1 is taken as a class. Use None for an unknown label, or put -1 in classes."
         warnings.warn(message, UserWarning, stacklevel=6)
     return brought

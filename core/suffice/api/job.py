@@ -7,13 +7,15 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
+import pandas as pd
 
 from suffice.api import inputs
 from suffice.api.assembly import Assembly
 from suffice.api.journal import Journal
 from suffice.api.labellers import Vote
 from suffice.api.listing import Listing
-from suffice.api.predictor import Predictor
+from suffice.api.predictor import Predictor, predictor_of
+from suffice.api.ranges import totals
 from suffice.api.result import Result, result_of
 from suffice.api.review import Review, confusions, review_of
 from suffice.base.arrays import Floats
@@ -218,7 +220,11 @@ class Job:
 
     def predictor(self) -> Predictor:
         engine = self._now()[1]
-        return Predictor.of(engine.state.refitted, engine.pool, self._assembly.encoding)
+        return predictor_of(engine.state.refitted, engine.pool, self._assembly.encoding)
+
+    def totals(self) -> pd.DataFrame | None:
+        """For numbers: the `value`, `low` and `high` of the mean and of the total."""
+        return totals(self._now()[1])
 
     def confusions(self) -> list[tuple[Label, Label, float]]:
         """The true class, the label, and how many such errors are expected. The commonest come first."""
@@ -267,16 +273,16 @@ class Job:
 
     def parse(self, text: str, insist: bool = False) -> Label:
         """What a person typed."""
-        known = self.classes
-        return self.target.parse(str(self.renames.typed(text, known)), known, insist)
+        with self._journal.reading():
+            met = self._journal.history.met
+        return self.target.parse(str(self.renames.typed(text, met)), met, insist)
 
     def checked(self, value: Any) -> Label:
         known = self.classes
         label = self.renames.typed(as_label(value), known)
         if type(self._journal) is not Journal and label not in known and str(label) in known:
             return str(label)  # a job that was begun on a file has its classes as texts
-        self.target.check(label, known)
-        return label
+        return self.target.check(label, known)
 
     def position(self, row: object) -> int:
         if isinstance(row, bool) or not isinstance(row, numbers.Integral) or not 0 <= int(row) < self.n_rows:

@@ -32,6 +32,7 @@ def label(
     guesses: Any = None,
     guess_confidence: Any = None,
     max_cost: float | None = None,
+    tolerance: float | str | None = None,
 ) -> Result:
     """Ask `oracle` about the rows worth asking about, stop when advised, and predict the rest.
 

@@ -50,7 +50,8 @@ class Listing:
         is_bought = ~np.array([voter.is_guess for voter in votes.voters], dtype=bool)[votes.who]
         rows, answers, differs = votes.rows[is_bought], votes.answers[is_bought], np.zeros(len(some), dtype=bool)
         some[rows] = answers
-        differs[rows[self._target.differ(some[rows], answers)]] = True
+        pairs = (self._target.column(codes, self._classes) for codes in (some[rows], answers))
+        differs[rows[self._target.differ(*pairs)]] = True
         return differs & ~self.outcome.known
 
     @property
@@ -61,11 +62,11 @@ class Listing:
         is_own = np.array([voter.labeller == name for voter in self._votes.voters], dtype=bool)
         return np.asarray(self._votes.rows[is_own[self._votes.who]])
 
-    def votes_on(self, rows: Ints) -> dict[int, list[tuple[str, Label]]]:
-        """Who said what, guesses included."""
+    def votes_on(self, rows: Ints, with_guesses: bool = True) -> dict[int, list[tuple[str, Label]]]:
+        """Who said what."""
         votes, found = self._votes, {row: list[tuple[str, Label]]() for row in rows.tolist()}
         places = np.flatnonzero(np.isin(votes.rows, rows))
         for place, label in zip(places, self._target.column(votes.answers[places], self._classes), strict=True):
-            voter = votes.voters[votes.who[place]]
-            found[int(votes.rows[place])].append((voter.member or voter.labeller, label))
+            if not (voter := votes.voters[votes.who[place]]).is_guess or with_guesses:
+                found[int(votes.rows[place])].append((voter.member or voter.labeller, label))
         return found

@@ -35,6 +35,8 @@ class Loop:
             gives several columns of them.
         guess_confidence: The stated chance that each guess is right, from 0 to 1, in the form of `guesses`.
         max_cost: Advise stopping before the answers cost more than this.
+        tolerance: Makes the labels numbers. One is wrong when it is off by more than this: an amount such as `2.5`,
+            or a share of the true value such as `"5%"`.
     """
 
     @explaining_keywords
@@ -57,6 +59,7 @@ class Loop:
         guesses: Any = None,
         guess_confidence: Any = None,
         max_cost: float | None = None,
+        tolerance: float | str | None = None,
     ) -> None:
         self._job = job_on(data, Options.among(locals()), job)
 

@@ -87,7 +87,7 @@ class Machine:
 def questions_on(data: Any, classes: Sequence[str], written: pd.DataFrame | None = None) -> Callable[[int], Question]:
     """`written` has the cells as a file spells them."""
     if len(classes) < 2:
-        raise InputError("An oracle chooses among the classes, so declare two or more of them.")
+        raise InputError("An oracle chooses among the classes, so declare two or more of them. It cannot give numbers.")
     if sparse.issparse(data):
         raise InputError("An oracle cannot read a sparse matrix. Pass the texts or the table that it was made from.")
     frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame({"text": data} if isinstance(data, list) else data)

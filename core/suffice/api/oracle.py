@@ -22,7 +22,7 @@ Oracles = Callable[[int], Any] | list[Labeller]
 OUTAGE = 50
 _FATES = {
     "matched": "differed from a class only in spelling, and count as that class",
-    "set aside": "named no class, so their rows were skipped",
+    "set aside": "{misfit}, so their rows were skipped",
     "new": "were outside the declared classes, and became new classes",
 }
 
@@ -113,9 +113,8 @@ class _Line:
             self.job.notes.add(f"The {self._title}: {usage(self.oracle.meter)} {unanswered(self.oracle.meter)}".strip())
         for fate, replies in self._odd_replies.items():
             examples = listing((f"{each!r:.80}" for each in replies), 5)
-            self.job.notes.add(
-                note := f"{replies.total():,} of the {self._title}'s replies {_FATES[fate]}: {examples}."
-            )
+            what = _FATES[fate].format(misfit="named no class" if self.job.has_classes else "were no finite number")
+            self.job.notes.add(note := f"{replies.total():,} of the {self._title}'s replies {what}: {examples}.")
             if fate != "matched":
                 warnings.warn(note, UserWarning, stacklevel=5)
 

@@ -5,18 +5,21 @@ from typing import Any
 
 import attrs
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from suffice.api import inputs
+from suffice.api.ranges import least_possible, likely_range
 from suffice.base.arrays import Floats, Ints, Matrix, decide, normalised
 from suffice.base.errors import InputError
+from suffice.engine.number_state import NumberState
 from suffice.engine.pool import Pool
-from suffice.engine.protocols import ProbabilityEstimator
 from suffice.engine.setup import Setup
 from suffice.engine.state import State
 from suffice.engine.values import Encoding
 from suffice.fits import Predicting, offers
+from suffice.targets.base import Target
+from suffice.targets.classes import Classes
+from suffice.targets.numbers import Numbers
 
 _MOST_GUESSED_ROWS = 5_000  # so that the fit takes seconds
 
@@ -29,35 +32,29 @@ class Predictor:
     refusal: str | None
     setup: Setup
     fit: Any
-    estimator: ProbabilityEstimator
+    estimator: Any
     transform: Callable[[Any], Matrix] | None
     cost_matrix: Floats | None
     n_features: int
     n_columns: int | None
 
-    @staticmethod
-    def of(state: State, pool: Pool, encoding: Encoding) -> "Predictor":
-        setup, refusal, state = pool.setup, None, _with_guesses(state) if pool.guesses.voters else state
-        if not len(state.labelled):
-            refusal = "There is no model yet, since no row has a label. Give some answers first."
-        elif encoding.transform is None or not offers(state.fit, Predicting):
-            part = setup.features if encoding.transform is None else state.classifier
-            refusal = f"The {setup.name(part)} cannot handle rows outside the pool. Choose another."
-        widths = state.features.shape[1], state.data.shape[1] if hasattr(state.data, "shape") else None
-        model = state.fit, state.estimator, encoding.transform, state.costs.matrix
-        return Predictor(
-            pool.target.column(np.arange(len(state.classes)), state.classes), refusal, setup, *model, *widths
-        )
+    @property
+    def target(self) -> Target:
+        return Classes()
 
-    def predict(self, data: Any) -> tuple[Ints, Floats]:
-        """Decisions and probabilities, over the classes that have a name."""
+    def predict(self, data: Any) -> NDArray[Any]:
         rows = inputs.checked_data(data)
-        return self._decided(self.encoded(rows), rows)
+        return self.labelled(self.encoded(rows), rows)["label"]
 
-    def labelled(self, features: Matrix, rows: Any) -> pd.DataFrame:
-        """The columns `label` and `confidence`."""
+    def probabilities(self, data: Any) -> Floats:
+        """Over the classes that have a name."""
+        rows = inputs.checked_data(data)
+        return self._decided(self.encoded(rows), rows)[1]
+
+    def labelled(self, features: Matrix, rows: Any) -> dict[str, NDArray[Any]]:
+        """The columns of `Result.to_frame` that a prediction has."""
         codes, probabilities = self._decided(features, rows)
-        return pd.DataFrame({"label": self.classes[codes], "confidence": probabilities[np.arange(len(codes)), codes]})
+        return {"label": self.classes[codes], "confidence": probabilities[np.arange(len(codes)), codes]}
 
     def encoded(self, rows: Any) -> Matrix:
         if self.refusal or self.transform is None:
@@ -69,11 +66,47 @@ class Predictor:
         return features
 
     def _decided(self, features: Matrix, rows: Any) -> tuple[Ints, Floats]:
-        named = len(self.classes)
-        view = self.setup.call(self.setup.classifier, self.fit.predict, features, rows)
+        view, named = self.setup.call(self.setup.classifier, self.fit.predict, features, rows), len(self.classes)
         probabilities = self.estimator.probabilities(view)
         merit = view.scores if self.cost_matrix is None else -probabilities @ self.cost_matrix
         return decide(merit[:, :named]), normalised(probabilities[:, :named])
+
+
+@attrs.frozen(eq=False)
+class NumberPredictor(Predictor):
+    """Its `estimator` is the function that makes a forecast."""
+
+    numbers: Numbers
+    least: float
+
+    @property
+    def target(self) -> Target:
+        return self.numbers
+
+    def probabilities(self, data: Any) -> Floats:
+        raise InputError("Numbers have no class probabilities. Use predict.")
+
+    def labelled(self, features: Matrix, rows: Any) -> dict[str, NDArray[Any]]:
+        forecast = self.estimator(self.setup.call(self.setup.classifier, self.fit.predict, features, rows))
+        labels, (low, high) = self.numbers.rounded(forecast.values), likely_range(forecast, self.numbers, self.least)
+        confidence = forecast.chance_between(*self.numbers.right_for(labels))
+        return {"label": labels, "confidence": confidence, "low": low, "high": high}
+
+
+def predictor_of(state: State, pool: Pool, encoding: Encoding) -> Predictor:
+    setup, target, refusal = pool.setup, pool.target, None
+    state = _with_guesses(state) if pool.guesses.voters and state.classes else state
+    if not len(state.labelled):
+        refusal = "There is no model yet, since no row has a label. Give some answers first."
+    elif encoding.transform is None or not offers(state.fit, Predicting):
+        part = setup.features if encoding.transform is None else state.classifier
+        refusal = f"The {setup.name(part)} cannot handle rows outside the pool. Choose another."
+    start = target.column(np.arange(len(state.classes)), state.classes), refusal, setup, state.fit
+    width = state.data.shape[1] if hasattr(state.data, "shape") else None
+    rest = encoding.transform, state.costs.matrix, state.features.shape[1], width
+    if isinstance(state, NumberState) and isinstance(target, Numbers):
+        return NumberPredictor(*start, state.forecaster(), *rest, target, least_possible(state))
+    return Predictor(*start, state.estimator, *rest)
 
 
 def _with_guesses(state: State) -> State:

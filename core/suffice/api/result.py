@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from suffice.api.in_notebooks import result_html
 from suffice.api.ledger import ledger, notes_on_chance
-from suffice.api.predictor import Predictor
+from suffice.api.predictor import Predictor, predictor_of
+from suffice.api.ranges import ranges
 from suffice.api.shares import shares
 from suffice.base.arrays import Bools, Floats
 from suffice.base.errors import InputError
@@ -30,6 +31,8 @@ class Result:
         labels: Each row's label, in the user's own values. None while no class is known at all.
         known: True where the label was given, at the start or as a trusted answer.
         confidence: The estimated probability that each label is right; 1 where it is known.
+        low: For numbers, the low end of each row's 90% range. Otherwise None.
+        high: Its high end.
         source: For each row `"given"`, `"votes"` (answers that may be wrong), `"copy"` (the answer on an identical
             row) or `"model"` (which weighs any guesses too).
         questions: How many answers were bought, repeats and votes included. Guesses are not counted.
@@ -50,6 +53,8 @@ class Result:
     labels: NDArray[Any] = attrs.field(repr=False)
     known: Bools = attrs.field(repr=False)
     confidence: Floats = attrs.field(repr=False)
+    low: Floats | None = attrs.field(repr=False)
+    high: Floats | None = attrs.field(repr=False)
     source: NDArray[Any] = attrs.field(repr=False)
     questions: int
     spent: float | None
@@ -71,15 +76,16 @@ class Result:
 
     def predict(self, data: Any) -> NDArray[Any]:
         """Labels for new rows, which have the form of the pool's."""
-        return self.classes_[self._predictor.predict(data)[0]]
+        return self._predictor.predict(data)
 
     def predict_proba(self, data: Any) -> Floats:
         """Class probabilities for new rows."""
-        return self._predictor.predict(data)[1]
+        return self._predictor.probabilities(data)
 
     def score(self, data: Any, labels: Any) -> float:
         """The share of new rows that `predict` gets right."""
-        return float(np.mean([ours == true for ours, true in zip(self.predict(data), labels, strict=True)]))
+        pairs = np.array(list(zip(labels, self.predict(data), strict=True)), dtype=object)
+        return float(1 - self._predictor.target.differ(pairs[:, 0], pairs[:, 1]).mean())
 
     def __getstate__(self) -> dict[str, Any]:
         # The model is packed apart, so that the labels arrive also where it cannot be packed or unpacked.
@@ -94,7 +100,9 @@ class Result:
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A result of an earlier release has no range, and gets the widest. Nor does it know what was spent.
         widest, nobody = (0, int((~state["known"]).sum())), pd.DataFrame(columns=["answers", "spent", "error_rate"])
-        vars(self).update({"error_interval": widest, "spent": None, "labellers": nobody, **state})
+        vars(self).update(
+            {"low": None, "high": None, "error_interval": widest, "spent": None, "labellers": nobody, **state}
+        )
         if "shares" not in state:
             counted = pd.Series(state["labels"]).value_counts(normalize=True)
             vars(self)["shares"] = pd.DataFrame({"share": counted, "low": 0.0, "high": 1.0})
@@ -103,14 +111,15 @@ class Result:
         return result_html(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """The columns `label`, `known`, `confidence` and `source`, with the data's index."""
+        """The columns `label`, `known`, `confidence` and `source`, and for numbers `low` and `high`."""
         columns = {
             "label": self.labels,
             "known": self.known,
             "confidence": self.confidence,
             "source": self.source,
         }
-        return pd.DataFrame(columns, index=self._index)
+        ranges = {} if self.low is None else {"low": self.low, "high": self.high}
+        return pd.DataFrame({**columns, **ranges}, index=self._index)
 
     @property
     def _predictor(self) -> Predictor:
@@ -128,13 +137,16 @@ class Result:
 
 def result_of(engine: Engine, encoding: Encoding, index: pd.Index | None) -> Result:
     verdict, outcome, state, pool = engine.ask().verdict, engine.outcome(), engine.state, engine.pool
-    labellers, model = ledger(engine), functools.partial(Predictor.of, state.refitted, pool, encoding)
-    doubts = notes_on_chance(labellers, len(state.classes))
+    labellers, model = ledger(engine), functools.partial(predictor_of, state.refitted, pool, encoding)
+    doubts = notes_on_chance(labellers, len(state.classes)) if state.classes else []
+    low, high = ranges(engine, outcome)
     remark(*doubts)
     return Result(
         labels=pool.target.column(outcome.codes, state.classes),
         known=outcome.known,
         confidence=outcome.confidence,
+        low=low,
+        high=high,
         source=np.array(SOURCES, dtype=object)[outcome.sources],
         shares=shares(engine, outcome),
         questions=state.questions,

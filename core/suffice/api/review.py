@@ -3,8 +3,10 @@
 import attrs
 import numpy as np
 
+from suffice.api.listing import Listing
 from suffice.base.arrays import UNKNOWN, Floats, Ints
 from suffice.engine.engine import Engine
+from suffice.engine.state import State
 from suffice.targets.base import Label
 
 
@@ -22,21 +24,24 @@ class Review:
 def review_of(engine: Engine, n: int) -> Review:
     """Where a row has guesses or votes, the label in doubt is the likeliest of those, and otherwise the model's."""
     state = engine.state.refitted
-    votes, probabilities, is_open = state.votes, state.probabilities(), state.settled == UNKNOWN
-    is_bought = ~np.array([voter.is_guess for voter in votes.voters], dtype=bool)[votes.who]
-    said, bought = np.zeros((2, *probabilities.shape), dtype=bool)
-    said[votes.rows, votes.answers] = bought[votes.rows[is_bought], votes.answers[is_bought]] = True
-    said = np.where(bought.any(axis=1, keepdims=True), bought, said | ~said.any(axis=1, keepdims=True))
-    doubts, is_disputed = 1 - (probabilities * said).max(axis=1), is_open & (bought.sum(axis=1) > 1)
+    listing, is_open = Listing.of(0, engine, engine.outcome()), state.settled == UNKNOWN
+    doubts, is_disputed = 1 - _best_chances(state), listing.is_disputed
     order = np.argsort(-doubts, kind="stable")
     rows = np.r_[order[is_disputed[order]], order[(is_open & ~is_disputed)[order]][:n]]
-
-    listed: dict[int, list[tuple[str, Label]]] = {row: [] for row in rows.tolist()}
-    for place in np.flatnonzero(is_bought & np.isin(votes.rows, rows)):
-        voter = votes.voters[votes.who[place]]
-        listed[votes.rows[place]].append((voter.member or voter.labeller, state.classes[votes.answers[place]]))
     suggestions = engine.pool.target.column(state.decisions()[rows], state.classes)
-    return Review(rows, int(is_disputed.sum()), suggestions, doubts[rows], list(listed.values()))
+    votes = list(listing.votes_on(rows, with_guesses=False).values())
+    return Review(rows, int(is_disputed.sum()), suggestions, doubts[rows], votes)
+
+
+def _best_chances(state: State) -> Floats:
+    """Votes outrank guesses."""
+    votes, best = state.votes, state.confidence(state.decisions())
+    is_bought = ~np.array([voter.is_guess for voter in votes.voters], dtype=bool)[votes.who]
+    chances = state.confidence(votes.answers, votes.rows)
+    for chosen in (~is_bought, is_bought):
+        best[votes.rows[chosen]] = 0
+        np.maximum.at(best, votes.rows[chosen], chances[chosen])
+    return best
 
 
 def confusions(engine: Engine) -> list[tuple[Label, Label, float]]:

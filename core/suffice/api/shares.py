@@ -12,6 +12,8 @@ from suffice.engine.state import State
 
 def shares(engine: Engine, outcome: Outcome) -> pd.DataFrame:
     state, found, n_named = engine.state.refitted, engine.auditor.found, len(engine.state.classes)
+    if not n_named:
+        return pd.DataFrame(index=pd.Index([], name="class"), columns=["share", "low", "high"], dtype=float)
     known = np.bincount(state.settled[state.settled != UNKNOWN], minlength=n_named)[:n_named]
     counts = _estimated(state, outcome) if found is None else _audited(state, found)
     estimate, low, high = np.clip(counts[:, :n_named], known, known + len(state.unsettled))

@@ -188,5 +188,6 @@ def _scope(assembly: Assembly, identity: Identity) -> str:
     guesses = pool.guesses
     digest.update(np.r_[guesses.rows, guesses.answers, guesses.who, guesses.confidence].tobytes())
     facts = [_CACHE_VERSION, version("suffice"), assembly.config, pool.seed, repr(pool.cost_table), pool.features.shape]
+    facts.append(repr(pool.target))
     digest.update(json.dumps(facts).encode())
     return digest.hexdigest()

@@ -37,3 +37,12 @@ def read_only(array: _Array) -> _Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def as_codes(numbers: Floats) -> Ints:
+    """A number's code is its own 64 bits, so the engine can keep it as it keeps a class. -1 stands for NaN."""
+    return np.where(np.isnan(numbers), UNKNOWN, (np.asarray(numbers, dtype=np.float64) + 0.0).view(np.intp))
+
+
+def as_numbers(codes: Ints) -> Floats:
+    return np.where(codes == UNKNOWN, np.nan, np.asarray(codes, dtype=np.intp).view(np.float64))

@@ -24,6 +24,7 @@ class Options:
     tolerance: float | str | None = None
     # Set by a job, never by a caller of `Loop`.
     former_labellers: Any = ()
+    decimal: str = "."
     is_open_to_all: bool = False
     fallible: bool = False
     trust: Any = ()

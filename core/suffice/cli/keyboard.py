@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from suffice.api.job import Job
+from suffice.base.errors import InputError
 from suffice.cli.output import one_line
 from suffice.targets.base import DoubtfulLabel, Label
 from suffice.targets.spelling import class_meant
@@ -37,6 +38,8 @@ class Keyboard:
         self._unread: str | None = None
 
     def choose(self, job: Job) -> Reply:
+        if not job.has_classes:
+            return self._number(job)
         target = job.target
         names = target.choices(job.classes)
         keys = keys_for(names)
@@ -56,6 +59,20 @@ class Keyboard:
             return Reply(label=job.parse(typed))
         except DoubtfulLabel as doubt:
             return Reply(label=job.parse(typed, insist=True)) if self._insists(typed, doubt) else Reply("again")
+
+    def _number(self, job: Job) -> Reply:
+        if (typed := self._line("> ", [], [])) is None:
+            return Reply("quit")
+        if command := _COMMANDS.get(typed.lower().removeprefix("/")) if typed else "again":
+            return Reply(command)
+        try:
+            return Reply(label=job.parse(typed))
+        except DoubtfulLabel as doubt:
+            if self.confirms(f"{doubt} Is it right?"):
+                return Reply(label=job.parse(typed, insist=True))
+        except InputError as error:
+            print(one_line(str(error)))
+        return Reply("again")
 
     def confirms(self, question: str) -> bool:
         typed = self._line(f"{one_line(question)} [y/N] ", [], [])

@@ -11,7 +11,7 @@ _KINDS = ("number", "category", "text", "date", "image", "id")
 _SETTINGS = (
     "label_cost error_cost config strategy features model max_questions seed label_column id_column classes "
     "cost_matrix max_error_rate confidence_level encoding delimiter decimal dates header_row sheet "
-    "guess guess_confidence max_cost fallible trust"
+    "tolerance guess guess_confidence max_cost fallible trust"
 )
 
 
@@ -58,6 +58,9 @@ def add_person(parser: argparse._ActionsContainer) -> None:
 
 def add_classes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--classes", type=_names, metavar="A,B", help="the classes; quote one that has a comma")
+    parser.add_argument(
+        "--tolerance", metavar="AMOUNT", help="label numbers, which are wrong when off by more: such as 2.5 or 5%%"
+    )
 
 
 def add_loop(parser: argparse.ArgumentParser) -> None:

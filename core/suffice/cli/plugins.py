@@ -69,7 +69,11 @@ def _list(options: argparse.Namespace) -> int | dict[str, Any]:
     for kind in KINDS:
         print(kind)
         for each in (each for each in components if each["kind"] == kind):
-            print(one_line(f"  {each['name']:{width}}  {each['summary']} [{each['package']}]"))
+            print(
+                one_line(
+                    f"  {each['name']:{width}}  {each['summary']} [{each['package']}; {', '.join(each['targets'])}]"
+                )
+            )
             if settings := ", ".join(f"{key}={value}" for key, value in each["settings"].items()):
                 print(one_line(f"  {'':{width}}    {settings}"))
     for failure in registry.broken:
@@ -79,6 +83,7 @@ def _list(options: argparse.Namespace) -> int | dict[str, Any]:
 
 def _described(registry: "Registry", registration: "Registration") -> dict[str, Any]:
     from suffice.registry.components import defaults
+    from suffice.registry.targets import targets_of
 
     names = {each.factory: registry.name_of(each) for each in registry.components}
 
@@ -96,5 +101,6 @@ def _described(registry: "Registry", registration: "Registration") -> dict[str, 
         "name": registry.name_of(registration),
         "package": registration.package,
         "summary": registration.summary,
+        "targets": list(targets_of(registration.kind, registration.factory)),
         "settings": {key: shown(default) for key, default in defaults(registration.factory).items()},
     }

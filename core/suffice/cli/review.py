@@ -27,5 +27,5 @@ def run(options: argparse.Namespace) -> None:
         return
     counts = f"{review.n_disputed:,} disputed rows and {len(review.rows) - review.n_disputed:,} doubtful labels"
     print(one_line(f"Wrote {counts} to {options.out}."))
-    print("The likelier class is in suffice_suggestion. Put the right one in suffice_label, then run:")
+    print("The likelier label is in suffice_suggestion. Put the right one in suffice_label, then run:")
     print(one_line(f"  {command('answer', options.file, options.job, options.out)}"))

@@ -45,7 +45,9 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
     target, seen = target_for(settings), sorted(set(truth), key=str)
     target.check_together(truth, len(truth))
     remark(*target.notes(seen, len(truth)))
-    bill = replay(data, attrs.evolve(settings, classes=list(dict.fromkeys([*target.declared, *seen]))), truth)
+    if target.name == "classes":
+        settings = attrs.evolve(settings, classes=list(dict.fromkeys([*target.declared, *seen])))
+    bill = replay(data, settings, truth)
     if options.json:
         return bill
     print(harmless(in_words(bill)))

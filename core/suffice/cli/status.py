@@ -26,7 +26,10 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
         print(f"Votes:            {voted:,} more rows have votes, and there are {facts['questions']:,} answers in all")
     if facts["spent"] is not None:
         print(f"Spent:            {facts['spent']:,.10g}")
-    print(f"Classes:          {one_line(', '.join(map(str, facts['classes']))) or 'none yet'}")
+    if status["tolerance"]:
+        print(f"Tolerance:        {one_line(str(status['tolerance']))}")
+    else:
+        print(f"Classes:          {one_line(', '.join(map(str, facts['classes']))) or 'none yet'}")
     if pending:
         print(f"Skipped, pending: {len(pending):,}, in row {', '.join(map(str, pending[:20]))}")
     if list(facts["labellers"]) not in ([], ["unnamed"]) or voted:

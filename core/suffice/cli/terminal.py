@@ -33,8 +33,11 @@ class Interview:
         print(one_line(f"Answers are saved in {job.path} as you give them."))
         if not job.roster.terms(self._person).trusted:
             print("They count as votes, and are weighed with the other evidence.")
-        print("Type a class's key, or its name and Enter (Tab completes; +name adds a class).")
-        print("s skips, u undoes, q quits, each with Enter. If a class has that name, write /s, /u or /q.")
+        if job.has_classes:
+            print("Type a class's key, or its name and Enter (Tab completes; +name adds a class).")
+            print("s skips, u undoes, q quits, each with Enter. If a class has that name, write /s, /u or /q.")
+        else:
+            print("Type the value and Enter. s skips, u undoes, q quits, each with Enter.")
         with contextlib.closing(self._planner):
             self._ask(audit_only)
             self._seat.leave()
@@ -99,7 +102,8 @@ class Interview:
         print(one_line(advice.verdict.message) + (" Quit with q, or go on." if advice.verdict.stop else ""))
         classes = job.target.choices(job.classes)
         choices = [f"[{key}] {name}" if key != name else f"[{key}]" for key, name in keys_for(classes).items()]
-        print(one_line("  ".join(choices) or ", ".join(classes) or "No classes yet: type the first one's name."))
+        otherwise = "No classes yet: type the first one's name." if job.has_classes else "What is its value?"
+        print(one_line("  ".join(choices) or ", ".join(classes) or otherwise))
 
     def _take_reply(self, row: int) -> bool:
         """Whether to go on."""

@@ -13,6 +13,7 @@ from scipy import sparse
 from suffice.base.arrays import Floats, normalised
 from suffice.base.errors import InputError
 from suffice.conformance.consensus import a_voter_who_errs, agreeing_votes
+from suffice.conformance.numbers import few_numbers, same_numbers_again
 from suffice.conformance.offers import fit_offers
 from suffice.conformance.oracles import odd_rows, valid_replies
 from suffice.conformance.subject import N_ROWS, POINTS, TRUTH, Subject, expect, same
@@ -21,6 +22,7 @@ from suffice.engine.state import State
 from suffice.engine.values import Encoding, Outputs
 from suffice.registry.components import build, describe
 from suffice.registry.hooks import KINDS
+from suffice.registry.targets import targets_of
 
 _IN_A_LOOP = ("utility", "classifier", "estimator", "stopping", "audit", "consensus")
 
@@ -188,11 +190,28 @@ CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [
 ]
 
 
+FOR_NUMBERS = (few_numbers, same_numbers_again)
+CHECKS += [(check, _IN_A_LOOP) for check in FOR_NUMBERS]
+
+
+def checks_of(subject: Subject) -> list[Callable[[Subject], None]]:
+    targets = targets_of(subject.kind, subject.registration.factory)
+    return [
+        check
+        for check, kinds in CHECKS
+        if subject.kind in kinds
+        and (
+            check in (frozen_settings, config_round_trip)
+            or ("numbers" if check in FOR_NUMBERS else "classes") in targets
+        )
+    ]
+
+
 def ordinary_use(subject: Subject, check: Callable[[Subject], None]) -> None:
     """The component without whatever `check` is about. A failure here is none of that check's business."""
     if check is late_class:  # undeclared classes leave room for a late one already
         subject.output(subject.job(subject.make(), classes=[0, 1]))
-    elif check not in (shapes, valid_replies):
+    elif check not in (shapes, valid_replies, *FOR_NUMBERS):
         (valid_replies if subject.kind == "oracle" else shapes)(subject)
 
 

@@ -14,7 +14,6 @@ from suffice.engine.bounds import upper_bound
 from suffice.engine.events import Freeze
 from suffice.engine.state import State
 from suffice.engine.totals import largest_sum
-from suffice.targets.base import Target
 
 _FIRST_SHARE = 0.6  # of an audit without a plan; a person who asks for one often asks for another
 
@@ -73,19 +72,18 @@ class Findings:
     So does a row whose answer was not blind. Votes count for nothing.
     """
 
-    def __init__(
-        self, audit: Audit, rows: Ints, state: State, since: Ints, target: Target, confidence_level: float
-    ) -> None:
+    def __init__(self, audit: Audit, rows: Ints, state: State, since: Ints, confidence_level: float) -> None:
         """`since` has the row of each answer that came after the labels were frozen."""
         self.audit, self.rows, self._state, self._since = audit, rows, state, since
         self.risk = audit.share * (1 - confidence_level)
         code_of = {label: code for code, label in enumerate(state.classes)}
-        self._frozen = np.array([code_of.get(label, UNKNOWN) for label in audit.freeze.classes])[audit.freeze.codes]
+        now = np.array([code_of.get(label, UNKNOWN) for label in audit.freeze.classes])
+        self._frozen = now[audit.freeze.codes] if len(now) else audit.freeze.codes
         answers = state.settled[rows]
         self._answered = answers != UNKNOWN
         self._open = ~self._answered & ~np.isin(rows, list(audit.skipped))
         self.sampled = int(self._open.argmax()) if self._open.any() else len(rows)
-        mistaken = ~self._answered | target.differ(answers, self._frozen)
+        mistaken = ~self._answered | state.differ(answers, self._frozen)
         self._were_wrong = (mistaken | np.isin(rows, list(audit.prompted)))[: self.sampled]
         self.wrong = int(self._were_wrong.sum())
         self._corrected = int((mistaken & self._answered).sum())

@@ -49,7 +49,7 @@ class Auditor:
         self.found: Findings | None = None
         if last is not None and last.freeze.rows is not None:
             since = standing.labels.rows[last.answers_before :]
-            self.found = Findings(last, last.freeze.rows, state, since, pool.target, self._level)
+            self.found = Findings(last, last.freeze.rows, state, since, self._level)
         self.has_lapsed = last is not None and self.found is None
 
     @functools.cached_property

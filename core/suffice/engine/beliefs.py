@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from suffice.base.arrays import UNKNOWN, Floats, normalised, read_only
+from suffice.engine.forecast import Forecast
 from suffice.engine.pool import Pool
 from suffice.engine.votes import Beliefs, Voter, Votes
 
@@ -38,6 +39,37 @@ def refined(pool: Pool, state: State, first: Beliefs, opinion: Floats) -> Belief
         found, probabilities, rows = first, opinion.copy(), state.votes.rows
     probabilities[rows] = first.probabilities[rows]
     return attrs.evolve(found, probabilities=read_only(probabilities))
+
+
+def combined_numbers(pool: Pool, state: State) -> Beliefs:
+    consensus = pool.setup.consensus
+    return _checked_numbers(pool, state, pool.setup.call(consensus, consensus.combine, state))
+
+
+def refined_numbers(pool: Pool, state: State, first: Beliefs, opinion: Forecast) -> Beliefs:
+    """As `refined`, with the model's forecast as its opinion."""
+    consensus, found, rows = pool.setup.consensus, attrs.evolve(first, forecast=opinion), state.votes.rows
+    if hasattr(consensus, "refined"):
+        found = _checked_numbers(pool, state, pool.setup.call(consensus, consensus.refined, state, first, opinion))
+        rows = state.labelled
+    assert found.forecast and first.forecast
+    values, spreads = found.forecast.values.copy(), found.forecast.spreads.copy()
+    values[rows], spreads[rows] = first.forecast.values[rows], first.forecast.spreads[rows]
+    return attrs.evolve(found, forecast=attrs.evolve(found.forecast, values=values, spreads=spreads))
+
+
+def checked_forecast(pool: Pool, component: object, found: object) -> Forecast:
+    if not isinstance(found, Forecast):
+        raise pool.setup.fault(component, f"gave a {type(found).__name__}, not a suffice.Forecast")
+    values, spreads = (pool.setup.checked(component, each, (pool.n_rows,)) for each in (found.values, found.spreads))
+    return attrs.evolve(found, values=read_only(values), spreads=read_only(np.abs(spreads)))
+
+
+def _checked_numbers(pool: Pool, state: State, found: object) -> Beliefs:
+    if isinstance(found, Beliefs):
+        forecast = checked_forecast(pool, pool.setup.consensus, found.forecast)
+        found = attrs.evolve(found, probabilities=state.probabilities(), forecast=forecast)
+    return _checked(pool, state, found)
 
 
 def updated(state: State, fitted: State) -> Floats:

@@ -22,6 +22,7 @@ from suffice.engine.pool import Pool
 from suffice.engine.roster import Terms
 from suffice.engine.selection import candidates, select
 from suffice.engine.state import State
+from suffice.engine.states import new_state
 from suffice.engine.values import Step, Verdict
 
 _EMPTY = Verdict(True, "empty", "Every row has an answer.")
@@ -43,7 +44,7 @@ class Engine:
 
     @functools.cached_property
     def state(self) -> State:
-        return self.pool.memory.state_of(self.standing.labels, lambda: State(self.pool, self.standing.labels))
+        return self.pool.memory.state_of(self.standing.labels, lambda: new_state(self.pool, self.standing.labels))
 
     @functools.cached_property
     def auditor(self) -> Auditor:

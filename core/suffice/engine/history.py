@@ -52,6 +52,7 @@ class History:
     ) -> None:
         self._n_declared, self._named = len(target.declared), (*target.declared, *guessed)
         self.brought, self._schedule, self.roster = dict(brought), schedule, roster
+        self._target, self._seen = target, set[Label]()
         self._snapshot: Labels | None = None
         self.replay([])
 
@@ -84,6 +85,11 @@ class History:
     @property
     def classes(self) -> tuple[Label, ...]:
         return tuple(self._code_of)
+
+    @property
+    def met(self) -> tuple[Label, ...]:
+        """The classes, or else the different numbers that were given."""
+        return self.classes or tuple(self._seen)
 
     @property
     def questions(self) -> int:
@@ -148,11 +154,13 @@ class History:
         codes = self._coded[1, : self._count]
         place, recent = list(self._said).index(slot), self._rounds[1:][-_REWRITTEN_ROUNDS:]
         is_old = self._schedule != Schedule() and len(recent) == _REWRITTEN_ROUNDS and place < recent[0]
-        if not is_old or label not in self._seen or (codes == codes[place]).sum() == 1:
+        code = self._target.code(label, self._code_of)
+        classes_change = self._code_of and (label not in self._seen or (codes == codes[place]).sum() == 1)
+        if not is_old or classes_change:
             self._recode()
             return
         self._corrections += (Correction(place, int(codes[place]), self._count),)
-        codes[place], self._snapshot = self._code_of[label], None
+        codes[place], self._snapshot, self._seen = code, None, set(self._said.values())
         if self._rounds[-1] < self._count:
             self._rounds.append(self._count)
 
@@ -174,9 +182,10 @@ class History:
         if vote := self._votes.get(slot):
             voter = self._voters.setdefault(Voter(vote.labeller, vote.member), len(self._voters))
             self._confidence.append(math.nan if vote.confidence is None else vote.confidence)
-        self._coded[:, self._count] = row, self._code_of.setdefault(label, len(self._code_of)), voter
+        self._coded[:, self._count] = row, self._target.code(label, self._code_of), voter
         self._count, self._snapshot = self._count + 1, None
-        is_due = label not in self._seen or self._count >= self._schedule.next_refit(self._rounds[-1])
+        is_new_class = label in self._code_of and label not in self._seen
+        is_due = is_new_class or self._count >= self._schedule.next_refit(self._rounds[-1])
         self._seen.add(label)
         if is_due and self._count > len(self.brought):
             self._rounds.append(self._count)

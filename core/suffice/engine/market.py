@@ -15,7 +15,6 @@ from suffice.engine.pool import Pool
 from suffice.engine.roster import Terms
 from suffice.engine.selection import select
 from suffice.engine.state import State
-from suffice.engine.vote_worth import share_saved
 
 _SHORTLIST = 300  # of the rows with votes, only the most doubtful can be worth another
 
@@ -58,8 +57,7 @@ class Offer:
 
     @functools.cached_property
     def _stakes(self) -> tuple[Floats, Floats]:
-        rows = np.array(self.chosen)
-        return _stakes(self.state, rows, self.state.probabilities()[rows])
+        return _stakes(self.state, np.array(self.chosen))
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -120,15 +118,13 @@ class Market:
 
     @functools.cached_property
     def _voted_stakes(self) -> tuple[Floats, Floats]:
-        return _stakes(self.state, self.state.labelled, self.state.targets)
+        return _stakes(self.state, None)
 
 
-def _stakes(state: State, rows: Ints, probabilities: Floats) -> tuple[Floats, Floats]:
-    """The expected cost of each row's label, and its ratio to that of the next best label."""
-    matrix, weights = state.costs.matrix, state.costs.error_weights
-    least, second = np.partition(1 - probabilities if matrix is None else probabilities @ matrix, 1, axis=1)[:, :2].T
-    return np.maximum(least, 0) * (1.0 if weights is None else weights[rows]), least / np.maximum(second, 1e-12)
+def _stakes(state: State, rows: Ints | None) -> tuple[Floats, Floats]:
+    (risks, openness), weights = state.stakes(rows), state.costs.error_weights
+    return risks * (1.0 if weights is None else weights[state.labelled if rows is None else rows]), openness
 
 
-def _shares(state: State, by: Terms, odds: Floats, votes_left: Ints) -> Floats:
-    return share_saved(odds, votes_left, labeller_error_rate(state.fitted, by.name), max(2, len(state.classes)))
+def _shares(state: State, by: Terms, openness: Floats, votes_left: Ints) -> Floats:
+    return state.share_saved(openness, votes_left, labeller_error_rate(state.fitted, by.name))

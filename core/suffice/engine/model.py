@@ -56,3 +56,7 @@ def decisions(pool: Pool, state: State) -> Ints:
     else:
         merit = state.probabilities() if pool.shares_answers or state.beliefs else state.fit.scores
     return read_only(decide(merit[:, : max(1, len(state.classes))]))
+
+
+def least_risks(probabilities: Floats, matrix: Floats | None) -> Floats:
+    return np.asarray(1 - probabilities.max(axis=-1) if matrix is None else (probabilities @ matrix).min(axis=-1))

@@ -44,15 +44,19 @@ def outcome(state: State, predicted: Ints | None = None, bound: int | None = Non
     """The answers, and elsewhere the state's decisions or the labels in `predicted`."""
     known = state.settled != UNKNOWN
     codes = np.where(known, state.settled, state.decisions() if predicted is None else predicted)
-    probabilities = state.probabilities()
-    confidence = np.where(known, 1.0, probabilities[np.arange(state.n_rows), codes])
-    if not state.classes:
-        codes, confidence = np.full_like(codes, UNKNOWN), np.zeros_like(confidence)
-
-    matrix = state.costs.matrix
-    risk = 1 - confidence if matrix is None else ~known * (probabilities * matrix.T[codes]).sum(axis=1)
-    answered_as = state.copy_groups[state.labelled] * state.n_classes + state.answers
-    copied = (state.labels == UNKNOWN) & np.isin(state.copy_groups * state.n_classes + codes, answered_as)
+    confidence = np.where(known, 1.0, state.confidence(codes))
+    risk = 1 - confidence if state.costs.matrix is None else ~known * state.risks(codes)
+    if not (state.classes or len(state.labelled) or len(state.votes.rows)):
+        codes, confidence, risk = np.full_like(codes, UNKNOWN), np.zeros_like(confidence), np.ones_like(risk)
     estimate = min(float((1 - confidence).sum()), np.inf if bound is None else float(bound))
     voted, harm = ~known & (state.labels != UNKNOWN), state.costs.harm(np.arange(state.n_rows), risk)
-    return Outcome(codes, known, copied, voted, confidence, estimate, harm, bound, state.error_factors)
+    return Outcome(codes, known, _copied(state, codes), voted, confidence, estimate, harm, bound, state.error_factors)
+
+
+def _copied(state: State, codes: Ints) -> Bools:
+    """The rows without an answer whose label is the answer on one of their copies."""
+    groups = state.copy_groups
+    if groups.max() + 1 == state.n_rows:
+        return np.zeros(state.n_rows, dtype=bool)
+    answered_as = groups[state.labelled] * state.n_classes + state.answers
+    return np.asarray((state.labels == UNKNOWN) & np.isin(groups * state.n_classes + codes, answered_as))

@@ -3,6 +3,9 @@
 Components are frozen, hashable objects that hold settings only. Whatever changes belongs to the loop
 and is reached through `State`. Any component may also have `validate(state)`, which is called before
 the first question and raises `InputError` if the component cannot serve this pool.
+
+A component serves classes, unless its class attribute `targets` says `("numbers",)` or `("classes", "numbers")`.
+For numbers it gets a `NumberState`. Features and oracles need not say.
 """
 
 from __future__ import annotations
@@ -56,6 +59,7 @@ class ProbabilityEstimator(Protocol):
     - `symmetric_prior`: the number that it adds to every frequency, if that is all it does. Compiled loops then apply.
     - `refined(state, probabilities) -> Floats`: lets the answers on a row's copies speak for it. The config key
       `copies` names such an estimator.
+    - `forecaster(state) -> Callable[[View], Forecast]`: needed for numbers, in place of `probabilities`.
     """
 
     def probabilities(self, view: View) -> Floats:
@@ -132,7 +136,7 @@ class Consensus(Protocol):
 
     Optional member: `refined(state, beliefs, opinion) -> Beliefs`, with what `combine` returned and the probabilities
     of the classifier that learned from it. Without it, a row with votes or guesses keeps its belief, and any other row
-    gets the classifier's.
+    gets the classifier's. For numbers, the beliefs have a `forecast`, and the opinion is one too.
     """
 
     def combine(self, state: State) -> Beliefs:

@@ -7,17 +7,18 @@ import itertools
 import zlib
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from suffice.base.arrays import UNKNOWN, Floats, Ints, decide, read_only
+from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints, decide, read_only
 from suffice.engine import beliefs, model, selection
 from suffice.engine.costs import Costs
 from suffice.engine.facts import Facts
 from suffice.engine.labels import Labels
 from suffice.engine.pool import Pool
 from suffice.engine.protocols import Classifier, Fit, ProbabilityEstimator, Utility, View
+from suffice.engine.vote_worth import share_saved
 from suffice.engine.votes import Beliefs, Votes, joined
 from suffice.fits import WithErrorSpread, offers
 
@@ -27,7 +28,7 @@ _Value = TypeVar("_Value")
 class State(Facts):
     """One moment of a loop. It never changes, and its arrays are read-only.
 
-    Rows are positions in the pool. Classes are codes from 0 to `n_classes - 1`.
+    Rows are positions in the pool. Classes are codes from 0 to `n_classes - 1`. A job on numbers has a `NumberState`.
     """
 
     def __init__(
@@ -35,12 +36,12 @@ class State(Facts):
         pool: Pool,
         answers: Labels,
         classifier: Classifier | None = None,
-        real: State | None = None,
+        real: Self | None = None,
         targets: Floats | None = None,
     ) -> None:
         super().__init__(pool, answers)
         self._classifier = classifier
-        self._real = real  # the state from which this one was imagined
+        self._real: Any = real  # the state from which this one was imagined
         self._imagined_targets = targets
         self._cache: dict[Hashable, Any] = {}
 
@@ -73,7 +74,7 @@ class State(Facts):
     @cached_property
     def votes(self) -> Votes:
         """The guesses, and the answers that may be wrong."""
-        return self._real.votes if self._real else joined(self._pool.guesses, self._labels.votes)
+        return cast("Votes", self._real.votes) if self._real else joined(self._pool.guesses, self._labels.votes)
 
     # The model
 
@@ -131,6 +132,31 @@ class State(Facts):
             return decide(-self.estimator.probabilities(view) @ self.costs.matrix)
         return self.fitted.cached("decisions", lambda: model.decisions(self._pool, self.fitted))
 
+    def confidence(self, labels: Ints, rows: Ints | None = None) -> Floats:
+        """For a label on each of `rows`, or else on every row, the chance that it is right."""
+        return np.asarray(self.probabilities()[np.arange(self.n_rows) if rows is None else rows, labels])
+
+    def risks(self, labels: Ints | None = None) -> Floats:
+        """The expected cost of every row's label in errors: of the best one, or else of that in `labels`."""
+        matrix, state = self.costs.matrix, self.fitted
+        if labels is not None:
+            return 1 - self.confidence(labels) if matrix is None else (self.probabilities() * matrix.T[labels]).sum(1)
+        return state.cached(model.least_risks, lambda: read_only(model.least_risks(state.probabilities(), matrix)))
+
+    def differ(self, truths: Ints, labels: Ints) -> Bools:
+        """Where a label counts as wrong."""
+        return np.asarray(truths != labels)
+
+    def stakes(self, rows: Ints | None) -> tuple[Floats, Floats]:
+        """The risks of unlabelled `rows`, or else of `labelled`, and how open each is: from 0 to 1 for a toss-up."""
+        probabilities, matrix = self.targets if rows is None else self.probabilities()[rows], self.costs.matrix
+        least, second = np.partition(1 - probabilities if matrix is None else probabilities @ matrix, 1, axis=1).T[:2]
+        return np.maximum(least, 0), least / np.maximum(second, 1e-12)
+
+    def share_saved(self, openness: Floats, votes_left: Ints, error_rate: float) -> Floats:
+        """The share of such rows' risk that a vote removes, if up to so many of them can be had."""
+        return share_saved(openness, votes_left, error_rate, max(2, len(self.classes)))
+
     def scores(self, utility: Utility, rows: Ints) -> Floats:
         """Ask a utility for its scores on unlabelled `rows`, and check what it returns."""
         state, setup = self.fitted, self._pool.setup
@@ -151,63 +177,65 @@ class State(Facts):
 
     # Other states
 
-    def earlier(self, n_labels: int) -> State:
+    def earlier(self, n_labels: int) -> Self:
         """The state after the first `n_labels` labels, with a model fitted to exactly those."""
         if not 0 <= n_labels <= len(self.labelled):
             raise ValueError(f"earlier() takes a number of labels from 0 to {len(self.labelled)}, not {n_labels}")
         return self._after(self._labels.count_at(n_labels))
 
-    def after(self, questions: int) -> State:
+    def after(self, questions: int) -> Self:
         """The state after so many questions, with a model fitted to exactly those."""
         if not 0 <= questions <= self.questions:
             raise ValueError(f"after() takes a number of questions from 0 to {self.questions}, not {questions}")
         return self._after(self._labels.n_brought + questions)
 
     @property
-    def fitted(self) -> State:
+    def fitted(self) -> Self:
         """The state at the last refit."""
         count = self._labels.rounds[-1]
         return self if count == len(self._labels.rows) else self.cached("fitted", lambda: self._after(count))
 
     @property
-    def refitted(self) -> State:
+    def refitted(self) -> Self:
         """This state with a model that has seen every answer."""
         return self._after(len(self._labels.rows))
 
-    def _after(self, count: int) -> State:
+    def _after(self, count: int) -> Self:
         is_present = count == len(self._labels.rows) == self._labels.rounds[-1]
         return self if is_present else self._of(self._labels.first(count))
 
-    def _of(self, answers: Labels) -> State:
+    def _of(self, answers: Labels) -> Self:
         if self._is_own:
-            return self._pool.memory.fitted.get(answers.digest) or State(self._pool, answers)
-        return State(self._pool, answers, self._classifier, self._real)
+            return self._remembered(answers)
+        return type(self)(self._pool, answers, self._classifier, self._real)
 
-    def imagine(self, rows: Ints, answers: Ints, targets: Floats | None = None) -> State:
+    def imagine(self, rows: Ints, answers: Ints, targets: Floats | None = None) -> Self:
         """This state with other labels in place of its own. Rows may repeat, as in a bootstrap.
 
         It keeps the classes, the random numbers and what `foreseen` gives, so only the labels differ. Its
         probabilities are the model's alone. `targets` says how sure each answer is.
         """
-        return State(self._pool, self._labels.replaced(rows, answers), self._classifier, self._real or self, targets)
+        return type(self)(
+            self._pool, self._labels.replaced(rows, answers), self._classifier, self._real or self, targets
+        )
 
-    def at_prices(self, costs: Costs) -> State:
+    def at_prices(self, costs: Costs) -> Self:
         """This state with other prices for an answer. It shares the fit, and all that was computed."""
         _ = self.fit  # or the copy would be remembered as the state that has it
         priced = copy.copy(self)
         priced.costs = costs
         return priced
 
-    def using(self, classifier: Classifier) -> State:
+    def using(self, classifier: Classifier) -> Self:
         """This state with another classifier, and that classifier's own estimator."""
         state = self.fitted
         return state.cached(
             ("using", id(classifier)),
-            lambda: State(state._pool, state._labels, classifier, state._real, state._imagined_targets),
+            lambda: type(self)(state._pool, state._labels, classifier, state._real, state._imagined_targets),
         )
 
     def foreseen(
-        self, key: str, predict: Callable[[State, Ints, Ints], Floats], last: int | None = None
+        self, key: str, predict: Callable[[Self, Ints, Ints], Floats], last: int | None = None
     ) -> list[Floats]:
         """What `predict(before, rows, answers)` gives for each round, from the state before its answers came.
 
@@ -235,9 +263,9 @@ class State(Facts):
         return blocks
 
     @property
-    def start(self) -> State:
+    def start(self) -> Self:
         """The state before the first question, with only the labels that the user brought."""
-        return (self._real or self).after(0)
+        return cast("Self", self._real or self).after(0)
 
     # Services
 
@@ -278,10 +306,13 @@ class State(Facts):
         return self._classifier is None and self._real is None
 
     @property
-    def _with_own_classifier(self) -> State:
+    def _with_own_classifier(self) -> Self:
         if self._is_own:
             return self
-        return self._pool.memory.fitted.get(self._labels.digest) or State(self._pool, self._labels)
+        return self._remembered(self._labels)
+
+    def _remembered(self, answers: Labels) -> Self:
+        return cast("Self", self._pool.memory.fitted.get(answers.digest)) or type(self)(self._pool, answers)
 
     @property
     def _combined(self) -> Beliefs:

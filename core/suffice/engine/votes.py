@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from suffice.base.arrays import Floats, Ints
+from suffice.engine.forecast import Forecast
 
 
 @attrs.frozen
@@ -73,6 +74,7 @@ class Beliefs:
         tests: Rows to ask about next whether or not that pays, since they test the voters or the guesses.
         error_factors: As in `suffice.fits.WithErrorSpread`, in place of the fit's.
         for_questions: Other probabilities, for ranking the rows that may be asked next.
+        forecast: For numbers, what is believed of every row. `probabilities` is then not read.
     """
 
     probabilities: Floats
@@ -81,3 +83,4 @@ class Beliefs:
     tests: Ints = NO_VOTES.rows
     error_factors: Floats | None = None
     for_questions: Floats | None = None
+    forecast: Forecast | None = None

@@ -29,10 +29,12 @@ def write_batch(job: FileJob, n: int, path: Path, by: str) -> tuple[Step, Path |
     config = None
     job.remember(step.rows)  # first, since a sheet is of no use unless its rows can be found again
     if is_for_label_studio(path):
-        config = label_studio.write_tasks(path, dict(zip(ids, map(job.pile.cells, step.rows), strict=True)), classes)
+        config = label_studio.write_tasks(
+            path, dict(zip(ids, map(job.pile.cells, step.rows), strict=True)), classes if job.has_classes else None
+        )
     else:
         added = _to_fill_in(job, step.rows, by)
-        write_rows(job.pile, np.array(step.rows), added, path, False, {LABEL: classes}, job.pile.guess_columns)
+        write_rows(job.pile, np.array(step.rows), added, path, False, _choices(job), job.pile.guess_columns)
     job.hold(holder, step.rows, HOLD_SECONDS)
     return step, config
 
@@ -42,12 +44,18 @@ def write_review(job: FileJob, n: int, path: Path, by: str) -> Review:
     review = job.review(n)
     if rows := review.rows.tolist():
         job.remember(rows)
-        votes = ["; ".join(f"{name or 'unnamed'}: {label}" for name, label in each) for each in review.votes]
+        votes = [
+            "; ".join(f"{name or 'unnamed'}: {job.target.show(label)}" for name, label in each) for each in review.votes
+        ]
         added = {VOTES: np.array(votes, dtype=object)} if any(votes) else {}
         added |= {DOUBT: review.doubts.round(3), SUGGESTION: review.suggestions, **_to_fill_in(job, rows, by)}
-        write_rows(job.pile, review.rows, added, path, False, {LABEL: job.target.choices(job.classes)})
+        write_rows(job.pile, review.rows, added, path, False, _choices(job))
         job.hold(name_of_sheet(path), rows, HOLD_SECONDS)
     return review
+
+
+def _choices(job: FileJob) -> dict[str, list[str]]:
+    return {LABEL: job.target.choices(job.classes)} if job.has_classes else {}
 
 
 def _to_fill_in(job: FileJob, rows: list[int], by: str) -> dict[str, np.ndarray]:

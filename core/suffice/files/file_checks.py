@@ -8,8 +8,8 @@ import pandas as pd
 
 from suffice import Encoding
 from suffice.base.errors import InputError, listing
+from suffice.base.written_numbers import GAPS
 from suffice.files.pile import Pile
-from suffice.tables.numbers import GAPS
 
 
 def checked_order(pile: Pile, encoding: Encoding, ids: np.ndarray, before: list[str] | None) -> list[str] | None:
@@ -23,7 +23,7 @@ def checked_order(pile: Pile, encoding: Encoding, ids: np.ndarray, before: list[
 
 
 def refuse_gaps_as_class(pile: Pile, labels: Sequence[str | None]) -> None:
-    doubtful = [label for label in dict.fromkeys(labels) if label is not None and label.strip().lower() in GAPS]
+    doubtful = [label for label in dict.fromkeys(labels) if isinstance(label, str) and label.strip().lower() in GAPS]
     if doubtful and None not in labels and not pile.settings.get("classes"):
         raise InputError(
             f"In the column {pile.settings['label_column']!r}, {doubtful[0]!r} may be a class or mark a missing "

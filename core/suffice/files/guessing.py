@@ -21,6 +21,8 @@ class Guessing:
     def of(job: FileJob, spec: object, most_calls: int | None, again: bool) -> "Guessing":
         pile = job.pile
         data, classes = pile.data_and_options(None)[0], job.target.choices(job.classes)
+        if not job.has_classes:
+            raise InputError("A model can guess only classes. To use its numbers, put them in a column for --guess.")
         if len(classes) < 2:
             raise InputError("The model needs the classes to choose from. Name them with --classes.")
         named = pile.settings.get("kinds", {})

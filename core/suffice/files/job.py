@@ -20,7 +20,7 @@ from suffice.base.arrays import Ints
 from suffice.files.file_checks import checked_order, contradictions, refuse_gaps_as_class
 from suffice.files.former_file import FORMER_SETTINGS
 from suffice.files.pile import Pile
-from suffice.files.settings import Settings
+from suffice.files.settings import Settings, for_another_target
 from suffice.storage.renames import renames_at
 from suffice.storage.store import Store
 from suffice.targets.base import Label
@@ -34,6 +34,7 @@ _SET_ELSEWHERE = (
     "confidence_level",
     "exports",
     "max_cost",
+    "tolerance",
     "fallible",
     "trust",
 )
@@ -67,7 +68,9 @@ class FileJob(Job):
             store.database.path,
         )
         self.note_odd_labels()
-        self.notes.add(*contradictions(pile, assembly.brought, self.copy_groups) if assembly.brought else ())
+        self.notes.add(
+            *contradictions(pile, assembly.brought, self.copy_groups) if assembly.brought and self.has_classes else ()
+        )
 
     def reconfigured(self, changes: Settings) -> "FileJob":
         """The same open job under other settings, without reading the file again."""
@@ -78,9 +81,11 @@ class FileJob(Job):
             if key.endswith("_cost") and isinstance(name, str)
         }
         changes = self.renames.with_first_names(changes, {})
-        return FileJob(
-            attrs.evolve(self.pile, settings={**self.pile.settings, **stored, **changes, **columns}), self.store
-        )
+        settings = {**self.pile.settings, **stored, **changes, **columns}
+        if (settings.get("tolerance") is None) != self.has_classes:
+            settings = for_another_target(settings, self.has_evidence)
+            return FileJob(Pile.read(self.pile.path, settings).with_columns(), self.store)
+        return FileJob(attrs.evolve(self.pile, settings=settings), self.store)
 
     @property
     def rests_on_its_file_alone(self) -> bool:

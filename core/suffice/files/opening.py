@@ -13,10 +13,10 @@ from suffice.base.errors import InputError
 from suffice.files.former_file import FORMER_SETTINGS, former_reading
 from suffice.files.job import FileJob
 from suffice.files.pile import Pile
-from suffice.files.settings import Settings, merged
+from suffice.files.settings import Settings, for_another_target, merged
 from suffice.storage.renames import renames_at
 from suffice.storage.saved_status import job_path_of
-from suffice.storage.store import stored_settings
+from suffice.storage.store import has_events, stored_settings
 from suffice.tables.batches import batch_if_any
 
 
@@ -28,6 +28,9 @@ def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool)
         if batch_if_any(path):
             raise InputError(f"{path} is a batch of questions. Name the data file first: suffice answer FILE {path}")
         raise _no_job(path, given_job)
+    if version and changes.get("tolerance") is not None and stored.get("tolerance") is None:
+        stored = for_another_target(stored | {"tolerance": changes["tolerance"]}, has_events(job_path))
+        changes = {"classes": None, "cost_matrix": None, **changes}
     settings = merged(stored, renames_at(job_path).with_first_names(changes, stored))
     try:
         pile = Pile.read(path, settings).with_columns()

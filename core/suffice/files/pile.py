@@ -66,7 +66,11 @@ class Pile:
         if is_first_reading and (found := partly_filled_labels(table)) and found not in listed.get("guess", ()):
             columns["label_column"] = found
             notes.append(f"Took the column {found!r} for the labels. To choose another, set --label-column.")
-        values = typed_values(table, reading, leave_out=[columns.get("label_column", "")])
+        leave_out = [columns["label_column"]] if "label_column" in columns else []
+        if settings.get("tolerance") is not None:  # labels and guesses are then read as any other numbers
+            numeric = dict.fromkeys([*leave_out, *listed.get("guess", ())], "number")
+            reading, leave_out = attrs.evolve(reading, kinds={**reading.kinds, **numeric}), []
+        values = typed_values(table, reading, leave_out)
         images = image_columns(path, table, values.frame, notes)
         if columns.get("label_column", "").startswith(LABEL) and SOURCE in table.names:
             notes.append("Of an export's labels, only those whose source is 'given' count. The model's are asked anew.")
@@ -108,14 +112,17 @@ class Pile:
         """With their confidence. They are no features, and nobody sees them before answering."""
         return list(dict.fromkeys(name for key in _GUESSES for name in self.settings.get(key) or ()))
 
-    def label_texts(self) -> list[str | None]:
-        """The label column as it is spelt, None where it is empty."""
-        name = self.settings.get("label_column")
-        return (
-            [None] * len(self.table.cells)
-            if name is None
-            else label_texts(self.table, name, self.settings.get("classes"))
-        )
+    def label_texts(self) -> list[Any]:
+        """The label column as it is spelt, or as numbers. None where it is empty."""
+        if (name := self.settings.get("label_column")) is None:
+            return [None] * len(self.table.cells)
+        texts = label_texts(self.table, name, self.settings.get("classes"))
+        if self.settings.get("tolerance") is None:
+            return texts
+        numbers = np.asarray(self.values.frame[name]).tolist()
+        return [
+            None if text is None or np.isnan(number) else number for text, number in zip(texts, numbers, strict=True)
+        ]
 
     def data_and_options(self, labels: Sequence[str | None] | None) -> tuple[pd.DataFrame, Options]:
         frame, costs = self.values.frame, {key: self.settings.get(key) for key in _COSTS}
@@ -127,7 +134,14 @@ class Pile:
         prices = {key: self._prices(cost) for key, cost in costs.items() if isinstance(cost, str)}
         names, stated = (self.settings.get(key) or () for key in _GUESSES)
         guesses = guess_options(self.table, names, stated, data.index)
-        people = {"labellers": None, "former_labellers": self.settings.get("labellers"), "is_open_to_all": True}
+        if names and self.settings.get("tolerance") is not None:
+            guesses["guesses"] = frame[list(names)]
+        people = {
+            "decimal": self.values.decimal,
+            "labellers": None,
+            "former_labellers": self.settings.get("labellers"),
+            "is_open_to_all": True,
+        }
         return data, Options.among({**self.settings, **prices, **guesses, **people, "labels": labels})
 
     def located(self, columns: pd.DataFrame) -> pd.DataFrame:

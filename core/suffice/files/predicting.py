@@ -65,7 +65,7 @@ class Model:
         for start in range(0, len(data), CHUNK_ROWS):
             rows = data.iloc[start : start + CHUNK_ROWS]
             features = self.predictor.encoded(rows)
-            parts.append(self.predictor.labelled(features, rows).assign(source="model"))
+            parts.append(pd.DataFrame(self.predictor.labelled(features, rows)).assign(source="model"))
             samples.append(sample_of(features, len(rows) / len(data)))
         return added_columns(pd.concat(parts)), [block for sample in samples for block in sample]
 

@@ -29,6 +29,16 @@ def merged(stored: Settings, changes: Settings) -> dict[str, Any]:
     return settings | {"config": _config(read_config(settings.get("config")), "config" in changes, **shortcuts)}
 
 
+def for_another_target(settings: Settings, has_labels: bool) -> dict[str, Any]:
+    """From classes to numbers or back, with the default method for them."""
+    if has_labels:
+        raise InputError("This job has labels of the other kind. Start another job with --job, or remove this one.")
+    features = {key: value for key, value in (settings.get("config") or {}).items() if key == "features"}
+    return {**settings, "config": features} | (
+        {"classes": None, "cost_matrix": None} if settings.get("tolerance") else {}
+    )
+
+
 def _refuse_other_row_ids(stored: Settings, changes: Settings) -> None:
     for key, flag in (("id_column", "--id-column"), ("label_column", "--label-column")):
         before, now = stored.get(key), changes.get(key)

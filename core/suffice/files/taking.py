@@ -115,7 +115,7 @@ def _said(job: FileJob, filled: list[Filled], rows: list[int | None], insist: bo
     for each in sorted(filled, key=lambda each: -counts[each.label]):
         if each.label is not None and each.label not in labels:
             labels[each.label] = _parsed(job, each, known, insist)
-            known += [] if labels[each.label] in known else [labels[each.label]]
+            known += [] if labels[each.label] in known or not job.has_classes else [labels[each.label]]
     for each, row in zip(filled, rows, strict=True):
         if each.label is None and not each.skipped:
             continue
@@ -139,10 +139,19 @@ def _said(job: FileJob, filled: list[Filled], rows: list[int | None], insist: bo
 
 def _parsed(job: FileJob, line: Filled, known: list[Label], insist: bool) -> Label:
     try:
-        return job.checked(job.target.parse(line.label or "", known, insist))
+        if not job.has_classes:
+            _note_if_far_off(job, line)
+        return job.checked(job.target.parse(line.label or "", known, insist or not job.has_classes))
     except InputError as error:
         hint = " To take it all the same, pass --new-classes." if isinstance(error, DoubtfulLabel) else ""
         raise InputError(f"{line.where}: {error}{hint} Nothing was taken.") from error
+
+
+def _note_if_far_off(job: FileJob, line: Filled) -> None:
+    try:
+        job.parse(line.label or "")
+    except DoubtfulLabel as doubt:
+        remark(f"{line.where}: {doubt} If that is a slip, correct the sheet and give it again.")
 
 
 def _settled(votes: list[tuple[Filled, Label | None]]) -> list[Label | None]:

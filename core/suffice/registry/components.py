@@ -12,7 +12,7 @@ import numpy as np
 from suffice.base.errors import InputError, PluginError, unknown
 from suffice.engine.parts import Kind, kind_held
 from suffice.registry.discovery import Registry
-from suffice.registry.hooks import KINDS, noun
+from suffice.registry.hooks import KINDS, STAND_INS, noun
 
 # Stands in a stored config for a Python object, which is never pickled.
 OBJECT_KEY = "python_object"
@@ -133,7 +133,7 @@ def _adopt(registry: Registry, kind: Kind, given: object) -> Any:
     method = KINDS[kind][1]
     if isinstance(given, type):
         raise InputError(f"The {kind} is the class {given.__name__}. Pass an instance: {given.__name__}().")
-    if not hasattr(given, method):
+    if not any(hasattr(given, each) for each in (method, *STAND_INS.get(kind, ()))):
         raise InputError(f"The {kind} must be a name, a table with a name, or an object with .{method}; got {given!r}.")
     return given
 

@@ -9,12 +9,13 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from suffice.base.errors import InputError, unknown
+from suffice.base.errors import InputError, listing, unknown
 from suffice.engine.parts import Kind
 from suffice.engine.setup import Schedule, Setup
 from suffice.registry.components import build, describe
 from suffice.registry.discovery import Registry
 from suffice.registry.hooks import noun
+from suffice.registry.targets import refuse_misfits, targets_of
 
 Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 
@@ -62,19 +63,34 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from error
 
 
-def resolve(config: Config, registry: Registry) -> Resolved:
+def resolve(config: Config, registry: Registry, target: str = "classes") -> Resolved:
     keys = read_config(config)
     for key in keys:
         if key not in KEYS:
             raise unknown("config key", key, KEYS)
-    keys = {**_preset(_implied_preset(keys, registry) if keys.get("preset") is None else keys["preset"]), **keys}
+    preset = _implied_preset(keys, registry, target) if keys.get("preset") is None else keys["preset"]
+    keys = {**_preset(preset, target), **keys}
 
     built = {kind: build(registry, kind, keys[kind]) for kind in _SINGLE_COMPONENTS if keys.get(kind) is not None}
-    if missing := {"features", "classifier", "utility", "audit", "consensus"} - built.keys():
+    needed = {
+        "features",
+        "classifier",
+        "utility",
+        "audit",
+        "consensus",
+        *_preset(preset, target).keys() & {"estimator"},
+    }
+    if missing := needed - built.keys():
         raise InputError(f"The config key {min(missing)!r} cannot be None. Leave it out to use the preset's.")
     specs = keys["stop"] if isinstance(keys["stop"], list | tuple) else [keys["stop"]]
     rules = tuple(build(registry, "stopping", spec) for spec in specs)
     copies = _sharing(keys["copies"], registry)
+    for kind, component in built.items():
+        refuse_misfits(registry, kind, component, target)
+    for rule in rules:
+        refuse_misfits(registry, "stopping", rule, target)
+    if copies is not None and target not in targets_of("estimator", copies):
+        raise InputError(f'Copies cannot share {target}. Set copies = "separate".')
     schedule, candidates = _schedule(keys["refit"]), keys["candidates"]
     if candidates != "all" and not _is_count(candidates):
         raise InputError(f"The config key 'candidates' must be \"all\" or a whole number above 0; got {candidates!r}.")
@@ -95,7 +111,7 @@ def resolve(config: Config, registry: Registry) -> Resolved:
         "candidates": candidates,
     }
     for kind in _FOLLOW_THE_DEFAULT:
-        if built[kind] == build(registry, kind, _preset(DEFAULT_PRESET)[kind]):
+        if built[kind] == build(registry, kind, _preset(DEFAULT_PRESET, target)[kind]):
             del table[kind]
     named = set(_names_in(table))
     packages = {each.package for each in registry.components if registry.name_of(each) in named}
@@ -118,17 +134,27 @@ def _names_in(value: object) -> Iterator[str]:
             yield from _names_in(each)
 
 
-def _preset(name: object) -> dict[str, Any]:
+def _preset(name: object, target: str) -> dict[str, Any]:
+    """A preset's table `numbers` has the keys that differ for those."""
     if name not in preset_names():
         raise unknown("preset", name, preset_names())
+    keys = _read_preset(str(name))
+    if target != "classes" and target not in keys:
+        fitting = [each for each in preset_names() if target in _read_preset(each)]
+        raise InputError(f"The preset {name!r} does not work for {target}. These do: {listing(fitting)}.")
+    return {key: value for key, value in keys.items() if key in KEYS} | dict(keys.get(target, {}))
+
+
+def _read_preset(name: str) -> dict[str, Any]:
     return tomllib.loads((_PRESETS / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _implied_preset(keys: Mapping[str, Any], registry: Registry) -> str:
+def _implied_preset(keys: Mapping[str, Any], registry: Registry, target: str) -> str:
     """A utility that is named alone brings the preset that it was made for."""
     if "classifier" in keys or keys.get("utility") is None:
         return DEFAULT_PRESET
-    return getattr(build(registry, "utility", keys["utility"]), "preset", None) or DEFAULT_PRESET
+    refuse_misfits(registry, "utility", utility := build(registry, "utility", keys["utility"]), target)
+    return getattr(utility, "preset", None) or DEFAULT_PRESET
 
 
 def _schedule(table: object) -> Schedule:

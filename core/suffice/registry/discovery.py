@@ -16,7 +16,7 @@ import pluggy
 from suffice.base.errors import InputError, listing, unknown
 from suffice.engine.parts import Kind
 from suffice.registry import hooks
-from suffice.registry.hooks import API_VERSION, KINDS, Plugin, noun
+from suffice.registry.hooks import API_VERSION, KINDS, STAND_INS, Plugin, noun
 
 BUILT_IN = "suffice"
 
@@ -140,7 +140,7 @@ def _registrations(package: str, plugin: Plugin) -> list[Registration]:
                 raise ValueError(f"the name {name!r} may hold only letters, digits, '_', '.' and '-'")
             if not callable(factory):
                 raise TypeError(f"the {kind} {name!r} must be registered as a class, not as an instance")
-            if isinstance(factory, type) and method not in dir(factory):
+            if isinstance(factory, type) and not {method, *STAND_INS.get(kind, ())} & set(dir(factory)):
                 raise TypeError(f"the {kind} {name!r} has no method {method}")
             found.append(Registration(kind, name, package, factory))
     return found

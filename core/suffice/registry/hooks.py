@@ -24,6 +24,8 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "consensus": ("consensus", "combine"),
     "oracle": ("oracles", "answer"),
 }
+# What a component that serves only numbers has in place of that method.
+STAND_INS: dict[Kind, tuple[str, ...]] = {"estimator": ("forecaster",)}
 
 hookimpl = pluggy.HookimplMarker("suffice")
 """Marks a plugin's `suffice_plugin` function."""

@@ -1,6 +1,6 @@
 """An audit's frozen labels, as a job stores them. They count only while every row is what it was then."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any
 
 import attrs
@@ -21,7 +21,7 @@ def stored_freeze(freeze: Freeze, classes: list[Any], identity: Identity) -> dic
     plan = freeze.plan
     return {
         "fingerprints": _fingerprints(freeze.rows, identity),
-        "codes": packed(freeze.codes, "<i4"),
+        "codes": packed(freeze.codes, _width(classes)),
         "classes": classes,
         "estimated_errors": freeze.estimated_errors,
         "plan": plan and [packed(plan.rates, "<f4"), plan.margins.tolist(), plan.weights.tolist(), plan.share],
@@ -37,7 +37,7 @@ def loaded_freeze(
     fits: Callable[[Freeze], bool],
 ) -> Freeze:
     """`fits` says whether the model of that time gives the rows, as they are now, much the same labels."""
-    codes = unpacked(event.value["codes"], "<i4").astype(np.intp)
+    codes = unpacked(event.value["codes"], _width(classes)).astype(np.intp)
     fingerprints = event.value.get("fingerprints") or store.snapshots().get(f"audit {event.id}")
     rows = _rows_of_format_1(event, names, store) if fingerprints is None else _rows(fingerprints, identity)
     freeze = Freeze(None if rows is None else rows[: len(codes)], codes, classes, event.value["estimated_errors"])
@@ -48,6 +48,11 @@ def loaded_freeze(
             return attrs.evolve(freeze, rows=None)
         store.keep_if_possible({f"audit {event.id}": _fingerprints(rows, identity)})
     return freeze
+
+
+def _width(classes: Sized) -> str:
+    """Numbers have no classes, and are their own codes."""
+    return "<i4" if len(classes) else "<i8"
 
 
 def _fingerprints(frozen: Ints, identity: Identity) -> list[str]:

@@ -65,7 +65,7 @@ _SETTINGS: dict[str, Any] = {
     "header_row": int,
 }
 # A release that passed over these would take votes for labels, or spend too much.
-_NEW_IN_FORMAT_2 = ("labellers", "fallible", "guess", "max_cost")
+_NEW_IN_FORMAT_2 = ("labellers", "fallible", "guess", "max_cost", "tolerance")
 
 
 class Store:
@@ -255,6 +255,11 @@ def stored_settings(path: Path) -> tuple[dict[str, Any], int]:
         return {}, 0
     with contextlib.closing(Store(path)) as store:
         return store.settings(), store.database.version
+
+
+def has_events(path: Path) -> bool:
+    with contextlib.closing(Store(path)) as store, store.database.reading() as connection:
+        return bool(connection.execute("SELECT 1 FROM events LIMIT 1").fetchone())
 
 
 def _has_ended(holder: str) -> bool:

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from suffice.tables.numbers import GAPS, looks_like_number
+from suffice.base.written_numbers import GAPS, looks_like_number
 
 LONGEST_NAME = 3  # in words; a longer cell reads as a sentence
 _LONGEST_HEADING = 7  # in words, unless it is a question

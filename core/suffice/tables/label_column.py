@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from suffice.base.errors import InputError
-from suffice.tables.numbers import GAPS
+from suffice.base.written_numbers import GAPS
 from suffice.tables.table import Table
 from suffice.targets.spelling import class_meant
 

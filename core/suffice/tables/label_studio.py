@@ -12,7 +12,7 @@ from suffice.base.errors import InputError, listing
 from suffice.base.progress import remark
 from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_bytes
-from suffice.tables.sheets import ANNOTATION, ANNOTATOR, ROW, TEXT, Filled, annotator_name
+from suffice.tables.sheets import ANNOTATION, ANNOTATOR, ROW, TEXT, Filled, annotator_name, exactly
 from suffice.tables.table import encodable
 from suffice.tables.text import decoded
 from suffice.tables.write import atomically
@@ -23,18 +23,18 @@ _UNFIT = re.compile(r"^\$|\$[\w\[\].{}]|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]
 _RESERVED = (LABEL, ROW, TEXT, ANNOTATION)
 
 
-def write_tasks(path: Path, rows: Mapping[str, Mapping[str, str]], classes: Sequence[str]) -> Path:
-    """`rows` gives the cells for each row id. Returns the path of the labelling config."""
-    if not classes:
+def write_tasks(path: Path, rows: Mapping[str, Mapping[str, str]], classes: Sequence[str] | None) -> Path:
+    """`rows` gives the cells for each row id. Without classes it asks for numbers. Returns the config's path."""
+    if classes is not None and not classes:
         raise InputError("Label Studio needs the classes in advance. Name them with --classes.")
-    if unfit := [repr(name) for name in classes if _UNFIT.search(name)]:
+    if unfit := [repr(name) for name in classes or () if _UNFIT.search(name)]:
         raise InputError(
             f"Label Studio cannot show the class {listing(unfit)}: it has a $ or a control character. Use CSV or Excel."
         )
     config = path.with_suffix(".config.xml")
     texts = {path: json.dumps([_task(row_id, cells) for row_id, cells in rows.items()], indent=1)}
     if _is_free(config):
-        texts[config] = _config(classes)
+        texts[config] = _config(classes or ())
     else:
         remark(f"Kept your own {config}. To get one that matches the job, remove it and run this again.")
     for target, text in texts.items():
@@ -51,7 +51,8 @@ def _task(row_id: str, cells: Mapping[str, str]) -> dict[str, Any]:
 def _config(classes: Sequence[str]) -> str:
     view = ElementTree.Element("View")
     ElementTree.SubElement(view, "Text", name="row", value=f"${TEXT}")
-    choices = ElementTree.SubElement(view, "Choices", name=LABEL, toName="row", choice="single", required="true")
+    tag, more = ("Choices", {"choice": "single"}) if classes else ("Number", {})
+    choices = ElementTree.SubElement(view, tag, {"name": LABEL, "toName": "row", **more, "required": "true"})
     for name in classes:
         ElementTree.SubElement(choices, "Choice", value=name)
     ElementTree.indent(view)
@@ -85,10 +86,10 @@ def read_tasks(path: Path) -> list[Filled]:
 def _nested(task: Mapping[str, Any], where: str) -> list[Filled]:
     row_id, filled = str(task["data"][ROW]), []
     for annotation in task.get("annotations") or [{}]:
-        results = [each for each in annotation.get("result") or () if each.get("type") == "choices"]
+        results = [each for each in annotation.get("result") or () if each.get("type") in ("choices", "number")]
         ours = [each for each in results if each.get("from_name") == LABEL] or results
         skipped = bool(annotation.get("was_cancelled"))
-        label = None if skipped else _only([choice for each in ours for choice in each["value"]["choices"]], where)
+        label = None if skipped else _only([choice for each in ours for choice in _given(each["value"])], where)
         by = annotator_name(annotation.get("completed_by"))
         filled.append(Filled(where, row_id, label, skipped, True, bool(annotation.get("ground_truth")), by))
     return filled
@@ -98,10 +99,17 @@ def _flat(record: Mapping[str, Any], where: str) -> Filled:
     """JSON-MIN has one record for each annotation. A cancelled one has an id and no choice."""
     given, is_annotation = record.get(LABEL), record.get(ANNOTATION) not in (None, "")
     is_own_cell = not is_annotation and f"{LABEL}: {given}" in str(record.get(TEXT)).split("\n")
-    choices = [] if given in (None, "") or is_own_cell else given["choices"] if isinstance(given, dict) else given
-    label = _only(choices if isinstance(choices, list) else [choices], where)
+    choices = [] if given in (None, "") or is_own_cell else _given(given)
+    label = _only(choices, where)
     is_truth, by = record.get("ground_truth") is True, annotator_name(record.get(ANNOTATOR))
     return Filled(where, str(record[ROW]), label, is_annotation and label is None, True, is_truth, by)
+
+
+def _given(value: Any) -> list[Any]:
+    """The choices in a result, or its number."""
+    if isinstance(value, dict):
+        return [exactly(value["number"])] if "number" in value else list(value["choices"])
+    return [each for part in value for each in _given(part)] if isinstance(value, list) else [value]
 
 
 def _only(choices: Sequence[Any], where: str) -> str | None:

@@ -11,8 +11,8 @@ import pyarrow.compute
 
 from suffice.base.arrays import Bools, Ints
 from suffice.base.errors import InputError, listing
+from suffice.base.written_numbers import GAPS, looks_like_number
 from suffice.tables.header import LONGEST_NAME, top_row
-from suffice.tables.numbers import GAPS, looks_like_number
 from suffice.tables.table import Reading, Table, cell_text, column_texts
 
 _SAMPLE_ROWS = 200

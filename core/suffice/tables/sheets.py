@@ -1,6 +1,7 @@
 """Reads a batch of questions that someone has filled in."""
 
 import contextlib
+import re
 from pathlib import Path
 
 import attrs
@@ -8,7 +9,7 @@ import attrs
 from suffice.base.errors import InputError
 from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_table
-from suffice.tables.table import Reading
+from suffice.tables.table import Reading, cell_text
 from suffice.tables.write import WORKSHEET
 
 ROW, BY = "suffice_row", "suffice_by"
@@ -39,7 +40,7 @@ def read_sheet(path: Path) -> list[Filled]:
         with contextlib.suppress(InputError):
             table = read_table(path, Reading(sheet=WORKSHEET))
     try:
-        ids, labels = (table.texts(table.find(name)).str.strip() for name in (ROW, LABEL))
+        ids, labels = table.texts(table.find(ROW)).str.strip(), map(exactly, table.cells[table.find(LABEL)])
     except InputError:
         raise InputError(f"{path} needs the columns {ROW} and {LABEL}, as `suffice next` writes them.") from None
     is_from_label_studio = ANNOTATION in table.names and (TEXT in table.names or ids.duplicated().any())
@@ -60,6 +61,14 @@ def read_sheet(path: Path) -> list[Filled]:
         for line, row_id, label, is_annotation, name in zip(ids.index, ids, labels, annotated, names, strict=True)
         if row_id or label
     ]
+
+
+def exactly(cell: object) -> str:
+    """A cell as text. A number gets a fourth decimal where its three might be taken for thousands."""
+    text = cell_text(cell).strip()
+    if found := re.fullmatch(r'\[\{"number": ?([-+.\deE]+)\}\]', text):  # as in Label Studio's CSV
+        return exactly(float(found[1]))
+    return f"{text}0" if isinstance(cell, float) and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
 
 
 def annotator_name(user: object) -> str:

@@ -11,9 +11,9 @@ import pyarrow
 import pyarrow.compute
 
 from suffice.base.errors import InputError
+from suffice.base.written_numbers import GAPS, looks_like_number, parse_numbers, without_shared_unit
 from suffice.tables.columns import KINDS_KEY
 from suffice.tables.dates import look_like_dates, look_like_times, parse_dates, parse_times
-from suffice.tables.numbers import GAPS, looks_like_number, parse_numbers, without_shared_unit
 from suffice.tables.table import Reading, Table, column_texts
 
 # With this share of numbers, the rest of a column is taken to be remarks such as "unknown".

@@ -16,7 +16,7 @@ import attrs
 import pandas as pd
 
 from suffice.base.errors import InputError
-from suffice.tables.numbers import looks_like_number
+from suffice.base.written_numbers import looks_like_number
 from suffice.tables.table import cell_text, column_texts
 
 WORKSHEET = "rows"

@@ -3,8 +3,9 @@
 from suffice.base.options import Options
 from suffice.targets.base import Target
 from suffice.targets.classes import Classes
+from suffice.targets.numbers import Numbers
 
-_KINDS: tuple[type[Target], ...] = (Classes,)
+_KINDS: tuple[type[Target], ...] = (Numbers, Classes)
 
 
 def target_for(options: Options) -> Target:

@@ -22,10 +22,14 @@ class DoubtfulLabel(InputError):
 
 
 class Target(Protocol):
-    """`known` is always the labels that the job has met: those declared, then the others."""
+    """`known` is always the classes that the job has met: those declared, then the others."""
 
     @property
     def name(self) -> TargetName: ...
+
+    @property
+    def misfit(self) -> str:
+        """Ends the phrase "replies that"."""
 
     @property
     def declared(self) -> tuple[Label, ...]: ...
@@ -34,8 +38,8 @@ class Target(Protocol):
     def of(cls, options: Options) -> Self | None:
         """This kind of target, if the options ask for it."""
 
-    def parse(self, text: str, known: Sequence[Label], insist: bool = False) -> Label:
-        """What a person typed."""
+    def parse(self, text: str, met: Sequence[Label], insist: bool = False) -> Label:
+        """What a person typed. `met` are the classes, or else the numbers that have been given."""
 
     def reply(self, label: Label, known: Sequence[Label]) -> tuple[Label | None, Fate]:
         """What a program replied, which nobody can be asked about."""
@@ -43,8 +47,11 @@ class Target(Protocol):
     def guess(self, label: Label, known: Sequence[Label]) -> Label | None:
         """What a guess stands for. None sets it aside."""
 
-    def check(self, label: Label, known: Sequence[Label]) -> None:
-        """Refuse one label before it is stored."""
+    def check(self, label: Label, known: Sequence[Label]) -> Label:
+        """One label as it is stored, unless it must be refused."""
+
+    def brought(self, label: Label) -> Label | None:
+        """What an entry among the starting labels stands for. None is a gap."""
 
     def check_together(self, labels: Sequence[Label], n_rows: int) -> None:
         """Refuse many labels, such as a column, that are of another kind."""
@@ -57,8 +64,11 @@ class Target(Protocol):
     def choices(self, known: Sequence[Label]) -> list[str]:
         """What a person can pick from, on keys, buttons and drop-downs."""
 
-    def column(self, values: NDArray[Any], known: Sequence[Label]) -> NDArray[Any]:
-        """The user's labels for the engine's values."""
+    def code(self, label: Label, code_of: dict[Label, int]) -> int:
+        """The engine's whole number for a label. A class is entered in `code_of` if it is new."""
+
+    def column(self, codes: NDArray[Any], known: Sequence[Label]) -> NDArray[Any]:
+        """The user's labels for the engine's codes."""
 
     def differ(self, truths: NDArray[Any], labels: NDArray[Any]) -> Bools:
         """Where a label counts as wrong."""

@@ -15,7 +15,7 @@ from suffice.targets.base import DoubtfulLabel, Fate, Label, TargetName, as_labe
 from suffice.targets.spelling import class_meant, doubt_about, is_chatter, notes_on
 
 _MANY_CLASSES = 20
-_CONTINUOUS = "suffice predicts classes, so group the numbers into ranges, or declare the classes if they are classes"
+_CONTINUOUS = "to label numbers, give a tolerance (--tolerance), or else declare the classes if they are classes"
 
 
 @attrs.frozen
@@ -23,6 +23,7 @@ class Classes:
     declared: tuple[Label, ...] = ()
     has_cost_matrix: bool = False
     name: ClassVar[TargetName] = "classes"
+    misfit: ClassVar[str] = "name no class"
 
     @classmethod
     def of(cls, options: Options) -> Self:
@@ -35,10 +36,10 @@ class Classes:
         in_order = sorted(declared, key=repr) if isinstance(classes, set | frozenset) else declared
         return cls(tuple(in_order), options.cost_matrix is not None)
 
-    def parse(self, text: str, known: Sequence[Label], insist: bool = False) -> Label:
-        if (meant := class_meant(text, known)) is not None:
+    def parse(self, text: str, met: Sequence[Label], insist: bool = False) -> Label:
+        if (meant := class_meant(text, met)) is not None:
             return meant
-        doubt = f"That is no class. {unknown('class', text, known)}" if self.declared else doubt_about(text, known)
+        doubt = f"That is no class. {unknown('class', text, met)}" if self.declared else doubt_about(text, met)
         if doubt and not insist:
             raise DoubtfulLabel(doubt)
         return text
@@ -58,12 +59,15 @@ class Classes:
             return meant
         return None if isinstance(label, str) and is_chatter(label, known) else label
 
-    def check(self, label: Label, known: Sequence[Label]) -> None:
-        if label in known:
-            return
-        _check_new(label)
-        if self.has_cost_matrix:
-            raise InputError(f"The cost matrix has no class {label!r}. Add a row and a column for it.")
+    def check(self, label: Label, known: Sequence[Label]) -> Label:
+        if label not in known:
+            _check_new(label)
+            if self.has_cost_matrix:
+                raise InputError(f"The cost matrix has no class {label!r}. Add a row and a column for it.")
+        return label
+
+    def brought(self, label: Label) -> Label | None:
+        return label if label in self.declared or str(label).strip() else None
 
     def check_together(self, labels: Sequence[Label], n_rows: int) -> None:
         undeclared = [label for label in labels if label not in self.declared]
@@ -86,6 +90,7 @@ class Classes:
     def notes(self, known: Sequence[Label], n_labels: int) -> list[str]:
         found = [label for label in known if label not in self.declared]
         amounts = f"The {len(found):,} different answers look like amounts, and each counts as a class."
+        amounts += " To label numbers, start a job with a tolerance (--tolerance)."
         return [*notes_on(known), *([amounts] if _look_like_amounts(found, n_labels) else [])] if found else []
 
     def show(self, label: Label) -> str:
@@ -94,13 +99,16 @@ class Classes:
     def choices(self, known: Sequence[Label]) -> list[str]:
         return list(map(self.show, known))
 
-    def column(self, values: NDArray[Any], known: Sequence[Label]) -> NDArray[Any]:
+    def code(self, label: Label, code_of: dict[Label, int]) -> int:
+        return code_of.setdefault(label, len(code_of))
+
+    def column(self, codes: NDArray[Any], known: Sequence[Label]) -> NDArray[Any]:
         """In a numeric array only if that changes none of the classes."""
         if len({type(label) for label in known}) == 1 and isinstance(known[0], int | float):
-            return np.asarray(np.array(known)[values])
+            return np.asarray(np.array(known)[codes])
         classes = np.full(len(known) + 1, None, dtype=object)  # the last serves code -1
         classes[:-1] = known
-        return np.asarray(classes[values])
+        return np.asarray(classes[codes])
 
     def differ(self, truths: NDArray[Any], labels: NDArray[Any]) -> Bools:
         return np.asarray(truths != labels)

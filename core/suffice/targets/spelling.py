@@ -35,7 +35,7 @@ def doubt_about(name: str, classes: Iterable[object]) -> str | None:
     if nearest := next((each for each in names if _is_typo(str(essence(name)), str(essence(each)))), None):
         return f"{name!r} is no class. Did you mean {nearest!r}?"
     if _AMOUNT.fullmatch(name.strip()) and not any(_AMOUNT.fullmatch(each) for each in names):
-        return f"{name!r} looks like an amount, not a class."
+        return f"{name!r} looks like an amount, not a class. To label numbers, start a job with --tolerance."
     if len(tags := _tags(name)) > 1 and any(class_meant(tag, names) for tag in tags):
         return f"{name!r} looks like several tags, and a row takes one class."
     return f"{name!r} looks like a remark, not a class." if is_chatter(name, names) else None

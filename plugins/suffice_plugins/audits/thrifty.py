@@ -1,5 +1,7 @@
 """Reaches an error rate with few questions."""
 
+from typing import ClassVar
+
 import attrs
 import numpy as np
 
@@ -20,6 +22,8 @@ _WORTH_A_RETRY = 0.7  # a new audit must promise to take less than this share of
 @attrs.frozen
 class Thrifty:
     """Audit once further answers would shorten the audit by less than their number, and draw doubtful rows sooner."""
+
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
 
     def is_due(self, state: State, audit: AuditStatus) -> bool:
         if len(state.labelled) < _FEWEST_LABELS:
@@ -57,10 +61,10 @@ def _doubts(state: State) -> Floats:
     """Each unlabelled row's chance of being wrong. Any classifier may be the model, so its word is not just taken."""
 
     def doubts_of(before: State, rows: Ints) -> Floats:
-        return np.asarray(1 - before.probabilities()[rows, before.decisions()[rows]])
+        return np.asarray(1 - before.confidence(before.decisions()[rows], rows))
 
     def tried(before: State, rows: Ints, answers: Ints) -> Floats:
-        return np.column_stack([doubts_of(before, rows), before.decisions()[rows] != answers])
+        return np.column_stack([doubts_of(before, rows), before.differ(answers, before.decisions()[rows])])
 
     last = min(_TRIALS, max(1, state.questions // 2))
     said, wrong = np.concatenate([np.empty((0, 2)), *state.foreseen("doubt and error", tried, last)]).T
@@ -69,4 +73,4 @@ def _doubts(state: State) -> Floats:
     # One error among sure rows may be chance.
     floor = max(0.0, wrong[is_sure].sum() - said[is_sure].sum() - 1) / (is_sure.sum() + 5)
     doubts = min(scale, 1.0) * doubts_of(state, state.unsettled) + floor
-    return np.asarray(np.clip(doubts, 1e-9, 1 - 1 / state.n_classes))
+    return np.asarray(np.clip(doubts, 1e-9, 1 - 1 / state.n_classes or 1))

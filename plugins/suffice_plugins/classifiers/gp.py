@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, InputError, Ints, Matrix, Outputs, ProbabilityEstimator, RankOne, State
+from suffice import Floats, InputError, Ints, Matrix, NumberState, Outputs, ProbabilityEstimator, RankOne, State
 from suffice_plugins._numerics.kernel import EXACT_ROWS, Kernel
 from suffice_plugins._numerics.posterior import Posterior, posterior_for
 from suffice_plugins._numerics.reach import reach
@@ -25,6 +25,8 @@ _MOST_NUMBERS = 50_000_000
 class GaussianProcess:
     """Label regression with a Gaussian process, one class against the rest (Freytag, Sect. 4).
 
+    For numbers, it is fitted to the standardised values.
+
     Args:
         gamma: The RBF kernel's inverse width: a number, `"variance"` (1 / Σ column variances) or `"mean"`.
         noise: The variance of the noise on the labels.
@@ -40,6 +42,7 @@ class GaussianProcess:
     scale: float = attrs.field(default=1.0, validator=number(above=True))
     rank: int | str = attrs.field(default="auto", validator=count(words=("auto", "full")))
     probes: int | str = attrs.field(default="auto", validator=count(words=("auto", "all")))
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
     outputs: ClassVar[str] = "scores"
     estimator: ClassVar[ProbabilityEstimator] = Probit()
 
@@ -51,7 +54,11 @@ class GaussianProcess:
                     f"Set gp's {name} = {10 * _MOST_NUMBERS // state.n_rows}, or leave it out."
                 )
 
-    def fit(self, state: State) -> GaussianProcessFit:
+    def fit(self, state: State) -> GaussianProcessFit | RegressionFit:
+        fit = self._fitted(state)
+        return RegressionFit(fit, *_standard(state)) if isinstance(state, NumberState) else fit
+
+    def _fitted(self, state: State) -> GaussianProcessFit:
         rank, targets = _size(self.rank, _MOST_RANK, state), _targets(state)
         if rank < len(state.labelled):
             state.note(f"Approximate: past {rank:,} labels the kernel keeps that rank (gp's setting 'rank').")
@@ -92,7 +99,7 @@ class GaussianProcessFit:
     def extended(self, state: State) -> GaussianProcessFit:
         start, end = len(self.targets), len(state.labelled)
         if end - start > _MOST_UPDATES or start <= _size(self.settings.rank, _MOST_RANK, state) < end:
-            return self.settings.fit(state)
+            return self.settings._fitted(state)
         fit, targets = self, _targets(state)
         for place in range(start, end):
             row = state.labelled[place : place + 1]
@@ -129,7 +136,42 @@ class GaussianProcessFit:
         return np.asarray((imagined - self.scores[rows]) / (self.variance[rows, None] + self.noise))
 
 
+@attrs.frozen(eq=False)
+class RegressionFit:
+    """`standard` is the fit to the values after taking off their `mean` and dividing by their `deviation`."""
+
+    standard: GaussianProcessFit
+    mean: float
+    deviation: float
+
+    @property
+    def scores(self) -> Floats:
+        return self.mean + self.deviation * self.standard.scores
+
+    @property
+    def variance(self) -> Floats:
+        return self.deviation**2 * self.standard.variance
+
+    @property
+    def noise(self) -> float:
+        return self.deviation**2 * self.standard.noise
+
+    def covariance(self, rows: Ints) -> Floats:
+        return self.deviation**2 * self.standard.covariance(rows)
+
+    def predict(self, features: Matrix, data: Any) -> Outputs:
+        scores, variance = self.standard.posterior.outside(features, self.standard.targets)
+        return Outputs(self.mean + self.deviation * scores, self.deviation**2 * variance)
+
+
+def _standard(state: NumberState) -> tuple[float, float]:
+    return (float(state.values.mean()), float(state.values.std()) or 1.0) if len(state.values) else (0.0, 1.0)
+
+
 def _targets(state: State) -> Floats:
+    if isinstance(state, NumberState):
+        mean, deviation = _standard(state)
+        return (state.values[:, None] - mean) / deviation
     return 2 * np.eye(state.n_classes)[state.answers] - 1
 
 

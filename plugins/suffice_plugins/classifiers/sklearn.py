@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from suffice import Floats, InputError, Ints, Matrix, Outputs, ProbabilityEstimator, State, normalised
+from suffice import Floats, InputError, Ints, Matrix, NumberState, Outputs, ProbabilityEstimator, State, normalised
 from suffice_plugins._settings import one_of
 from suffice_plugins.estimators.own import Own
 
@@ -19,10 +19,10 @@ _FEW_ANSWERS = 10
 
 @attrs.frozen
 class Sklearn:
-    """A scikit-learn classifier or pipeline, refitted from scratch each time.
+    """A scikit-learn classifier, regressor or pipeline, refitted from scratch each time.
 
     Args:
-        model: The name of a scikit-learn classifier class, or in Python an estimator object.
+        model: The name of a scikit-learn class, or in Python an estimator object.
         params: Passed to the model's `set_params`.
         input: `"features"` gives the model the encoded numbers, `"data"` the user's own rows. `"auto"` gives
             the user's rows to pipelines and the numbers to everything else.
@@ -31,6 +31,7 @@ class Sklearn:
     model: Any = attrs.field(default="LogisticRegression")
     params: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
     input: str = attrs.field(default="auto", validator=one_of("auto", "features", "data"))
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
     estimator: ClassVar[ProbabilityEstimator] = Own()
 
     @classmethod
@@ -42,18 +43,24 @@ class Sklearn:
         from sklearn.base import is_regressor
 
         model = self._prototype(state)
-        if is_regressor(model) or not hasattr(model, "predict"):
-            raise InputError(f"{type(model).__name__} is not a classifier. Pass a scikit-learn classifier.")
+        if isinstance(state, NumberState) and not is_regressor(model):
+            raise InputError(f"{type(model).__name__} is not a regressor. Pass one, such as ExtraTreesRegressor.")
+        if not isinstance(state, NumberState) and (is_regressor(model) or not hasattr(model, "predict")):
+            raise InputError(
+                f"{type(model).__name__} is not a classifier. Pass a scikit-learn classifier, or give a tolerance."
+            )
 
-    def fit(self, state: State) -> SklearnFit:
+    def fit(self, state: State) -> SklearnFit | RegressorFit:
         from sklearn.base import clone
         from sklearn.exceptions import ConvergenceWarning
 
-        counts = np.bincount(state.answers, minlength=state.n_classes)
         model = clone(self._prototype(state))
         _seed(model, int(state.rng("sklearn").integers(2**31)))
         raw = self.input == "data" or (self.input == "auto" and _is_pipeline(model) and _has_columns(state.data))
         rows = state.data if raw else state.features
+        if isinstance(state, NumberState):
+            return _regressed(state, model, raw)
+        counts = np.bincount(state.answers, minlength=state.n_classes)
         if np.count_nonzero(counts) >= 2:
             try:
                 with warnings.catch_warnings():
@@ -96,6 +103,36 @@ class SklearnFit:
         return Outputs(_scores(self.model, data if self.raw else features, self.counts))
 
 
+@attrs.frozen(eq=False)
+class RegressorFit:
+    model: Any
+    raw: bool
+    scores: Floats
+
+    def predict(self, features: Matrix, data: Any) -> Outputs:
+        return Outputs(_values(self.model, data if self.raw else features))
+
+
+def _regressed(state: NumberState, model: Any, raw: bool) -> RegressorFit:
+    from sklearn.dummy import DummyRegressor
+
+    rows = state.data if raw else state.features
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return RegressorFit(model, raw, _values(model.fit(_take(rows, state.labelled), state.values), rows))
+    except (ValueError, ArithmeticError, np.linalg.LinAlgError):
+        if len(state.values) >= 3 * _FEW_ANSWERS:
+            raise
+    middle = DummyRegressor(strategy="median").fit(
+        np.zeros((len(state.values) or 1, 1)), state.values.tolist() or [0.0]
+    )
+    return RegressorFit(middle, False, _values(middle, state.features))
+
+
+def _values(model: Any, rows: Any) -> Floats:
+    return np.asarray_chkfinite(model.predict(rows), dtype=np.float64).reshape(-1, 1)
+
+
 def _too_few(model: Any, cause: str) -> str:
     return f"{type(model).__name__} could not be fitted to the first few answers, so class shares stood in: {cause}"
 
@@ -105,10 +142,10 @@ def _by_name(name: str) -> Any:
 
     from sklearn.utils import all_estimators
 
-    models = dict(all_estimators("classifier"))
+    models = dict(all_estimators(["classifier", "regressor"]))
     if name not in models:
         nearest = difflib.get_close_matches(name, models, n=1, cutoff=0)[0]
-        raise InputError(f"scikit-learn has no classifier {name!r}. Did you mean {nearest!r}?")
+        raise InputError(f"scikit-learn has no classifier or regressor {name!r}. Did you mean {nearest!r}?")
     return models[name]
 
 

@@ -23,6 +23,18 @@ class Absolute:
     """The absolute difference of the scores, averaged over the classes."""
 
     compares: ClassVar[Literal["scores"]] = "scores"
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
 
     def __call__(self, reference: Floats, prediction: Floats) -> Floats:
         return np.asarray(np.abs(reference - prediction).mean(axis=-1))
+
+
+@attrs.frozen
+class Squared:
+    """The squared difference of the scores, averaged over the classes."""
+
+    compares: ClassVar[Literal["scores"]] = "scores"
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
+
+    def __call__(self, reference: Floats, prediction: Floats) -> Floats:
+        return np.asarray(((reference - prediction) ** 2).mean(axis=-1))

@@ -22,7 +22,7 @@ _ADVICE = "It can cost more than labelling everything. For the least total cost,
 
 
 def note_large_pool(state: State) -> None:
-    if isinstance(state.classifier, GaussianProcess) and state.n_rows > _LARGE_POOL:
+    if isinstance(state.classifier, GaussianProcess) and state.classes and state.n_rows > _LARGE_POOL:
         state.note(
             f"The cost rule on a Gaussian process, as in the preset 'emoc', is unfit for a pool of over "
             f"{_LARGE_POOL:,} rows: it tends to stop too early and to underestimate the errors. {_ADVICE}"
@@ -30,7 +30,7 @@ def note_large_pool(state: State) -> None:
 
 
 def note_early_stop(state: State, label_cost: float, error_cost: float) -> None:
-    if not isinstance(state.classifier, GaussianProcess):
+    if not isinstance(state.classifier, GaussianProcess) or not state.classes:
         return
     overruled = int(np.count_nonzero(state.decisions()[state.labelled] != state.answers))
     if overruled < _OVERRULED_ANSWERS:

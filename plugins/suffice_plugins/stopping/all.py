@@ -1,7 +1,7 @@
 """Rules that must agree."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 
@@ -17,6 +17,8 @@ class All:
     """
 
     rules: tuple[StoppingCriterion, ...] = component("stopping", ())
+
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.rules, tuple) or not self.rules:

@@ -24,6 +24,7 @@ class BadLuck:
 
     chance: float = attrs.field(default=0.01, validator=number(0, 1))
     excess: float = attrs.field(default=0.05, validator=number())
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
     needs_costs: ClassVar[bool] = True
     monotone: ClassVar[bool] = True
 
@@ -38,10 +39,9 @@ class BadLuck:
 
 
 def _chance_of_more(state: State, most_harm: float) -> float:
-    rest, matrix = state.unlabelled, state.costs.matrix
-    probabilities, decisions = state.probabilities()[rest], state.decisions()[rest]
-    wrong = 1 - probabilities[np.arange(len(rest)), decisions]
-    harm = state.costs.harm(rest, wrong if matrix is None else (probabilities * matrix.T[decisions]).sum(axis=1))
+    rest, decisions = state.unlabelled, state.decisions()
+    wrong = 1 - state.confidence(decisions[rest], rest)
+    harm = state.costs.harm(rest, wrong if state.costs.matrix is None else state.risks(decisions)[rest])
     if harm <= 0:
         return 0.0
     factors = np.ones(1) if state.error_factors is None else state.error_factors

@@ -1,5 +1,7 @@
 """Stop after a set number of questions."""
 
+from typing import ClassVar
+
 import attrs
 
 from suffice import Ints, State, Verdict
@@ -18,6 +20,8 @@ class Budget:
 
     def remaining(self, state: State) -> int:
         return self.questions - state.questions
+
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
 
     def check(self, state: State, chosen: Ints) -> Verdict:
         spent = self.remaining(state) <= 0

@@ -1,19 +1,20 @@
 """Stop when an answer no longer pays."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import attrs
 import numpy as np
 
-from suffice import Floats, InputError, Ints, State, Unit, Utility, Verdict, component
+from suffice import Floats, InputError, Ints, NumberState, State, Unit, Utility, Verdict, component
 from suffice_plugins._numerics.groups import first_answers, is_copy_of, only_copies_left
 from suffice_plugins._numerics.lessons import lessons
 from suffice_plugins._settings import count, one_of
 from suffice_plugins.stopping._unfit import note_early_stop, note_large_pool
+from suffice_plugins.utilities.narrowing import Narrowing
 from suffice_plugins.utilities.xpal_tr import XpalTr
 
-_DEFAULT_GAIN = XpalTr()
+_DEFAULT_GAIN, _GAIN_FOR_NUMBERS = XpalTr(), Narrowing()
 # Every gain is zero until a second class is seen, so so many questions go to looking for one.
 _SEARCH_FOR_SECOND_CLASS = 10
 # So many second answers expose three in four pools whose copies agree only by chance.
@@ -30,7 +31,7 @@ class Cost:
 
     Args:
         gain: The utility that estimates the errors saved. By default the selecting utility if it does so,
-            or else `xpal_tr`.
+            or else `xpal_tr`, or for numbers `narrowing`.
         reduce: `"selected"` takes the gain of the chosen row. `"round"` takes the mean over the rows that
             one fit asks about, and `"mean"` that over all unlabelled rows, which suits random selection.
             `"best"` takes the mean over two rounds' worth of the best rows, whichever rows are asked.
@@ -44,6 +45,7 @@ class Cost:
     reduce: str = attrs.field(default="selected", validator=one_of("selected", "round", "mean", "best"))
     window: int = attrs.field(default=0, validator=count(0))
     min_labels: int = attrs.field(default=0, validator=count(0))
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
     needs_costs: ClassVar[bool] = True
     monotone: ClassVar[bool] = True
 
@@ -84,7 +86,9 @@ class Cost:
         if self.gain is not None:
             # The selector's scores are there already, and an equal utility would work them out again.
             return state.utility if self.gain == state.utility else self.gain
-        return state.utility if getattr(state.utility, "unit", None) is Unit.ERRORS_SAVED else _DEFAULT_GAIN
+        if getattr(state.utility, "unit", None) is Unit.ERRORS_SAVED:
+            return state.utility
+        return cast("Utility", _GAIN_FOR_NUMBERS if isinstance(state, NumberState) else _DEFAULT_GAIN)
 
     def _evidence(self, state: State, gain: Utility, chosen: Ints) -> Iterator[tuple[Ints, Floats]]:
         """Sets of rows with their gains. The rule goes on if any of the sets pays."""

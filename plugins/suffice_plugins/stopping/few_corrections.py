@@ -23,6 +23,7 @@ class FewCorrections:
 
     share: float = attrs.field(default=0.2, validator=number(0, 1))
     unless_calibrated: bool = attrs.field(default=False, validator=attrs.validators.instance_of(bool))
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
     needs_costs: ClassVar[bool] = True
     monotone: ClassVar[bool] = True
 
@@ -49,6 +50,6 @@ def harm_corrected(state: State, last: int) -> Floats:
 
     def harm(before: State, rows: Ints, answers: Ints) -> Floats:
         predicted, matrix = before.decisions()[rows], before.costs.matrix
-        return (predicted != answers).astype(np.float64) if matrix is None else matrix[answers, predicted]
+        return before.differ(answers, predicted).astype(np.float64) if matrix is None else matrix[answers, predicted]
 
     return np.concatenate([np.empty(0), *state.foreseen("harm corrected", harm, last)])[-last:]

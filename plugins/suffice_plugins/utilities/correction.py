@@ -47,7 +47,7 @@ class Correction:
             saved[island.centre] = max(saved[island.centre], _ISLAND_RISK * island.size)
         # In a large pool, early answers pay through the model more than through their own rows.
         weights, rest = error_weights(state), state.unlabelled
-        errors_left = least_risk(state, state.probabilities()[rest]) @ weights[rest]
+        errors_left = state.risks()[rest] @ weights[rest]
         return np.asarray(np.maximum(saved * weights, self.learning * errors_left / max(1, len(taught))))
 
 
@@ -68,8 +68,8 @@ def risk_by_group(state: State, own: Floats | None = None) -> Floats:
 
     `own` are other probabilities for the row itself. Its copies always count as they do in the estimate.
     """
-    groups, is_open = state.copy_groups, state.labels < 0
-    risk = np.maximum(least_risk(state, state.probabilities()), 0) * is_open
+    groups, is_open = state.copy_groups, state.labels == -1
+    risk = np.maximum(state.risks(), 0) * is_open
     total, answered = np.bincount(groups, risk), np.bincount(groups[state.labelled], minlength=groups.max() + 1)
     of_copies = (total[groups] - risk) * (_OVERTURNS ** answered[groups].astype(float))
     return np.asarray(of_copies + (risk if own is None else np.maximum(least_risk(state, own), 0) * is_open))

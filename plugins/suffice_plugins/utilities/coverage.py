@@ -1,5 +1,7 @@
 """Representative rows."""
 
+from typing import ClassVar
+
 import attrs
 import numpy as np
 
@@ -18,6 +20,8 @@ class Coverage:
 
     The scores are the gains of greedy facility location on a sample of the pool, so a batch spreads out.
     """
+
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         return state.cached("coverage", lambda: _gains(state))[candidates]

@@ -1,10 +1,12 @@
 """Doubtful rows that differ from one another."""
 
+from typing import ClassVar
+
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from suffice import Floats, Ints, ProbabilityEstimator, State, Utility, View, component
+from suffice import Floats, Ints, NumberState, ProbabilityEstimator, State, Utility, View, component
 from suffice.fits import ForQuestions, offers
 from suffice_plugins._numerics.distances import FARTHEST, nearest_rows, squared_distances
 from suffice_plugins._numerics.groups import is_copy_of
@@ -52,6 +54,8 @@ class Doubt:
     diversity: float = attrs.field(default=0.8, validator=number(0, 1))
     spot_checks: float = attrs.field(default=1.0, validator=number())
 
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
+
     def scores(self, state: State, candidates: Ints) -> Floats:
         """The errors that each answer is expected to correct. `select` knows more."""
         return state.scores(self.warm_up, candidates) if self._is_warming_up(state) else _risks(state)[candidates]
@@ -90,7 +94,7 @@ class Doubt:
         rest = state.unlabelled[~is_copy_of(state, state.labelled)[state.unlabelled]]
         if not len(rest):
             return rest
-        doubts = np.maximum(1 - state.probabilities()[rest].max(axis=1), 1e-9)
+        doubts = np.maximum(_doubts(state)[rest], 1e-9)
         lost = 1 - doubts.mean() / np.sort(doubts)[-_ROUNDS_AHEAD * state.round_size :].mean()
         share = (_SPOT_SHARE + _EARLY_SPOTS / (len(state.labelled) + _EARLY_LABELS)) / (lost + _FREE_SPOT)
         rng, due = state.rng("spot checks"), min(self.spot_checks * share, _MOST_SPOTS) * state.round_size
@@ -125,8 +129,15 @@ class _ForQuestions:
         return self.estimator.probabilities(view.for_questions if offers(view, ForQuestions) else view)
 
 
+def _doubts(state: State) -> Floats:
+    """Whatever each kind of error costs."""
+    return state.risks() if state.costs.matrix is None else np.asarray(1 - state.probabilities().max(axis=1))
+
+
 def _risks(state: State) -> Floats:
     def compute() -> Floats:
+        if isinstance(state, NumberState):
+            return risk_by_group(state)
         own = state.beliefs.for_questions if state.beliefs else None
         return risk_by_group(state, state.probabilities(_ForQuestions(state.estimator)) if own is None else own)
 
@@ -135,7 +146,7 @@ def _risks(state: State) -> Floats:
 
 def _idle_repeats(state: State, worth: Floats) -> NDArray[np.bool_]:
     """Copies of labelled rows that would not repay an answer. They come last: any other row teaches more."""
-    repeats = is_copy_of(state, state.labelled) & (state.labels < 0)
+    repeats: NDArray[np.bool_] = is_copy_of(state, state.labelled) & (state.labels == -1)
     # An experiment must run anew for each price if the prices are read, so they are read only where they matter.
     if not repeats.any() or state.costs.label is None or state.costs.error is None:
         return np.zeros_like(repeats)

@@ -15,6 +15,7 @@ class GpVar:
     """The predictive variance: the rows furthest from any answer."""
 
     preset: ClassVar[str] = "emoc"
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         return needed(state, WithVariance, "a predictive variance").variance[candidates]
@@ -26,6 +27,8 @@ class GpVar:
 @attrs.frozen
 class GpUnc(GpVar):
     """−|f| / √(var + noise). With more classes, |f| is half the gap between the two best outputs."""
+
+    targets: ClassVar[tuple[str, ...]] = ("classes",)
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         second, best = np.partition(state.fit.scores[candidates], -2, axis=1)[:, -2:].T

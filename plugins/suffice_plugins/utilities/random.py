@@ -1,5 +1,7 @@
 """The baseline."""
 
+from typing import ClassVar
+
 import attrs
 
 from suffice import Floats, Ints, State
@@ -8,6 +10,8 @@ from suffice import Floats, Ints, State
 @attrs.frozen
 class Random:
     """Rows at random."""
+
+    targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         return state.rng("random").random(state.n_rows)[candidates]

@@ -128,3 +128,28 @@ def test_type_ahead_new_classes_and_hostile_cells_on_a_phone(serve, open_page, t
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.emulate_media(color_scheme="dark")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+def test_numbers_from_the_set_up_to_the_review(serve, open_page, tmp_path):
+    page = open_page(serve(write_csv(tmp_path / "f.csv", flowers().iloc[::3, 1:4])))
+    page.get_by_label("The labels are numbers").check()
+    page.get_by_label("A value is wrong when").fill("5%")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("The value")).to_be_focused()
+    for text in ("1,5", "1.6", "1.7", "1.8", "1.9"):
+        page.keyboard.type(text)
+        press(page, "Enter")
+    sees(page, "#saved", "saved as 1.9")
+    page.keyboard.type("1x\n")
+    sees(page, "#alert", "not a finite number")
+    page.get_by_label("The value").fill("18")
+    page.keyboard.press("Enter")
+    sees(page, "#doubtful", "18 lies far outside")
+    page.click("#insist")
+    sees(page, "#saved", "saved as 18")
+    press(page, "u", "undo")
+    sees(page, "#answers", "5")
+    page.click("#open-review")
+    page.locator("#review li input").first.fill("1,55")
+    page.keyboard.press("Enter")
+    sees(page, "#review li:first-child", "saved as 1.55")

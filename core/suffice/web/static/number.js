@@ -15,6 +15,7 @@ export function onNumber(listener, commands) {
 }
 
 export function drawNumber(row) {
+  if (!form.offsetParent) row = null;
   if (form.dataset.row === (row?.id ?? "")) return;
   form.dataset.row = row?.id ?? "";
   form.value.value = "";

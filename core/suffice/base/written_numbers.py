@@ -49,6 +49,15 @@ def parse_numbers(texts: pd.Series) -> dict[str, pd.Series]:
     return {decimal: numbers.mask(is_percent, numbers / 100) for decimal, numbers in values.items()}
 
 
+def parse_number(text: str, decimal: str) -> float | None:
+    """`decimal` settles only what could be read in both ways, such as 1,500."""
+    bare = _bare(text.strip())
+    for sign in (decimal, "," if decimal == "." else "."):
+        if re.fullmatch(_PATTERNS[sign], bare, re.ASCII):
+            return float(bare.replace("," if sign == "." else ".", "").replace(",", ".")) / (100 if "%" in text else 1)
+    return None
+
+
 def without_shared_unit(texts: pd.Series) -> pd.Series:
     """39.1 mm and 40 mm as numbers, where every text that has a unit has the same."""
     units = texts.iloc[:300].str.extract(r"^[-+]?\d[\d.,]* ?([^\W\d_]{1,3}|°[CF]?)$")[0]

@@ -1,0 +1,156 @@
+"""What a component sees in a job on numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Self, cast
+
+import attrs
+import numpy as np
+from scipy import special
+
+from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints, as_codes, as_numbers, read_only
+from suffice.engine import beliefs
+from suffice.engine.forecast import Forecast
+from suffice.engine.protocols import ProbabilityEstimator, View
+from suffice.engine.state import State
+from suffice.engine.votes import Beliefs
+from suffice.targets.numbers import Numbers
+
+_TOSS_UP = 1.35  # with a spread of so many tolerances, a value is as likely wrong as right
+_LONGEST_PLAN = 7  # votes on one row
+
+
+class NumberState(State):
+    """A `State` whose labels are numbers. A fit's `scores` have one column, which is the predicted value.
+
+    `answers`, `decisions` and the other codes then stand for numbers, and may be negative. `numbers` decodes them.
+    """
+
+    @property
+    def n_classes(self) -> int:
+        """1, for the one column of a fit's scores."""
+        return 1
+
+    @cached_property
+    def values(self) -> Floats:
+        """The value of each row in `labelled`. For a row that has votes, what they come to."""
+        return read_only(self._of_labelled.values)
+
+    @cached_property
+    def noise(self) -> Floats:
+        """The variance of each of `values`, which only votes make other than 0."""
+        return read_only(self._of_labelled.spreads**2)
+
+    def numbers(self, codes: Ints) -> Floats:
+        """The numbers that codes stand for, and NaN for -1."""
+        return as_numbers(codes)
+
+    def tolerance(self, truths: Floats) -> Floats:
+        """How far off a label may be, for each of these true values."""
+        return self._target.tolerance(truths)
+
+    def imagine_values(self, rows: Ints, values: Floats) -> Self:
+        """As `imagine`, with numbers in place of their codes."""
+        return self.imagine(rows, as_codes(values))
+
+    def forecast(self) -> Forecast:
+        """For every row, from the model and any votes and guesses."""
+        return self.beliefs.forecast if self.beliefs and self.beliefs.forecast else self.opinion()
+
+    def opinion(self) -> Forecast:
+        """For every row, from the model alone."""
+        state, setup = self.fitted, self._pool.setup
+
+        def made() -> Forecast:
+            found = setup.call(state.estimator, state.forecaster(), state.fit)
+            return beliefs.checked_forecast(self._pool, state.estimator, found)
+
+        return state.cached(Forecast, made)
+
+    def forecaster(self) -> Callable[[View], Forecast]:
+        """The estimator's function from the fit's outputs to a forecast."""
+        state, estimator = self.fitted, cast("Any", self.estimator)
+        made = state.cached("forecaster", lambda: self._pool.setup.call(estimator, estimator.forecaster, state))
+        return cast("Callable[[View], Forecast]", made)
+
+    # What every state has
+
+    @cached_property
+    def answers(self) -> Ints:
+        return read_only(as_codes(self.values))
+
+    @cached_property
+    def targets(self) -> Floats:
+        return read_only(np.ones((len(self.labelled), 1)))
+
+    @cached_property
+    def estimator(self) -> ProbabilityEstimator:
+        return cast("ProbabilityEstimator", self._pool.setup.estimator)
+
+    @property
+    def beliefs(self) -> Beliefs | None:
+        state, pool = self.fitted, self._pool
+        if not self._is_own or not (state._labels.has_votes or pool.guesses.voters):
+            return None
+        return state.cached(Beliefs, lambda: beliefs.refined_numbers(pool, state, state._combined, state.opinion()))
+
+    @property
+    def error_factors(self) -> Floats | None:
+        return self.forecast().error_factors
+
+    def probabilities(self, estimator: ProbabilityEstimator | None = None) -> Floats:
+        return np.ones((self.n_rows, 1))
+
+    def decisions(self, view: View | None = None) -> Ints:
+        if view is not None:
+            return as_codes(self._target.rounded(view.scores[..., 0]))
+        return self.fitted.cached(
+            "decisions", lambda: read_only(as_codes(self._target.rounded(self.forecast().values)))
+        )
+
+    def confidence(self, labels: Ints, rows: Ints | None = None) -> Floats:
+        return self._chances(self.forecast() if rows is None else self.forecast().at(rows), as_numbers(labels))
+
+    def risks(self, labels: Ints | None = None) -> Floats:
+        if labels is not None:
+            return 1 - self.confidence(labels)
+        return self.fitted.cached("least risks", lambda: read_only(self.risks(self.decisions())))
+
+    def differ(self, truths: Ints, labels: Ints) -> Bools:
+        return self._target.differ(as_numbers(truths), as_numbers(labels))
+
+    def stakes(self, rows: Ints | None) -> tuple[Floats, Floats]:
+        found = self._of_labelled if rows is None else self.forecast().at(rows)
+        openness = found.spreads / np.maximum(_TOSS_UP * self.tolerance(found.values), 1e-150)
+        return 1 - self._chances(found, found.values), np.minimum(openness, 1e6)
+
+    def share_saved(self, openness: Floats, votes_left: Ints, error_rate: float) -> Floats:
+        """One vote may not bring a value within the tolerance though several would, so the best plan counts."""
+        before, votes = np.maximum(_TOSS_UP * openness, 1e-6)[:, None], np.arange(1, _LONGEST_PLAN + 1)
+        noise = -1 / special.stdtrit(4, np.clip(error_rate, 1e-6, 0.999) / 2)  # in tolerances
+        after = (before**-2 + votes / noise**2) ** -0.5
+        shares = (1 - special.stdtr(4, -1 / after) / special.stdtr(4, -1 / before)) / votes
+        return np.asarray((shares * (votes <= np.maximum(votes_left, 1)[:, None])).max(axis=1))
+
+    @cached_property
+    def _of_labelled(self) -> Forecast:
+        if not self._labels.has_votes:
+            return Forecast(as_numbers(self._labels.codes), np.zeros(len(self.labelled)))
+        found = cast("Forecast", self._with_own_classifier._combined.forecast).at(self.labelled)
+        is_open = (settled := self.settled[self.labelled]) == UNKNOWN
+        return attrs.evolve(
+            found, values=np.where(is_open, found.values, as_numbers(settled)), spreads=is_open * found.spreads
+        )
+
+    @property
+    def _combined(self) -> Beliefs:
+        return self.cached("combined", lambda: beliefs.combined_numbers(self._pool, self))
+
+    @property
+    def _target(self) -> Numbers:
+        return cast("Numbers", self._pool.target)
+
+    def _chances(self, forecast: Forecast, labels: Floats) -> Floats:
+        return np.nan_to_num(forecast.chance_between(*self._target.right_for(labels)))

@@ -1,0 +1,113 @@
+"""How far off a regressor may be."""
+
+import itertools
+from collections.abc import Callable
+from typing import ClassVar
+
+import attrs
+import numpy as np
+from scipy import special
+
+from suffice import Floats, Forecast, Ints, NumberState, View
+from suffice.fits import WithVariance, offers
+from suffice_plugins.regressors._scales import deviation_of
+from suffice_plugins.regressors._trials import recency, trials
+
+# A hypothesis says that the spread is size × (the model's own deviation, in units of its usual one)^power.
+_SIZES = np.exp(np.linspace(-1.6, 1.2, 25))
+_POWERS, _POWER_PRIOR = np.array([0.0, 0.5, 1.0, 1.5]), np.array([0.1, 0.3, 0.45, 0.15])
+# Earlier models knew less: their misses were larger by the growth of the answers since, to one of these powers.
+_LEARNING, _LEARNING_PRIOR = np.array([0.0, 0.25, 0.5]), np.array([0.6, 0.3, 0.1])
+_FREEDOMS, _FREEDOM_PRIOR = np.array([1.5, 2.5, 4.0, 8.0, 30.0]), np.array([0.05, 0.15, 0.3, 0.3, 0.2])
+# Before any trial, the size is this share of the model's own deviation, give or take this much in its logarithm.
+_OWN_SIZE, _OWN_DOUBT = 0.8, 0.25
+_LEAST_DEVIATION = 0.15
+_MOST_TRIALS = 400
+_DRAWS, _SAMPLE = 40, 300  # hypotheses and rows from which the range of the estimate is worked out
+_MISFIT = 0.3  # the deviation of the logarithm of the errors, even under the best hypothesis
+
+
+@attrs.frozen
+class Student:
+    """A Student t around each predicted value, fitted to how far off the model was before each value came.
+
+    It uses the model's own variance as far as those misses bear it out.
+    """
+
+    targets: ClassVar[tuple[str, ...]] = ("numbers",)
+
+    def forecaster(self, state: NumberState) -> Callable[[View], Forecast]:
+        places, lines = trials(state, f"misses of {type(state.classifier).__qualname__}", predicted, 2)
+        return fitted_forecaster(
+            state, places, lines, predicted(state, state.rng("student").permutation(state.n_rows)[:_SAMPLE])
+        )
+
+
+@attrs.frozen
+class Forecaster:
+    size: float
+    power: float
+    usual: float
+    freedom: float
+    error_factors: Floats | None = attrs.field(eq=False)
+
+    def __call__(self, view: View) -> Forecast:
+        values, deviations = _columns(view, slice(None)).T
+        return Forecast(values, self.spreads(deviations), self.freedom, self.error_factors)
+
+    def spreads(self, deviations: Floats) -> Floats:
+        return np.asarray(self.size * _relative(deviations, self.usual) ** self.power)
+
+
+def fitted_forecaster(state: NumberState, places: Ints, lines: Floats, sample: Floats) -> Forecaster:
+    """`lines` are the trials' values and deviations, and `sample` those of random rows now."""
+    places, lines, usual = places[-_MOST_TRIALS:], lines[-_MOST_TRIALS:], float(np.median(sample[:, 1]))
+    allowed = np.maximum(state.tolerance(sample[:, 0]), 1e-150)
+    if len(places) < 2:
+        vague = max(deviation_of(state.values) if len(state.values) else 0.0, 2 * float(np.median(allowed)))
+        return Forecaster(vague, 0.0, usual, 4.0, None)
+    misses, trust = np.abs(lines[:, 0] - state.values[places]), recency(state, places)
+    growth = len(state.labelled) / np.maximum(places + 1, len(state.start.labelled))
+    shapes = _relative(lines[:, 1], usual) ** _POWERS[:, None, None] * growth ** _LEARNING[:, None]
+    shapes = shapes.reshape(-1, len(places))
+    # Sizes are tried around the one that gives the trials' median miss.
+    middles = np.quantile(misses[-len(misses) // 2 :] / shapes[:, -len(misses) // 2 :], 0.65, axis=1)
+    sizes = np.maximum(middles, 1e-3 * np.median(allowed))[:, None] * _SIZES
+    variances = (sizes[:, :, None] * shapes[:, None, :]) ** 2 + state.noise[places]
+    evidence = np.array([_log_likelihood(misses**2 / variances, variances, each) @ trust for each in _FREEDOMS])
+    if usual:  # the model's own deviation has seen every answer, which no trial's has
+        evidence -= 2.5 * np.log1p((np.log(sizes / (_OWN_SIZE * usual)) / _OWN_DOUBT) ** 2 / 4)
+    evidence += np.log(_FREEDOM_PRIOR)[:, None, None] + np.log(np.outer(_POWER_PRIOR, _LEARNING_PRIOR)).reshape(-1, 1)
+    belief = special.softmax(evidence).ravel()
+    freedoms, powers, *_ = np.array(list(itertools.product(_FREEDOMS, _POWERS, _LEARNING, _SIZES))).T
+    all_sizes, rng = np.tile(sizes.ravel(), len(_FREEDOMS)), state.rng("hypotheses")
+    mean = Forecaster(
+        float(np.exp(belief @ np.log(all_sizes))), belief @ powers, usual, 1 / (belief @ (1 / freedoms)), None
+    )
+
+    def errors(each: Forecaster) -> float:
+        return float(special.stdtr(each.freedom, -allowed / each.spreads(sample[:, 1])).sum()) + 1e-12
+
+    drawn = rng.choice(len(belief), _DRAWS, p=belief)
+    factors = [errors(Forecaster(all_sizes[k], powers[k], usual, freedoms[k], None)) / errors(mean) for k in drawn]
+    return attrs.evolve(mean, error_factors=np.repeat(factors, 5) * rng.lognormal(0, _MISFIT, 5 * _DRAWS))
+
+
+def _log_likelihood(squares: Floats, variances: Floats, freedom: float) -> Floats:
+    constant = special.gammaln((freedom + 1) / 2) - special.gammaln(freedom / 2) - np.log(freedom) / 2
+    return np.asarray(constant - np.log(variances) / 2 - (freedom + 1) / 2 * np.log1p(squares / freedom))
+
+
+def _relative(deviations: Floats, usual: float) -> Floats:
+    """Even where a model is sure, it is taken to have a part of its usual deviation."""
+    return np.asarray(np.hypot(deviations / usual, _LEAST_DEVIATION)) if usual else np.ones(len(deviations))
+
+
+def predicted(state: NumberState, rows: Ints) -> Floats:
+    """The fit's values, and its own deviations."""
+    return _columns(state.fit, rows)
+
+
+def _columns(view: View, rows: Ints | slice) -> Floats:
+    values = view.scores[rows, 0]
+    return np.column_stack([values, np.sqrt(view.variance[rows]) if offers(view, WithVariance) else 0 * values])

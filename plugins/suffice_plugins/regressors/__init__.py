@@ -1,0 +1,1 @@
+"""The built-in models for numbers. They are components of the kind `classifier`."""

@@ -1,0 +1,40 @@
+"""What was predicted for rows before their values came."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from suffice import Floats, Ints, NumberState
+
+_FOLDS = 4  # for the values that the user brought, which came in no order
+_FORGETTING = 1.5  # a trial from when there were half as many values counts 2 to the minus this
+_FEWEST_VALUES = 3  # a model of fewer is no test of anything
+
+
+def trials(
+    state: NumberState, key: str, predict: Callable[[NumberState, Ints], Floats], width: int
+) -> tuple[Ints, Floats]:
+    """The places in `state.labelled` of the rows that were tried, oldest first, and a line of `predict` for each."""
+
+    def tried(before: NumberState, rows: Ints, _: object = None) -> Floats:
+        if not len(rows) or len(before.labelled) < _FEWEST_VALUES:
+            return np.empty((0, 1 + width))
+        return np.column_stack([rows, predict(before, rows)])
+
+    def cross_validated() -> Floats:
+        rows, values, fold = start.labelled, start.values, start.rng("folds").permutation(len(start.labelled)) % _FOLDS
+        parts = (fold == number for number in range(_FOLDS))
+        return np.vstack([tried(start.imagine_values(rows[~out], values[~out]), rows[out]) for out in parts])
+
+    start = state.start
+    brought = start.kept(f"{key} folds", cross_validated) if len(start.labelled) >= _FOLDS else np.empty((0, 1 + width))
+    lines, places = np.vstack([brought, *state.foreseen(key, tried)]), np.full(state.n_rows, -1)
+    places[state.labelled] = np.arange(len(state.labelled))
+    rows = lines[:, 0].astype(np.intp)
+    is_fair = (places[rows] >= 0) & ~np.isin(rows, state.picked)
+    return places[rows[is_fair]], lines[is_fair, 1:]
+
+
+def recency(state: NumberState, places: Ints) -> Floats:
+    """Early trials were of a model that knew less, and count for less. Brought values all have one age."""
+    return np.asarray(np.maximum(places + 1, len(state.start.labelled)) / max(1, len(state.labelled))) ** _FORGETTING

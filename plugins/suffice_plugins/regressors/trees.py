@@ -1,0 +1,87 @@
+"""Trees for numbers."""
+
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from suffice import Floats, NumberState
+from suffice_plugins._numerics.spaces import Singles, Space
+from suffice_plugins._settings import count
+from suffice_plugins.regressors._fit import LazyRegression
+from suffice_plugins.regressors._scales import Scale
+
+_TRIMMED = 0.2  # of the trees at each end, so that one wild value moves only its own neighbours
+_MOST_COLUMNS = 30  # tried at each split
+_STEP, _DEPTH, _LEAF = 0.15, 4, 3
+_HUBER = 0.9  # misses beyond this quantile pull no harder than those at it
+
+
+@attrs.frozen
+class RegressionForest:
+    """Extremely randomised trees, with the trimmed mean of their values. It finds steps and kinds of row.
+
+    Args:
+        trees: How many trees.
+    """
+
+    trees: int = attrs.field(default=50, validator=count())
+    targets: ClassVar[tuple[str, ...]] = ("numbers",)
+
+    def fit(self, state: NumberState) -> LazyRegression:
+        space = Space.of(state, "plain")
+        if len(np.unique(state.values)) < 2:
+            return LazyRegression.constant(state, space)
+        scale, seeds = Scale.tamed(state.values), np.random.RandomState(state.rng("trees").integers(2**31))
+        points, targets = space.points[state.labelled], scale.onto(state.values)
+        trees = [_grown(points, targets, splitter="random", random_state=seeds) for _ in range(self.trees)]
+
+        def outputs(points: Singles) -> Floats:
+            votes = np.sort([tree.value[tree.apply(points), 0, 0] for tree in trees], axis=0)
+            cut = int(_TRIMMED * len(trees))
+            values, slopes = scale.back(votes[cut : len(trees) - cut].mean(axis=0))
+            return np.column_stack([values, votes.var(axis=0) * slopes**2])
+
+        return LazyRegression(space, outputs)
+
+
+@attrs.frozen
+class RegressionBoosting:
+    """Gradient boosting with shallow trees and Huber's loss.
+
+    Args:
+        trees: How many trees.
+    """
+
+    trees: int = attrs.field(default=80, validator=count())
+    targets: ClassVar[tuple[str, ...]] = ("numbers",)
+
+    def fit(self, state: NumberState) -> LazyRegression:
+        space = Space.of(state, "plain")
+        if len(np.unique(state.values)) < 2:
+            return LazyRegression.constant(state, space)
+        scale, seeds = Scale.tamed(state.values), np.random.RandomState(state.rng("boosting").integers(2**31))
+        points, misses, trees = space.points[state.labelled], scale.onto(state.values), []
+        for _ in range(self.trees):
+            most = np.partition(np.abs(misses), place := int(_HUBER * len(misses)))[place] or np.inf
+            tree = _grown(
+                points, misses.clip(-most, most), max_depth=_DEPTH, min_samples_leaf=_LEAF, random_state=seeds
+            )
+            misses = misses - _STEP * tree.value[tree.apply(points), 0, 0]
+            trees.append(tree)
+
+        def outputs(points: Singles) -> Floats:
+            values, _ = scale.back(np.asarray(_STEP * sum(tree.value[tree.apply(points), 0, 0] for tree in trees)))
+            return np.column_stack([values, np.zeros(len(values))])
+
+        return LazyRegression(space, outputs)
+
+
+def _grown(points: Singles, targets: Floats, **settings: Any) -> Any:
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeRegressor
+
+    share = 1.0 if "splitter" in settings else 0.5
+    tried = max(1, min(_MOST_COLUMNS, round(share * points.shape[1])))
+    with config_context(skip_parameter_validation=True):
+        return DecisionTreeRegressor(max_features=tried, **settings).fit(points, targets, check_input=False).tree_
