@@ -20,7 +20,11 @@ from suffice_plugins.stopping import (
     stable_predictions,
 )
 from suffice_plugins.utilities import (
+    badge,
+    bald,
+    bandit,
     chapelle,
+    coreset,
     correction,
     coverage,
     density,
@@ -33,15 +37,31 @@ from suffice_plugins.utilities import (
     greedy,
     lc,
     margin,
+    max_entropy,
     mc,
     narrowing,
     qbc,
     random,
     skactiveml,
+    typiclust,
     voi,
     xpal,
+    xpal_fitted,
     xpal_tr,
 )
+
+# The names of the first release. A built-in that came later yields its name to an installed plugin.
+FIRM_NAMES = {
+    "utility": (
+        "doubt correction coverage xpal xpal_tr emoc voi chapelle mc qbc lc epis emoc_fast gp_impact gp_var "
+        "gp_unc gp_min_risk density margin random skactiveml"
+    ),
+    "classifier": "stack forest logistic ridge spreading parzen gp sklearn",
+    "estimator": "dirichlet probit own softmax",
+    "stopping": "cost few_corrections budget stable_predictions confidence recent_accuracy all",
+    "loss": "zero_one cost_matrix log absolute",
+    "features": "auto embedding pixels vectors none",
+}
 
 
 @suffice.hookimpl
@@ -70,6 +90,13 @@ def suffice_plugin() -> suffice.Plugin:
             "margin": margin.Margin,
             "narrowing": narrowing.Narrowing,
             "greedy": greedy.Greedy,
+            "max_entropy": max_entropy.MaxEntropy,
+            "bald": bald.Bald,
+            "coreset": coreset.Coreset,
+            "badge": badge.Badge,
+            "typiclust": typiclust.TypiClust,
+            "bandit": bandit.Bandit,
+            "xpal_fitted": xpal_fitted.XpalFitted,
             "random": random.Random,
             "skactiveml": skactiveml.Skactiveml,
         },

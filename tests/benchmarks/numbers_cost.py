@@ -73,11 +73,8 @@ def their_order(strategy, rows, truth):
     while len(order) < 0.7 * len(truth):
         known = np.where(np.isin(np.arange(len(truth)), order), truth, np.nan)
         with warnings.catch_warnings(action="ignore"):
-            order += [
-                row
-                for row in dict.fromkeys(query(scale(rows), known, *model, batch_size=max(5, len(order) // 5)))
-                if row not in order
-            ]
+            picks = query(scale(rows), known, *model, batch_size=max(5, len(order) // 5))
+        order = list(dict.fromkeys([*order, *np.hstack(picks).tolist()]))
     return np.array(order)
 
 

@@ -1,5 +1,7 @@
 """A job with its workings laid open, for experiments and for the checks of components."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -11,13 +13,19 @@ from suffice.base.arrays import Ints
 from suffice.base.options import Options
 from suffice.engine.costs import Costs
 from suffice.engine.memory import Memory
+from suffice.engine.setup import Schedule
 from suffice.engine.state import State
 from suffice.engine.values import Verdict
 
 
 class Probe(Job):
-    def __init__(self, data: Any, **options: Any) -> None:
+    def __init__(self, data: Any, batch: int = 1, **options: Any) -> None:
+        """With a `batch` above 1, the model refits after each batch and at no other time."""
         assembly = assemble(data, Options(**options))
+        if batch > 1:
+            setup = attrs.evolve(assembly.pool.setup, refit=Schedule(batch, on_new_class=False))
+            pool = attrs.evolve(assembly.pool, setup=setup, memory=Memory(assembly.pool.memory.shared))
+            assembly = attrs.evolve(assembly, start=attrs.evolve(assembly.start, pool=pool))
         super().__init__(assembly)
         self.config, self.transform, self.rules = assembly.config, assembly.encoding.transform, assembly.pool.setup.stop
 
@@ -27,6 +35,14 @@ class Probe(Job):
 
     def choose(self) -> list[int]:
         return self._now()[1].choose()
+
+    def choose_votes(self) -> tuple[list[int], Callable[[Costs], bool]]:
+        """Rows that may have votes already, and whether the rules would stop here at some prices."""
+        engine = self._now()[1]
+        offers = engine.offers()
+        # Among new rows and repeats alike, the best offer comes first.
+        rows = list(dict.fromkeys(row for offer in offers for row in offer.rows))[: engine.state.left_in_round]
+        return rows, functools.partial(engine.would_stop, offers)
 
     def judge(self, chosen: list[int]) -> Verdict:
         return self._now()[1].judge(chosen)

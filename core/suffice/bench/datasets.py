@@ -1,7 +1,9 @@
 """Loads an experiment's data: from files, from scikit-learn or from OpenML."""
 
+import functools
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,25 +11,40 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from suffice.base.arrays import Ints
+from suffice.base.arrays import Bools, Ints, as_codes
 from suffice.base.errors import InputError
-from suffice.bench.keys import checked
+from suffice.base.options import Options
+from suffice.bench.keys import among, checked
 from suffice.bench.protocols import Protocol
 from suffice.files.pile import Pile
 from suffice.storage.format_1 import content_hashes
 from suffice.tables.read import read_table
-from suffice.tables.table import Reading
-from suffice.targets.classes import Classes
+from suffice.tables.table import Reading, cell_text
+from suffice.targets import target_for
+from suffice.targets.base import Target
+from suffice.targets.spelling import class_meant
 
-_BUNDLED = ("iris", "wine", "breast_cancer", "digits")
-_TYPES = {"file": str, "sklearn": _BUNDLED, "openml": int, "target": str, "name": str, "protocol": Mapping}
+_BUNDLED = ("iris", "wine", "breast_cancer", "digits", "diabetes")
+_TYPES = {
+    **dict.fromkeys(("file", "target", "name", "answers"), str),
+    **dict.fromkeys(("guesses", "guess_confidence"), (str, list)),
+    "sklearn": _BUNDLED,
+    "openml": int,
+    "protocol": Mapping,
+    "tolerance": (float, str),
+}
 
 
 @attrs.frozen(eq=False)
 class Dataset:
+    """`labels` are codes, also for numbers. `answers` has by row who answered, and the class code or the number."""
+
     rows: Any
     labels: Ints
     digest: str
+    tolerance: float | str | None = None
+    guesses: Mapping[str, pd.DataFrame] = attrs.field(factory=dict)  # the options of a loop
+    answers: Mapping[int, list[tuple[str, Any]]] | None = None
 
 
 @attrs.frozen
@@ -42,7 +59,18 @@ class DataSpec:
         keys = checked({"file": spec} if isinstance(spec, str) else spec, f"data.{name}", _TYPES)
         if len(keys.keys() & {"file", "sklearn", "openml"}) != 1:
             raise InputError(f"data.{name} needs exactly one of the keys 'file', 'sklearn' and 'openml'.")
-        return DataSpec(name, keys, Protocol.read({**protocol, **keys.get("protocol", {})}, "protocol"), folder)
+        read = DataSpec(name, keys, Protocol.read({**protocol, **keys.get("protocol", {})}, "protocol"), folder)
+        if "answers" in keys and read.protocol.noise is not None:
+            raise InputError(f"data.{name} has recorded 'answers', so its protocol cannot have 'noise' too.")
+        if read.protocol.repeats and "answers" not in keys and read.protocol.noise is None:
+            raise InputError(f"In data.{name}, 'repeats' needs answers that may be wrong. Set 'noise' or 'answers'.")
+        if read.protocol.kind == "tasks" and keys.keys() & {"tolerance", "answers", "guesses"}:
+            raise InputError(f"In data.{name}, 'tolerance', 'answers' and 'guesses' need the protocol 'split'.")
+        return read
+
+    @property
+    def target(self) -> Target:
+        return target_for(Options(tolerance=self.keys.get("tolerance")))
 
     def load(self, copies: Path | None) -> Dataset:
         """`copies` is a folder of NAME.csv files that stand in for OpenML."""
@@ -51,24 +79,48 @@ class DataSpec:
 
             rows, labels = getattr(datasets, f"load_{self.keys['sklearn']}")(return_X_y=True, as_frame=True)
         elif "file" in self.keys:
-            rows, labels = _from_file(self.folder / self.keys["file"], self.keys.get("target"), exactly=True)
+            rows, labels = _from_file(self.folder / self.keys["file"], self.keys, exactly=True)
         elif copies is not None:
             name = self.keys.get("name", self.name)
             found = [path for suffix in (".csv", ".csv.gz") for path in sorted(copies.rglob(name + suffix))]
-            rows, labels = _from_file(found[0] if found else copies / f"{name}.csv", self.keys.get("target"), False)
+            rows, labels = _from_file(found[0] if found else copies / f"{name}.csv", self.keys, False)
         else:
             rows, labels = self._from_openml()
+        columns = {key: self._columns(rows, key) for key in ("guesses", "guess_confidence") if key in self.keys}
+        extras, rows = (
+            {key: rows[names] for key, names in columns.items()},
+            rows.drop(columns=[*chain(*columns.values())]),
+        )
         complete = labels.notna().to_numpy()
         if self.protocol.prepare == "standardise":
             complete = complete & rows.notna().all(axis=1).to_numpy()
-        rows, texts = rows[complete], labels[complete].astype(str).to_numpy()
-        Classes().check_together(texts, len(texts))
+        rows, (codes, meant) = rows[complete], self._coded(labels[complete])
+        rows = _standardised(rows) if self.protocol.prepare == "standardise" else rows.reset_index(drop=True)
+        guesses = {key: table[complete].reset_index(drop=True).astype(object) for key, table in extras.items()}
+        guesses |= {"guesses": guesses["guesses"].map(meant)} if "guesses" in guesses else {}
+        answers = _recorded(self.folder / self.keys["answers"], complete, meant) if "answers" in self.keys else None
+        digest = hashlib.blake2b(content_hashes(rows).tobytes() + codes.astype("<i8").tobytes(), digest_size=16)
+        if any(more := (self.keys.get("tolerance"), *(table.to_csv() for table in guesses.values()), answers)):
+            digest.update(repr(more).encode())
+        return Dataset(rows, codes, digest.hexdigest(), self.keys.get("tolerance"), guesses, answers)
+
+    def _columns(self, rows: pd.DataFrame, key: str) -> list[str]:
+        names = [self.keys[key]] if isinstance(self.keys[key], str) else self.keys[key]
+        return [among(name, list(rows.columns), f"column in data.{self.name}.{key}") for name in names]
+
+    def _coded(self, labels: pd.Series) -> tuple[Ints, Callable[[Any], Any]]:
+        """The codes, and what a loop is told for a cell that holds a label."""
+        if (target := self.target).name == "numbers":
+            return as_codes(np.array([target.check(each, ()) for each in labels])), lambda cell: target.guess(cell, ())
+        texts = labels.astype(str).to_numpy()
+        target.check_together(texts.tolist(), len(texts))
         if len(set(texts)) < 2:
             raise InputError(f"The data set {self.name!r} has fewer than two classes. Check its 'target'.")
-        codes = np.unique(texts, return_inverse=True)[1]
-        rows = _standardised(rows) if self.protocol.prepare == "standardise" else rows.reset_index(drop=True)
-        digest = hashlib.blake2b(content_hashes(rows).tobytes() + codes.astype("<i8").tobytes(), digest_size=16)
-        return Dataset(rows, codes, digest.hexdigest())
+        names, codes = np.unique(texts, return_inverse=True)
+        code_of = functools.cache(
+            lambda text: {name: code for code, name in enumerate(names)}.get(class_meant(text, list(names)))
+        )
+        return codes, lambda cell: code_of(cell_text(cell))
 
     def _from_openml(self) -> tuple[pd.DataFrame, pd.Series]:
         from sklearn.datasets import fetch_openml
@@ -90,13 +142,28 @@ class DataSpec:
         return rows, labels
 
 
-def _from_file(path: Path, target: str | None, exactly: bool) -> tuple[pd.DataFrame, pd.Series]:
+def _from_file(path: Path, keys: Mapping[str, Any], exactly: bool) -> tuple[pd.DataFrame, pd.Series]:
     """The target is the one that is named, or else the column `label`, or else the last."""
-    if target is None or not exactly:
+    if (target := keys.get("target")) is None or not exactly:
         names = read_table(path, Reading()).names
         target = next(name for name in (target, "label", names[-1]) if name in names)
-    source = Pile.read(path, {"label_column": target})
-    return source.values.frame, pd.Series(source.label_texts(), dtype=object)
+    source = Pile.read(path, {"label_column": target, "tolerance": keys.get("tolerance")})
+    rows: pd.DataFrame = source.values.frame.drop(columns=source.settings["label_column"], errors="ignore")
+    return rows, pd.Series(source.label_texts(), dtype=object)
+
+
+def _recorded(path: Path, is_kept: Bools, meant: Callable[[Any], Any]) -> dict[int, list[tuple[str, Any]]]:
+    table, answers, places = read_table(path, Reading()), dict[int, list[tuple[str, Any]]](), np.cumsum(is_kept) - 1
+    if missing := {"row", "annotator", "answer"} - set(table.names):
+        raise InputError(f"{path} lacks the column {min(missing)!r}. It needs row, annotator and answer.")
+    for row, name, said in zip(*map(table.texts, ("row", "annotator", "answer")), strict=True):
+        if not row.isdecimal() or int(row) >= len(is_kept):
+            raise InputError(f"{path} names the row {row!r}. Rows are positions from 0 to {len(is_kept) - 1}.")
+        if is_kept[int(row)] and (label := meant(said)) is not None:
+            answers.setdefault(int(places[int(row)]), []).append((name, label))
+    if not answers:
+        raise InputError(f"No answer in {path} is one of the data set's labels. Spell them alike.")
+    return answers
 
 
 def _standardised(rows: pd.DataFrame) -> Any:

@@ -8,43 +8,26 @@ from typing import Any
 import attrs
 import numpy as np
 
-from suffice.base.errors import InputError, unknown
+from suffice.base.errors import InputError, listing, unknown
 from suffice.bench.datasets import DataSpec
 from suffice.bench.keys import among, checked
 from suffice.bench.measures import MEASURES
-from suffice.bench.oracles import ORACLES
-from suffice.registry.components import OBJECT_KEY, build
+from suffice.bench.protocols import STARTS
+from suffice.bench.strategies import Strategy, strategies_of
 from suffice.registry.config import read_toml, resolve
 from suffice.registry.discovery import Registry
 
 _BUILT_IN = Path(__file__).with_name("experiments")
-# Quick and exact, so it is the base for a utility that was made for no preset.
-_USUAL_PRESET = "paper"
-# Raised when shared copies are asked about differently, so that runs stored before are not reused.
-_RECIPE_FOR_COPIES = 2
 _TYPES = {
     **dict.fromkeys(("title", "note", "baseline"), str),
     **dict.fromkeys(("data", "strategies", "config", "protocol", "comparisons", "claims"), Mapping),
     "seed": int,
+    "measures": list,
     "cost_ratios": (list, Mapping),
     "correction": ("none", "holm"),
 }
 _COMPARISON = {"title": str, "measure": str, "baseline": str, "strategies": list, "data": list, "published": Mapping}
 _CLAIM = {"text": str, "first": Mapping, "comparison": str, "ahead_of": list, "p": float}
-
-
-@attrs.frozen(eq=False)
-class Strategy:
-    """`config` is what a worker builds it from, and `identity` what tells its stored runs from others'."""
-
-    name: str
-    config: Mapping[str, Any]
-    oracle: str | None
-    identity: Mapping[str, Any]
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} (oracle)" if self.oracle else self.name
 
 
 @attrs.frozen
@@ -93,50 +76,54 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
 
     folder, registry = Path() if path is None else path.parent, Registry()
     data = {name: DataSpec.read(name, spec, keys.get("protocol", {}), folder) for name, spec in own["data"].items()}
+    target = _one_target(data, registry)
     always = {name: spec for name, spec in defaults["strategies"].items() if name not in own["strategies"]}
-    shared = own.get("config", {})
-    strategies = {
-        name: _strategy(name, spec, shared, registry) for name, spec in {**own["strategies"], **always}.items()
+    groups = {
+        name: strategies_of(name, spec, own.get("config", {}), registry, target)
+        for name, spec in {**own["strategies"], **always}.items()
     }
-
+    strategies = {strategy.name: strategy for group in groups.values() for strategy in group}
     ratios, baseline = _ratios(keys["cost_ratios"]), keys.get("baseline", next(iter(strategies)))
     among(baseline, strategies, "'baseline'")
     kinds = {spec.protocol.kind for spec in data.values()}
-    usual = {name: {"measure": name} for name, each in MEASURES.items() if each.suits(kinds, bool(ratios))}
-    comparisons = {
-        name: _comparison(name, table, baseline, list(strategies), list(data))
-        for name, table in (keys.get("comparisons") or usual).items()
+    usual = [name for name, each in MEASURES.items() if each.is_usual(kinds, bool(ratios))]
+    measures = [
+        among(name, MEASURES, "measure") for name in keys.get("measures") or (() if keys.get("comparisons") else usual)
+    ]
+    members = {name: [name] for name in strategies} | {
+        name: [each.name for each in group] for name, group in groups.items()
     }
+    comparisons = {
+        name: _comparison(name, table, baseline, members, list(data))
+        for name, table in ({name: {} for name in measures} | keys.get("comparisons", {})).items()
+    }
+    for each in comparisons.values():
+        _check_measure(each, target, data)
     claims = {name: _claim(name, table, comparisons) for name, table in keys.get("claims", {}).items()}
     title, holm = keys.get("title", "Experiment" if path is None else path.stem), keys.get("correction") == "holm"
     return Experiment(title, keys.get("note", ""), keys["seed"], ratios, holm, data, strategies, comparisons, claims)
 
 
-def _strategy(name: str, spec: object, shared: Mapping[str, Any], registry: Registry) -> Strategy:
-    own = dict(spec) if isinstance(spec, Mapping) else {"utility": spec}
-    oracle = among(own.pop("oracle"), ORACLES, f"oracle in strategies.{name}") if "oracle" in own else None
-    # A strategy with its own preset takes only the features from the shared config.
-    inherited = {key: value for key, value in shared.items() if "preset" not in own or key == "features"}
-    config = {"copies": "separate", **inherited, **own}
-    try:
-        resolved = resolve(config := _with_preset(config, registry), registry)
-    except InputError as error:
-        raise InputError(f"In strategies.{name}: {error}") from error
-    identity: dict[str, Any] = {"config": resolved.table, "oracle": oracle, "versions": resolved.versions}
-    if resolved.table["copies"] == "share":
-        identity["recipe"] = _RECIPE_FOR_COPIES
-    if OBJECT_KEY in repr(resolved.table):
-        return Strategy(name, config, oracle, identity | {"objects": repr(config)})
-    return Strategy(name, resolved.table, oracle, identity)
+def _one_target(data: Mapping[str, DataSpec], registry: Registry) -> str:
+    if len(targets := {spec.target.name for spec in data.values()}) > 1:
+        raise InputError("Some data sets have a 'tolerance' and others not. Give numbers an experiment of their own.")
+    target = targets.pop()
+    for start in (spec.protocol.start for spec in data.values()):
+        if isinstance(start, str) and start not in STARTS:
+            try:
+                resolve({"utility": start}, registry, target)
+            except InputError as error:
+                raise InputError(f"'start' must be {listing(STARTS)}, a list of rows or a utility. {error}") from error
+    return target
 
 
-def _with_preset(config: dict[str, Any], registry: Registry) -> dict[str, Any]:
-    """As in any config, a utility that is named without a preset or classifier brings the one it was made for."""
-    if "preset" in config:
-        return config
-    is_alone = "classifier" not in config and config.get("utility") is not None
-    made_for = getattr(build(registry, "utility", config["utility"]), "preset", None) if is_alone else None
-    return {"preset": made_for or _USUAL_PRESET, **config}
+def _check_measure(comparison: Comparison, target: str, data: Mapping[str, DataSpec]) -> None:
+    measure, what = MEASURES[comparison.measure], f"The measure {comparison.measure!r}"
+    if measure.target not in (None, target):
+        fitting = [name for name, each in MEASURES.items() if each.target in (None, target)]
+        raise InputError(f"{what} is not for {target}. These are: {listing(fitting, 20)}.")
+    if measure.function and not measure.on_pool and all(data[name].protocol.pool == 1 for name in comparison.data):
+        raise InputError(f"{what} needs test rows, and 'pool' is 1. Lower it, or use 'pool_{comparison.measure}'.")
 
 
 def _ratios(given: Any) -> list[float]:
@@ -150,13 +137,17 @@ def _ratios(given: Any) -> list[float]:
     return sorted({float(ratio) for ratio in given})
 
 
-def _comparison(name: str, table: object, baseline: str, strategies: list[str], data: list[str]) -> Comparison:
+def _comparison(
+    name: str, table: object, baseline: str, members: Mapping[str, list[str]], data: list[str]
+) -> Comparison:
+    """`members` has each strategy's own name, and for a grid the names of all its points."""
     where = f"comparisons.{name}"
     keys = checked(table, where, _COMPARISON)
     if not name.replace("_", "").replace("-", "").isalnum():
         raise InputError(f"The name of {where} is used for files, so it may hold only letters, digits, '_' and '-'.")
     measure = among(keys.get("measure", name), MEASURES, f"measure in {where}")
-    chosen = [among(each, strategies, f"strategy in {where}") for each in keys.get("strategies") or strategies]
+    named = [among(each, members, f"strategy in {where}") for each in keys.get("strategies") or members]
+    chosen = list(dict.fromkeys(name for each in named for name in members[each]))
     return Comparison(
         name,
         keys.get("title", MEASURES[measure].title),

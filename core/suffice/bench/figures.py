@@ -9,6 +9,7 @@ import numpy as np
 from scipy import stats
 
 from suffice.base.arrays import Floats
+from suffice.bench.across import Across
 from suffice.bench.measures import MEASURES
 from suffice.bench.statistics import Analysis
 
@@ -45,7 +46,7 @@ def curves(analysis: Analysis, ratios: Sequence[float], labels: Mapping[str, str
         for place, (data, by_strategy) in enumerate(analysis.curves.items(), 1):
             axes = figure.add_subplot(rows, columns, place, title=data)
             for order, (name, lines) in enumerate(by_strategy.items()):
-                x = np.array(ratios) if measure.by_ratio else np.arange(lines.shape[1])
+                x = np.array(ratios) if measure.by_ratio else analysis.batches[data] * np.arange(lines.shape[1])
                 colour, dashes, marker = look_of[name]
                 mean, every = lines.mean(axis=0), (0.02 * order, 0.22)
                 [legend[labels[name]]] = axes.plot(
@@ -61,9 +62,41 @@ def curves(analysis: Analysis, ratios: Sequence[float], labels: Mapping[str, str
             if (place - 1) % columns == 0:
                 axes.set_ylabel(measure.axis)
         figure.legend(legend.values(), legend, loc="outside lower center", ncols=max(3, columns + 1), frameon=False)
-        files = {"svg": io.BytesIO(), "pdf": io.BytesIO()}
-        for suffix, file in files.items():
-            figure.savefig(file, format=suffix, metadata={"Date" if suffix == "svg" else "CreationDate": None})
+        return _saved(figure)
+
+
+def critical_differences(across: Across, labels: Mapping[str, str]) -> dict[str, bytes]:
+    """Each strategy at its mean rank. A thick line joins those that do not differ."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    ranks, cliques, size = across.ranks, across.cliques, len(across.ranks)
+    half, top = -(-size // 2), 0.5 * len(cliques) + 1
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(6.5, 0.75 + 0.2 * (half + top)), layout="constrained")
+        axes = figure.add_subplot(xlim=(1, size), ylim=(half + top - 0.4, 0), yticks=[])
+        axes.set(xticks=range(1, size + 1, 1 + size // 20), xlabel="mean rank")
+        axes.xaxis.tick_top()
+        axes.xaxis.set_label_position("top")
+        axes.spines[["left", "bottom"]].set_visible(False)
+        axes.spines["top"].set_visible(True)
+        for place, (name, rank) in enumerate(ranks.items()):
+            is_left = place < half
+            depth, edge = top + (place if is_left else size - 1 - place), 1 - 0.02 * size if is_left else 1.02 * size
+            axes.plot([rank, rank, edge], [0, depth, depth], color="0.3", lw=0.8, clip_on=False)
+            axes.text(
+                edge, depth, f" {labels[str(name)]} ({rank:.2f}) ", va="center", ha="right" if is_left else "left"
+            )
+        for place, (first, last) in enumerate(cliques, 1):
+            span = [ranks.iloc[first] - 0.005 * size, ranks.iloc[last] + 0.005 * size]
+            axes.plot(span, [0.5 * place] * 2, color="black", lw=3, solid_capstyle="butt", clip_on=False)
+        return _saved(figure)
+
+
+def _saved(figure: Any) -> dict[str, bytes]:
+    files = {"svg": io.BytesIO(), "pdf": io.BytesIO()}
+    for suffix, file in files.items():
+        figure.savefig(file, format=suffix, metadata={"Date" if suffix == "svg" else "CreationDate": None})
     return {suffix: file.getvalue() for suffix, file in files.items()}
 
 

@@ -65,5 +65,5 @@ def utility_map(
 def _scores_of_one_more(job: Probe, point: Floats, features: Floats) -> dict[str, float]:
     state, row, utility = job.state_with(point, features), np.array([job.n_rows]), job.state.utility
     parts = utility.parts(state, row) if hasattr(utility, "parts") else {}
-    total = {job.config["utility"].get("name", "utility"): state.scores(utility, row)}
+    total = {job.config["utility"].get("name", "utility").rpartition(":")[2]: state.scores(utility, row)}
     return {name: float(values[0]) for name, values in {**parts, **total}.items()}

@@ -5,11 +5,13 @@ from typing import Any
 
 import attrs
 import numpy as np
+import pandas as pd
 
 from suffice.base.arrays import Ints
 from suffice.base.errors import InputError
 from suffice.bench.keys import checked
 
+STARTS = ("random", "stratified")  # any other word names a utility
 _TYPES = {
     "kind": ("split", "tasks"),
     "repetitions": int,
@@ -21,7 +23,14 @@ _TYPES = {
     "negatives": (int, "all"),
     "pool_rows": int,
     "test_rows": int,
+    "batch": int,
+    "start": (str, list),
+    "max_rows": int,
+    "noise": float,
+    "repeats": int,
 }
+# They tell runs apart only where they are set, so that runs from before they existed are still found.
+_LATER_KEYS = ("batch", "start", "max_rows", "noise", "repeats")
 
 
 @attrs.frozen(eq=False)
@@ -49,16 +58,34 @@ class Protocol:
     negatives: int | str = 9
     pool_rows: int = 50
     test_rows: int = 25
+    batch: int = 1
+    start: str | list[int] = "random"
+    max_rows: int | None = None
+    noise: float | None = None
+    repeats: int | None = None
 
     @staticmethod
     def read(table: Mapping[str, Any], where: str) -> "Protocol":
         settings = checked(table, where, _TYPES)
         for key, value in settings.items():
-            if not isinstance(value, str) and not (value >= 0 if key == "start_labels" else value > 0):
+            if not isinstance(value, str | list) and not (
+                value >= 0 if key in ("start_labels", "noise") else value > 0
+            ):
                 raise InputError(f"In {where}, {key!r} must be above 0; got {value!r}.")
         if settings.get("pool", 1) > 1:
             raise InputError(f"In {where}, 'pool' is the share of rows to label, so it is at most 1.")
+        if settings.get("noise", 0) >= 1:
+            raise InputError(f"In {where}, 'noise' is the share of answers that are wrong, so it is below 1.")
+        if (start := settings.get("start", "random")) != "random":
+            _check_start(start, settings, where)
         return Protocol(**settings)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """More repetitions or tasks leave the earlier ones as they are."""
+        keys, usual = attrs.asdict(self), attrs.asdict(Protocol())
+        left_out = ("repetitions", "tasks", *(key for key in _LATER_KEYS if keys[key] == usual[key]))
+        return {key: value for key, value in keys.items() if key not in left_out}
 
     @property
     def trials(self) -> list[tuple[int, int]]:
@@ -70,15 +97,28 @@ class Protocol:
         rng = np.random.default_rng([seed, task, repetition])
         loop_seed = int(rng.integers(2**31))
         if self.kind == "split":
-            pool, test = np.split(rng.permutation(len(labels)), [max(1, int(self.pool * len(labels)))])
-            start = np.arange(min(self.start_labels, len(pool) - 1))
-            return Trial(pool, test, labels[pool], labels[test], start, int(labels.max()) + 1, loop_seed)
-
+            order = rng.permutation(len(labels))
+            if isinstance(self.start, list):
+                if max(self.start) >= len(labels):
+                    raise InputError(f"'start' names row {max(self.start)}, and the rows are 0 to {len(labels) - 1}.")
+                order = np.r_[self.start, order[~np.isin(order, self.start)]]
+            order = order[: self.max_rows]
+            pool, test = np.split(order, [max(1, int(self.pool * len(order)))])
+            return Trial(
+                pool, test, labels[pool], labels[test], self._start(labels[pool]), int(labels.max()) + 1, loop_seed
+            )
         classes = self._classes(labels, seed, task)
         drawn = np.array([rng.permutation(np.flatnonzero(labels == each))[: self._rows] for each in classes])
         pool, test = drawn[:, : self.pool_rows].ravel(), drawn[:, self.pool_rows :].ravel()
         truth, test_truth = ((labels[rows] == classes[0]).astype(np.intp) for rows in (pool, test))
         return Trial(pool, test, truth, test_truth, np.arange(len(classes)) * self.pool_rows, 2, loop_seed)
+
+    def _start(self, truth: Ints) -> Ints:
+        """A utility that chooses the start later takes only their number from these."""
+        size = min(len(self.start) if isinstance(self.start, list) else self.start_labels, len(truth) - 1)
+        if self.start != "stratified":
+            return np.arange(size)
+        return np.argsort(pd.Series(truth).groupby(truth).cumcount().to_numpy(), kind="stable")[:size]
 
     @property
     def _rows(self) -> int:
@@ -96,3 +136,13 @@ class Protocol:
         if isinstance(self.negatives, str):
             return np.roll(usable, -task)
         return np.random.default_rng([seed, task, 2**31]).permutation(usable)[:needed]
+
+
+def _check_start(start: str | list[Any], settings: Mapping[str, Any], where: str) -> None:
+    if settings.get("kind") == "tasks":
+        raise InputError(f"In {where}, tasks start with one label of each class. Leave 'start' out.")
+    if isinstance(start, str) and not settings.get("start_labels"):
+        raise InputError(f"In {where}, 'start' needs 'start_labels', which says how many rows it chooses.")
+    are_rows = all(isinstance(row, int) and row >= 0 for row in start)
+    if isinstance(start, list) and not (start and are_rows and len(set(start)) == len(start)):
+        raise InputError(f"In {where}, a list under 'start' must hold different rows, counted from 0; got {start!r}.")

@@ -3,22 +3,25 @@
 import functools
 import time
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any, cast
 
+import attrs
 import numpy as np
+import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from suffice import Costs
 from suffice.api.probe import Probe
-from suffice.base.arrays import Floats
+from suffice.base.arrays import Ints, as_codes, as_numbers
 from suffice.base.errors import InputError
 from suffice.base.progress import quiet
+from suffice.bench.answerers import Answerer
 from suffice.bench.datasets import Dataset
-from suffice.bench.oracles import ORACLES, Oracle, auc
-from suffice.bench.protocols import Protocol, Trial
-from suffice.fits import Predicting, offers
+from suffice.bench.oracles import ORACLES, Oracle
+from suffice.bench.protocols import STARTS, Protocol, Trial
+from suffice.bench.scoring import Scorer
 
 Run = dict[str, Any]
 
@@ -52,8 +55,12 @@ def run_trial(
     config: Mapping[str, Any],
     oracle: str | None,
     ratios: Sequence[float],
+    measures: Sequence[str] = (),
 ) -> Run:
-    """The run's curves, or else `inapplicable` or `failed` with the cause. It never raises."""
+    """The run's curves, or else `inapplicable` or `failed` with the cause. It never raises.
+
+    `measures` are wanted besides the usual ones.
+    """
     try:
         trial = protocol.trial(dataset.labels, *seeds)
         if oracle is not None:
@@ -61,14 +68,15 @@ def run_trial(
         # One thread, so that the sums, and with them the results, do not depend on the worker.
         with quiet(), _threads().limit(limits=1):
             try:
-                replay = _Replay(dataset, trial, config, ratios)
+                trial = _with_chosen_start(dataset, protocol, trial)
+                replay = _Replay(dataset, protocol, trial, config, ratios, measures)
             except InputError as error:
                 return {"inapplicable": str(error)}
-            run = replay.run(protocol.questions)
+            run = replay.run()
             if replay.selects_by_price and len(ratios) > 1:
-                others = [_Replay(dataset, trial, config, [ratio]).run(protocol.questions) for ratio in ratios]
+                others = [_Replay(dataset, protocol, trial, config, [ratio], ()).run() for ratio in ratios]
                 run |= {key: [each[key][0] for each in others] for key in _BY_RATIO if key in run}
-        return run | {"versions": _versions()}
+        return run | {"versions": _versions()} | ({"measures": list(measures)} if measures else {})
     except (Exception, SystemExit) as error:
         return {"failed": f"{type(error).__name__}: {error}", "traceback": traceback.format_exc()}
 
@@ -85,76 +93,109 @@ def _versions() -> dict[str, str]:
     return {name: version(name) for name in ("suffice", "numpy", "scipy", "scikit-learn")}
 
 
-class _Replay:
-    def __init__(self, dataset: Dataset, trial: Trial, config: Mapping[str, Any], ratios: Sequence[float]) -> None:
-        self._trial, self._ratios, self.selects_by_price = trial, ratios, False
-        rows = dataset.rows.iloc if hasattr(dataset.rows, "iloc") else dataset.rows
-        labels = np.full(len(trial.pool), None, dtype=object)
-        labels[trial.start] = trial.truth[trial.start]
-        self._usual = ratios[len(ratios) // 2] if ratios else 0.0
-        costs: dict[str, Any] = {"label_cost": 1, "error_cost": self._usual} if ratios else {}
-        classes = range(trial.n_classes)
-        self._job = Probe(rows[trial.pool], labels=labels, classes=classes, config=config, seed=trial.seed, **costs)
-        self._prices = _Prices(self._usual)
-        if ratios:
-            self._job.reprice(cast("Costs", self._prices))
-        transform = self._job.transform
-        self._test = (transform(rows[trial.test]), rows[trial.test]) if transform and len(trial.test) else None
-        self._stops: dict[float, tuple[int, int]] = {}
-        self._tested: tuple[object, tuple[float, float]] = None, (np.nan, np.nan)
+def _rows_of(dataset: Dataset, positions: Ints) -> Any:
+    return (dataset.rows.iloc if hasattr(dataset.rows, "iloc") else dataset.rows)[positions]
 
-    def run(self, questions: int | str) -> Run:
-        job, truth = self._job, self._trial.truth
-        errors, tests, seconds = [], [], []
+
+def _with_chosen_start(dataset: Dataset, protocol: Protocol, trial: Trial) -> Trial:
+    if not isinstance(protocol.start, str) or protocol.start in STARTS:
+        return trial
+    config = {"utility": protocol.start, "stop": []}
+    job = Probe(_rows_of(dataset, trial.pool), config=config, seed=trial.seed, tolerance=dataset.tolerance)
+    return attrs.evolve(trial, start=np.array(job.ask(len(trial.start)).rows))
+
+
+class _Replay:
+    def __init__(
+        self,
+        dataset: Dataset,
+        protocol: Protocol,
+        trial: Trial,
+        config: Mapping[str, Any],
+        ratios: Sequence[float],
+        measures: Sequence[str],
+    ) -> None:
+        self._protocol, self._trial, self._ratios, self.selects_by_price = protocol, trial, ratios, False
+        self._answerer, labels = Answerer(dataset, protocol, trial), np.full(len(trial.pool), None, dtype=object)
+        labels[trial.start] = [self._answerer.truth(row) for row in trial.start]
+        self._usual, rows = ratios[len(ratios) // 2] if ratios else 0.0, _rows_of(dataset, trial.pool)
+        options: dict[str, Any] = {"label_cost": 1, "error_cost": self._usual} if ratios else {}
+        options |= {"tolerance": dataset.tolerance} if dataset.tolerance else {"classes": range(trial.n_classes)}
+        index = getattr(rows, "index", pd.RangeIndex(len(labels)))
+        options |= {key: table.iloc[trial.pool].set_axis(index) for key, table in dataset.guesses.items()}
+        options |= {"labels": labels, "config": config, "seed": trial.seed, "labellers": self._answerer.labellers}
+        self._job, self._prices = Probe(rows, protocol.batch, **options), _Prices(self._usual)
+        self._has_votes = self._answerer.may_err or bool(dataset.guesses)
+        if ratios and not self._has_votes:
+            self._job.reprice(cast("Costs", self._prices))
+        test_rows = _rows_of(dataset, trial.test)
+        test = (self._job.transform(test_rows), test_rows) if self._job.transform and len(trial.test) else None
+        self._scorer, self._stops = Scorer(trial, test, measures), dict[float, tuple[int, int]]()
+
+    def run(self) -> Run:
+        job, batch, seconds, asked = self._job, self._protocol.batch, [], list[int]()
+        most = np.inf if isinstance(self._protocol.questions, str) else self._protocol.questions
         while True:
             state, start = job.state, time.perf_counter()
-            done = not len(state.unlabelled) or state.questions == questions
             self._prices.ratio, self._prices.was_read = self._usual, False
-            chosen = [] if done else job.choose()
+            chosen, would_stop = ([], None) if state.questions >= most else self._choice()
             self.selects_by_price |= self._prices.was_read
             seconds.append(time.perf_counter() - start)
-            errors.append(int((state.decisions() != truth)[state.unlabelled].sum()))
-            tests.append(self._on_test_rows())
-            self._judge(chosen, errors[-1])
-            if done:
-                return self._summary(np.array(errors), np.array(tests), seconds[:-1] or seconds)
-            job.tell(chosen[0], int(truth[chosen[0]]))
+            if not chosen or not asked or state.questions >= asked[-1] + batch:
+                asked.append(state.questions)
+                self._judge(
+                    would_stop if chosen else None,
+                    self._scorer.score(state if chosen or batch == 1 else state.refitted),
+                )
+            if not chosen:
+                return self._summary(np.array(asked), [each / batch for each in seconds[:-1] or seconds])
+            for row in chosen[: int(min(batch, most - state.questions))]:
+                if (vote := self._answerer.answer(row)) is None:
+                    job.skip(row)
+                else:
+                    job.tell(row, vote)
 
-    def _on_test_rows(self) -> tuple[float, float]:
-        """The error rate and the AUC."""
-        state, truth = self._job.state, self._trial.test_truth
-        if self._test is not None and (fit := state.fit) is not self._tested[0] and offers(fit, Predicting):
-            view = fit.predict(*self._test)
-            area = auc(view.scores[:, 1] - view.scores[:, 0], truth) if state.n_classes == 2 else np.nan
-            self._tested = state.fit, (float((state.decisions(view) != truth).mean()), area)
-        return self._tested[1]
+    def _choice(self) -> tuple[list[int], Callable[[float], bool]]:
+        """The next rows, and whether the rules would stop before them at a ratio."""
+        if self._has_votes:
+            rows, would_stop = self._job.choose_votes()
+            return rows, lambda ratio: would_stop(Costs(1.0, ratio))
+        rows = self._job.choose() if len(self._job.state.unlabelled) else []
+        return rows, lambda _: self._job.judge(rows).stop
 
-    def _judge(self, chosen: list[int], errors: int) -> None:
-        """Record the ratios at which the rules stop here."""
+    def _judge(self, would_stop: Callable[[float], bool] | None, errors: int) -> None:
+        """Record the ratios at which the rules stop here. Without `would_stop`, the run is over."""
         job, rules = self._job, self._job.rules
         monotone = all(getattr(rule, "monotone", False) for rule in rules)
         for ratio in (ratio for ratio in self._ratios if rules and ratio not in self._stops):
-            self._prices.ratio, self._prices.was_read = ratio, False
-            if not chosen or job.judge(chosen).stop:
+            self._prices.ratio, self._prices.was_read = ratio, self._has_votes
+            if would_stop is None or would_stop(ratio):
                 state = job.state
-                if state.rounds[-1] < len(state.labelled):  # a result comes from a model that has seen every answer
-                    errors = int((job.codes() != self._trial.truth).sum())
+                if state.fitted is not state:  # a result comes from a model that has seen every answer
+                    errors = int(state.differ(self._trial.truth, job.codes()).sum())
                 self._stops[ratio] = state.questions, errors
             elif monotone or not self._prices.was_read:
                 return
 
-    def _summary(self, errors: Floats, tests: Floats, seconds: list[float]) -> Run:
-        truth, asked = np.delete(self._trial.truth, self._trial.start), np.arange(len(errors))
-        curves = {"transductive": errors / len(self._trial.truth), "inductive": tests[:, 0], "auc": 100 * tests[:, 1]}
-        run: Run = {name: curve.round(6).tolist() for name, curve in curves.items() if not np.isnan(curve).any()}
+    def _summary(self, asked: Ints, seconds: list[float]) -> Run:
+        truth, errors, run = (
+            np.delete(self._trial.truth, self._trial.start),
+            np.array(self._scorer.errors),
+            self._scorer.curves(),
+        )
         # The median alone hides refits that come only every few questions.
         run |= {"seconds": float(np.median(seconds)), "mean_seconds": float(np.mean(seconds))}
-        run["worst_seconds"] = max(seconds)
+        run |= {"worst_seconds": max(seconds), "questions": int(asked[-1])}
         if self._ratios:
             run["minimum_cost"] = [float((asked + ratio * errors).min()) for ratio in self._ratios]
-            outside_largest = len(truth) - int(np.bincount(truth).max())
-            run["naive_cost"] = [min(ratio * outside_largest, len(truth)) for ratio in self._ratios]
+            commonest = np.full_like(truth, _commonest(truth, self._job.has_classes))
+            outside = int(self._job.state.differ(truth, commonest).sum())
+            run["naive_cost"] = [min(ratio * outside, len(truth)) for ratio in self._ratios]
         if self._stops:
             run["questions_at_stop"] = [self._stops[ratio][0] for ratio in self._ratios]
             run["cost_at_stop"] = [self._stops[ratio][0] + ratio * self._stops[ratio][1] for ratio in self._ratios]
         return run
+
+
+def _commonest(truth: Ints, are_classes: bool) -> int:
+    return int(np.bincount(truth).argmax() if are_classes else as_codes(np.median(as_numbers(truth), keepdims=True))[0])

@@ -10,9 +10,11 @@ from statistics import fmean, median
 import pandas as pd
 
 from suffice.bench import figures, tables
-from suffice.bench.experiment import Experiment, Strategy
+from suffice.bench.across import Across, across
+from suffice.bench.experiment import Experiment
 from suffice.bench.measures import MEASURES
 from suffice.bench.statistics import Analysis, Runs
+from suffice.bench.strategies import Strategy
 from suffice.tables.write import Style, atomically, write_table
 
 _STYLE = """
@@ -94,21 +96,45 @@ def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: M
     columns = ["data", "strategy", "value", "rank", "p", "outcome", "pairs"]
     write_table(folder / f"comparison-{comparison.name}.csv", analysis.table[columns], Style())
 
-    cells = "The cells are the AUC at the end" if measure.rises else "The cells are mean ranks by area under the curve"
-    test = ("a paired t-test" if measure.rises else "a paired Wilcoxon test") + " at 0.05"
+    cells = "The cells are the AUC at the end" if measure.by_end else "The cells are mean ranks by area under the curve"
+    test = ("a paired t-test" if measure.by_end else "a paired Wilcoxon test") + " at 0.05"
     test += " with Holm's correction in each data set" if experiment.holm else ""
     baseline = escape(labels[comparison.baseline])
     caption = f"Bands are 95% intervals of the mean. {cells}. By {test}, {baseline} wins at ↑ and loses at ↓."
-    if not measure.rises and analysis.table["pairs"].min() < 6:
+    if not measure.by_end and analysis.table["pairs"].min() < 6:
         caption += " <b>With fewer than 6 repetitions this test can only find ties.</b>"
     if measure.by_ratio:
         caption += " Naive is the cheaper of labelling everything and giving every row the largest class."
     if any(experiment.strategies[name].oracle for name in comparison.strategies):
         caption += " An oracle peeks at the true labels: it is an upper bound, not a strategy."
+    title, overall = escape(comparison.title), across(analysis)
+    section = f"<section><h2>{title}</h2>{_picture(pictures, title, caption)}{_html(table)}</section>"
+    return section + ("" if overall is None else _across_data(folder, comparison.name, overall, labels))
+
+
+def _across_data(folder: Path, name: str, found: Across, labels: Mapping[str, str]) -> str:
+    pictures = figures.critical_differences(found, labels)
+    for suffix, content in pictures.items():
+        _write(folder / f"critical-difference-{name}.{suffix}", content)
+    wins = (
+        found.wins.rename(index=dict(labels), columns=dict(labels))
+        .rename_axis(index="wins over", columns=None)
+        .reset_index()
+    )
+    _write(folder / f"wins-{name}.tex", tables.latex(wins).encode("utf-8"))
+    write_table(folder / f"wins-{name}.csv", wins, Style())
+    write_table(folder / f"pairs-{name}.csv", found.pairs.assign(friedman=found.statistic, friedman_p=found.p), Style())
+    caption = (
+        f"Friedman's test on {found.n_data} data sets: χ² = {found.statistic:.2f}, p = {found.p:.2g}. A thick line "
+        "joins strategies whose mean ranks do not differ at 0.05, with Holm's correction over all pairs. The table "
+        "counts the data sets on which each row's strategy beat each column's, and a star marks a pair that differs."
+    )
+    return f"<section><h3>Across the data sets</h3>{_picture(pictures, 'Mean ranks', caption)}{_html(wins)}</section>"
+
+
+def _picture(pictures: Mapping[str, bytes], title: str, caption: str) -> str:
     source = "data:image/svg+xml;base64," + base64.b64encode(pictures["svg"]).decode("ascii")
-    title = escape(comparison.title)
-    picture = f'<img alt="{title}" src="{source}"><p><small>{caption}</small></p>'
-    return f"<section><h2>{title}</h2>{picture}{_html(table)}</section>"
+    return f'<img alt="{title}" src="{source}"><p><small>{caption}</small></p>'
 
 
 def _settings(strategy: Strategy) -> str:
@@ -121,7 +147,15 @@ def _settings(strategy: Strategy) -> str:
 
 def _stops(runs: Runs, ratios: Sequence[float], labels: Mapping[str, str]) -> pd.DataFrame:
     rows = [
-        (data, labels[name], ratio, asked, (cost - asked) / ratio, cost, asked < len(run["transductive"]) - 1)
+        (
+            data,
+            labels[name],
+            ratio,
+            asked,
+            (cost - asked) / ratio,
+            cost,
+            asked < run.get("questions", len(run["transductive"]) - 1),
+        )
         for data, by_strategy in runs.items()
         for name, by_trial in by_strategy.items()
         for run in by_trial.values()

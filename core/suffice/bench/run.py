@@ -17,6 +17,7 @@ from suffice.base.extras import require
 from suffice.base.progress import counter
 from suffice.bench.datasets import Dataset
 from suffice.bench.experiment import Experiment, read_experiment
+from suffice.bench.measures import MEASURES
 from suffice.bench.replay import Run, run_trial
 from suffice.bench.report import write_report
 from suffice.bench.statistics import Runs, analyse, holds
@@ -98,19 +99,19 @@ def _complete(
         runs[data] = {name: {} for name in plan.strategies}
         wanted = {name for each in plan.comparisons.values() if data in each.data for name in each.strategies}
         compared = {name: strategy for name, strategy in plan.strategies.items() if name in wanted}
-        # More repetitions or tasks leave the earlier ones as they are.
-        protocol = {
-            key: value for key, value in attrs.asdict(spec.protocol).items() if key not in ("repetitions", "tasks")
-        }
-        setting = {"data": datasets[data].digest, "protocol": protocol, "cost_ratios": plan.cost_ratios}
+        setting = {"data": datasets[data].digest, "protocol": spec.protocol.identity, "cost_ratios": plan.cost_ratios}
+        asked_for = {each.measure for each in plan.comparisons.values() if MEASURES[each.measure].function}
         for trial in spec.protocol.trials:
             for name, strategy in compared.items():
                 seeds = (plan.seed, *trial)
                 identity = {**setting, **strategy.identity, "seeds": seeds}
-                if (stored := store.get(run_key(identity))) is not None:
+                stored = store.get(run_key(identity))
+                if stored is not None and ("inapplicable" in stored or asked_for <= set(stored.get("measures", ()))):
                     runs[data][name][trial] = stored
                 else:
-                    work.append((data, (spec.protocol, seeds, strategy.config, strategy.oracle, plan.cost_ratios)))
+                    measures = sorted(asked_for.union((stored or {}).get("measures", ())))
+                    arguments = spec.protocol, seeds, strategy.config, strategy.oracle, plan.cost_ratios, measures
+                    work.append((data, arguments))
                     slots.append((runs[data][name], trial, identity))
     with counter("Runs", len(work), "run") as bar:
         for place, outcome in run_all(run_trial, datasets, work, workers, scheduler):

@@ -10,7 +10,7 @@ from scipy import stats
 
 from suffice.base.arrays import Floats
 from suffice.bench.experiment import Comparison, Experiment
-from suffice.bench.measures import MEASURES
+from suffice.bench.measures import MEASURES, Measure
 from suffice.bench.replay import Run
 
 SIGNIFICANCE = 0.05
@@ -29,6 +29,7 @@ class Analysis:
     curves: dict[str, dict[str, Floats]]
     naive: dict[str, Floats]
     table: pd.DataFrame
+    batches: dict[str, int]
 
     @property
     def mean_ranks(self) -> pd.Series:
@@ -47,12 +48,16 @@ def analyse(experiment: Experiment, comparison: Comparison, runs: Runs) -> Analy
         if not trials:
             continue
         by_task = experiment.data[data].protocol.kind == "tasks"
-        curves[data] = {name: _lines(found, trials, comparison.measure, by_task) for name, found in having.items()}
+        length = max(len(found[trial][comparison.measure]) for found in having.values() for trial in trials)
+        curves[data] = {
+            name: _lines(found, trials, comparison.measure, by_task, length) for name, found in having.items()
+        }
         if measure.by_ratio:
-            naive[data] = _lines(next(iter(having.values())), trials, "naive_cost", by_task).mean(axis=0)
-        values = {name: lines[:, -1] if measure.rises else lines.mean(axis=1) for name, lines in curves[data].items()}
-        rows += [{"data": data, **row} for row in _rows(values, comparison.baseline, measure.rises, experiment.holm)]
-    return Analysis(comparison, curves, naive, pd.DataFrame(rows)) if rows else None
+            naive[data] = _lines(next(iter(having.values())), trials, "naive_cost", by_task, length).mean(axis=0)
+        values = {name: lines[:, -1] if measure.by_end else lines.mean(axis=1) for name, lines in curves[data].items()}
+        rows += [{"data": data, **row} for row in _rows(values, comparison.baseline, measure, experiment.holm)]
+    batches = {data: experiment.data[data].protocol.batch for data in curves}
+    return Analysis(comparison, curves, naive, pd.DataFrame(rows), batches) if rows else None
 
 
 def holm(p_values: Floats) -> Floats:
@@ -77,16 +82,19 @@ def holds(claim: Mapping[str, Any], analyses: Mapping[str, Analysis]) -> bool:
     return True
 
 
-def _lines(runs: Mapping[tuple[int, int], Run], trials: Sequence[tuple[int, int]], key: str, by_task: bool) -> Floats:
-    lines = pd.DataFrame([runs[trial][key] for trial in trials])
+def _lines(
+    runs: Mapping[tuple[int, int], Run], trials: Sequence[tuple[int, int]], key: str, by_task: bool, length: int
+) -> Floats:
+    """A run that ran out of answers stays where it ended."""
+    lines = pd.DataFrame([runs[trial][key] for trial in trials]).reindex(columns=range(length)).ffill(axis=1)
     return (lines.groupby(np.array(trials)[:, 0]).mean() if by_task else lines).to_numpy(dtype=float)
 
 
-def _rows(values: Mapping[str, Floats], baseline: str, rises: bool, corrected: bool) -> list[dict[str, Any]]:
-    losses = {name: np.round(-each if rises else each, 10) for name, each in values.items()}
+def _rows(values: Mapping[str, Floats], baseline: str, measure: Measure, corrected: bool) -> list[dict[str, Any]]:
+    losses = {name: np.round(-each if measure.rises else each, 10) for name, each in values.items()}
     ranks = stats.rankdata(list(losses.values()), axis=0).mean(axis=1)
     others = [name for name in losses if name != baseline] if baseline in losses else []
-    tests = [_paired(losses[name] - losses[baseline], rises) for name in others]
+    tests = [_paired(losses[name] - losses[baseline], measure.by_end) for name in others]
     p_values = np.array([p for p, _ in tests])
     verdicts = {
         name: (p, "tie" if p >= SIGNIFICANCE else "win" if ahead else "loss")

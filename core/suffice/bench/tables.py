@@ -16,15 +16,15 @@ _LATEX |= {"↑": r"$\uparrow$", "↓": r"$\downarrow$", "×": r"$\times$", "–
 def shown(analysis: Analysis, labels: Mapping[str, str]) -> pd.DataFrame:
     """Best first. The cells are ranks, or AUC values with their p-values."""
     comparison, rows = analysis.comparison, []
-    rises = MEASURES[comparison.measure].rises
+    by_end = MEASURES[comparison.measure].by_end
     for name, rank in analysis.mean_ranks.sort_values(kind="stable").items():
         own = analysis.table[analysis.table["strategy"] == name].set_index("data")
         row = {"strategy": labels[str(name)]}
         for data in analysis.curves:
             cell = own.loc[data].to_dict() if data in own.index else None
-            number = "–" if cell is None else f"{cell['value']:.2f}" if rises else f"{cell['rank']:.1f}"
+            number = "–" if cell is None else f"{cell['value']:.2f}" if by_end else f"{cell['rank']:.1f}"
             row[data] = number + ("" if cell is None else _MARKS.get(cell["outcome"], ""))
-            if rises:
+            if by_end:
                 row[f"p ({data})"] = "" if cell is None or pd.isna(cell["p"]) else f"{cell['p']:.2g}"
         row["mean rank"] = f"{rank:.2f}"
         if comparison.published:

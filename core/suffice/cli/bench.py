@@ -8,7 +8,9 @@ from suffice.cli.output import harmless, one_line, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("experiment", metavar="EXPERIMENT", help="quick, kottke, freytag or a TOML file")
+    parser.add_argument(
+        "experiment", metavar="EXPERIMENT", help="quick, modern, kottke, freytag, bandit, prior or a TOML file"
+    )
     parser.add_argument("--out", type=Path, metavar="DIR", help="for the runs and the report; the same DIR resumes")
     parser.add_argument("--data", type=Path, metavar="DIR", help="read NAME.csv files from here in place of OpenML")
     parser.add_argument("--workers", type=int, metavar="N", help="local processes (default: one a core; 0: no cluster)")

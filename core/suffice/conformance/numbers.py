@@ -33,7 +33,7 @@ def _output(subject: Subject, values: Sequence[float]) -> Floats:
     component, kind = subject.make(), subject.kind
     own: dict[str, Any] = {"stop": [component]} if kind == "stopping" else {kind: component, "utility": "random"}
     own |= {"utility": component} if kind == "utility" else {}
-    options = {"guesses": _VALUES + 1, "labellers": CROWD} if kind == "consensus" else {}
+    options: dict[str, Any] = {"guesses": _VALUES + 1, "labellers": CROWD} if kind == "consensus" else {}
     with quiet():
         try:
             job = Probe(POINTS, tolerance=1, config=_QUICK | own, label_cost=1, error_cost=5, **options)

@@ -10,6 +10,7 @@ import numpy as np
 from suffice.base.arrays import Floats, Ints
 from suffice.base.errors import listing
 from suffice.engine.auditor import Auditor, Phase, Promise
+from suffice.engine.costs import Costs
 from suffice.engine.events import Event
 from suffice.engine.goals.base import Goal, Moment
 from suffice.engine.goals.costs import Rules
@@ -95,6 +96,15 @@ class Engine:
     def judge(self, chosen: list[int]) -> Verdict:
         """What the stopping rules alone say."""
         return _NO_GOAL if self._rules is None else self._rules.judge(self.state, chosen[: self.state.left_in_round])
+
+    def offers(self) -> list[Offer]:
+        """What this fit would still ask about, repeats included, whatever the advice."""
+        return self.market.offers(self.pool.roster.available, self.state.left_in_round, ())
+
+    def would_stop(self, offers: list[Offer], costs: Costs) -> bool:
+        """Whether the stopping rules turn all of them down at these prices."""
+        rules, state = self._rules, self.state.at_prices(costs)
+        return rules is not None and all(rules.weigh(attrs.evolve(offer, state=state)).stop for offer in offers)
 
     def scores(self) -> Floats:
         scores = np.full(self.pool.n_rows, np.nan)

@@ -185,7 +185,9 @@ class History:
         self._coded[:, self._count] = row, self._target.code(label, self._code_of), voter
         self._count, self._snapshot = self._count + 1, None
         is_new_class = label in self._code_of and label not in self._seen
-        is_due = is_new_class or self._count >= self._schedule.next_refit(self._rounds[-1])
+        is_due = (is_new_class and self._schedule.on_new_class) or self._count >= self._schedule.next_refit(
+            self._rounds[-1]
+        )
         self._seen.add(label)
         if is_due and self._count > len(self.brought):
             self._rounds.append(self._count)

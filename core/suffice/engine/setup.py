@@ -23,6 +23,7 @@ class Schedule:
 
     every: int = 1
     share: float = 0.0
+    on_new_class: bool = True  # only an experiment's fixed batches go without
 
     def next_refit(self, n_labels: int) -> int:
         return n_labels + max(self.every, int(self.share * n_labels))

@@ -64,7 +64,7 @@ def describe(registry: Registry, kind: Kind, built: object, spec: object = None)
         if isinstance(spec, str | Mapping):
             return dict(_plain({"name": spec} if isinstance(spec, str) else spec))
         return _placeholder(built)
-    table: dict[str, Any] = {"name": registry.name_of(registration)}
+    table: dict[str, Any] = {"name": registry.lasting_name_of(registration)}
     for field in _fields(registration.factory):
         if not field.init:
             continue

@@ -107,21 +107,21 @@ def resolve(config: Config, registry: Registry, target: str = "classes") -> Reso
         **{str(kind): describe(registry, kind, each, keys[kind]) for kind, each in built.items()},
         "stop": [describe(registry, "stopping", rule, spec) for rule, spec in zip(rules, specs, strict=True)],
         "copies": keys["copies"],
-        "refit": attrs.asdict(schedule),
+        "refit": {"every": schedule.every, "share": schedule.share},
         "candidates": candidates,
     }
     for kind in _FOLLOW_THE_DEFAULT:
         if built[kind] == build(registry, kind, _preset(DEFAULT_PRESET, target)[kind]):
             del table[kind]
     named = set(_names_in(table))
-    packages = {each.package for each in registry.components if registry.name_of(each) in named}
+    packages = {each.package for each in registry.components if registry.lasting_name_of(each) in named}
     return Resolved(setup, table, {package: registry.versions.get(package, "") for package in sorted(packages)})
 
 
 def _sharing(name: object, registry: Registry) -> Any:
     estimators = (each for each in registry.components if each.kind == "estimator")
     valid = ["separate", *(registry.name_of(each) for each in estimators if hasattr(each.factory, "refined"))]
-    if name not in valid:
+    if name not in valid and str(name).removeprefix("suffice:") not in valid:
         raise unknown("value of 'copies'", name, valid)
     return None if name == "separate" else build(registry, "estimator", name)
 

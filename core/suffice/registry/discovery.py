@@ -27,6 +27,11 @@ class Registration:
     name: str
     package: str
     factory: Callable[..., Any]
+    precedence: int = 0  # among namesakes: 1 for the first built-ins, 0 for other plugins, -1 for later built-ins
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.package}:{self.name}"
 
     @property
     def summary(self) -> str:
@@ -56,7 +61,12 @@ class Registry:
     def load(self, package: str, importer: Callable[[], object]) -> None:
         """Accept a plugin whole, or record why not."""
         try:
-            found = _registrations(package, _call_hook(importer()))
+            found = _registrations(package, _call_hook(module := importer()))
+            if package == BUILT_IN:
+                firm = {kind: names.split() for kind, names in getattr(module, "FIRM_NAMES", {}).items()}
+                found = [
+                    attrs.evolve(each, precedence=1 if each.name in firm.get(each.kind, ()) else -1) for each in found
+                ]
             taken = {(each.kind, each.name) for each in self.components if each.package == package}
             if twice := [each.name for each in found if (each.kind, each.name) in taken]:
                 raise ValueError(f"the package registers {listing(twice)} twice")
@@ -73,7 +83,7 @@ class Registry:
         matches = [each for each in self.components if each.kind == kind and each.name == bare]
         if package:
             matches = [each for each in matches if each.package == _canonical(package)]
-        matches = [each for each in matches if each.package == BUILT_IN] or matches
+        matches = [each for each in matches if each.precedence == max(other.precedence for other in matches)]
         if len(matches) > 1:
             choices = " or ".join(repr(f"{each.package}:{bare}") for each in matches)
             raise InputError(f"Several packages provide the {kind} {bare!r}. Write {choices}.")
@@ -94,10 +104,15 @@ class Registry:
 
     def name_of(self, registration: Registration) -> str:
         """The shortest name that finds this component."""
-        if registration.package == BUILT_IN:
-            return registration.name
-        namesakes = sum((each.kind, each.name) == (registration.kind, registration.name) for each in self.components)
-        return registration.name if namesakes == 1 else f"{registration.package}:{registration.name}"
+        namesakes = (
+            each for each in self.components if (each.kind, each.name) == (registration.kind, registration.name)
+        )
+        rivals = sum(each.precedence >= registration.precedence for each in namesakes)
+        return registration.name if rivals == 1 else registration.full_name
+
+    def lasting_name_of(self, registration: Registration) -> str:
+        """For a stored config, whose built-ins must not give way to a plugin that is installed later."""
+        return registration.full_name if registration.precedence < 0 else self.name_of(registration)
 
 
 def _canonical(name: str) -> str:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from suffice import Floats, Future, InputError, Loss, ProbabilityEstimator, State, View
+from suffice import Floats, Future, InputError, Ints, Loss, ProbabilityEstimator, State, View
 from suffice.fits import offers
 
 _Offer = TypeVar("_Offer")
@@ -47,3 +47,17 @@ def needed(state: State, protocol: Callable[..., _Offer], what: str) -> _Offer:
     if offers(fit := state.fit, protocol):
         return fit
     raise InputError(f"This utility needs {what}. Use it with the classifier 'gp'.")
+
+
+def entropy(probabilities: Floats) -> Floats:
+    return np.asarray(-(probabilities * np.log(np.maximum(probabilities, 1e-300))).sum(axis=-1))
+
+
+def batch_from(plan: Callable[[State, Ints, int], list[int]], state: State, candidates: Ints, n: int) -> list[int]:
+    """The answers of a round come one by one, and the fit has not seen them. So one plan must serve the whole round."""
+    if 1 < state.round_size >= n:
+        size = min(state.round_size, len(state.unlabelled))
+        planned = np.array(state.cached(plan, lambda: plan(state, state.unlabelled, size)))
+        if len(left := planned[np.isin(planned, candidates)]) >= n:
+            return [int(row) for row in left[:n]]
+    return plan(state, candidates, n)

@@ -8,6 +8,7 @@ import numpy as np
 from suffice import Floats, Ints, ProbabilityEstimator, State, component
 from suffice_plugins._settings import count
 from suffice_plugins.estimators.dirichlet import without_prior
+from suffice_plugins.utilities._common import entropy
 
 
 @attrs.frozen
@@ -30,11 +31,7 @@ class Qbc:
             member = state.imagine(state.labelled[draw], state.answers[draw])
             opinion = estimator.probabilities(member.fit)[candidates]
             consensus += opinion / self.members
-            member_entropy += _entropy(opinion) / self.members
+            member_entropy += entropy(opinion) / self.members
         # The mean divergence from the mean equals this difference, and needs no member to be kept.
-        divergence = _entropy(consensus) - member_entropy
+        divergence = entropy(consensus) - member_entropy
         return np.where(divergence > 1e-12, divergence, 0.0)
-
-
-def _entropy(p: Floats) -> Floats:
-    return np.asarray(-(p * np.log(np.maximum(p, 1e-300))).sum(axis=1))

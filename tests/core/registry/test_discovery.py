@@ -6,6 +6,7 @@ import pytest
 
 import suffice
 from helpers import blobs
+from suffice.registry.config import resolve
 from suffice.registry.discovery import Registry
 
 GOOD = """
@@ -119,3 +120,11 @@ def test_a_plugin_authors_slips_are_named(install):
         first_row({"name": "typed", "far": "big"})
     with pytest.raises(suffice.InputError, match=r'but a stopping rule.*stop = \["budget"\]'):
         first_row("budget")
+
+
+def test_a_later_built_in_yields_its_name_but_not_a_stored_job(install):
+    stored = resolve({"utility": "coreset"}, Registry()).table
+    install("mine", source(name="coreset", more='"margin": Last'))
+    registry = Registry()
+    assert [registry.find("utility", name).package for name in ("coreset", "margin")] == ["mine", "suffice"]
+    assert type(resolve(stored, registry).setup.utility).__name__ == "Coreset"
