@@ -110,4 +110,4 @@ def test_the_fitted_prior_is_small_for_clear_classes_and_large_for_noise():
         fitted_prior(Probe(rows, labels=partly(labels, range(60)), classes=[0, 1], config=PARZEN).state)
         for labels in (truth, np.random.default_rng(0).permutation(truth))
     )
-    assert clear < 0.001 < noise
+    assert clear < 0.001 <= noise

@@ -13,7 +13,7 @@ import pandas as pd
 from suffice.base.errors import InputError, unknown
 
 MAX_BYTES = 2 * 1024**3
-MAX_ROWS = 5_000_000
+MAX_ROWS = 10_000_000
 MAX_COLUMNS = 10_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
