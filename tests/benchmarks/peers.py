@@ -75,10 +75,12 @@ def active_lab(folder, name):
             scores = get_active_learning_scores(
                 table.to_numpy(), chances[voted], chances[others] if len(others) else None
             )
-            found = get_label_quality_multiannotator(table.to_numpy(), chances[voted], verbose=False)["label_quality"]
         priority[voted], priority[others] = scores
     labels = chances.argmax(axis=1)
-    labels[voted] = found["consensus_label"]
+    labels[voted] = table.iloc[:, 0]
+    if table.shape[1] > 1:  # cleanlab combines votes only where some row has two
+        found = get_label_quality_multiannotator(table.to_numpy(), chances[voted], verbose=False)["label_quality"]
+        labels[voted] = found["consensus_label"]
     return {"votes": ours["questions"], "suffice": ours["errors"], "ActiveLab": int((classes[labels] != truth).sum())}
 
 

@@ -143,7 +143,10 @@ def votes(data, work):
     (rows, truth), rng, found = made_up(100_000), np.random.default_rng(0), {}
     said = np.where(rng.random(len(truth)) < 0.1, rng.integers(5, size=len(truth)), truth)
     found["guesses, s"] = timed_loop(rows, truth, 0, guesses=said)[0]
-    options = {"labellers": suffice.Labeller("crowd", trusted=False, repeats=3), "config": {"refit": {"every": 3, "share": 1}}}
+    options = {
+        "labellers": suffice.Labeller("crowd", trusted=False, repeats=3),
+        "config": {"refit": {"every": 3, "share": 1}},
+    }
     for count in (3_000, 30_000):
         loop = suffice.Loop(rows[:30_000], classes=range(5), **COSTS, **options)
         for vote in range(count):
@@ -177,7 +180,10 @@ def main():
         for part in options.parts:
             command = [__file__, options.data, "", part, "--here", "--work", options.work or folder]
             pythons = {"new": sys.executable} | ({} if part in ONLY_NEW else {"old": options.old})
-            runs = {key: subprocess.check_output([each, *command], stderr=subprocess.DEVNULL) for key, each in pythons.items()}
+            runs = {
+                key: subprocess.check_output([each, *command], stderr=subprocess.DEVNULL)
+                for key, each in pythons.items()
+            }
             table = pd.DataFrame({key: json.loads(output) for key, output in runs.items()})
             table = table.assign(ratio=table["old"] / table["new"]) if "old" in table else table
             print(f"\n{PARTS[part].__doc__}\n{table.round(3).to_string()}", flush=True)

@@ -110,7 +110,7 @@ def brought_labels(labels: Any, data: Any, target: Target) -> dict[int, Label]:
     indexed = isinstance(data, pd.DataFrame | pd.Series)
     if indexed and isinstance(labels, pd.Series) and not labels.index.equals(data.index):
         raise InputError("The index of labels differs from the data's. Use labels.reindex(data.index).")
-    found = ((row, as_label(value)) for row, value in enumerate(values))
+    found = ((row, as_label(value)) for row, value in enumerate(values) if value is not None)
     meant = ((row, target.brought(label)) for row, label in found if label is not None)
     brought: dict[int, Label] = {row: label for row, label in meant if label is not None}
     target.check_together(list(brought.values()), n_rows)

@@ -29,7 +29,8 @@ from suffice.tables.table import encodable
 from suffice.targets.base import Label, Target, as_label
 from suffice.targets.renames import Renames
 
-_QUEUE = 60  # rows that people can go on with while the model refits
+# Rows that a person can go on with while the model refits: so many, and more where a large pool makes that slow.
+_QUEUE, _QUEUE_SHARE = 60, 1 / 20_000
 
 
 @attrs.frozen
@@ -202,7 +203,9 @@ class Job:
         """The next rows for each person, all from one model. It has no figures, since those take longer."""
         self.commit_audit_steps()
         event_id, engine = self._now()
-        size = min(_QUEUE * len(people), engine.pool.setup.candidates or sys.maxsize)
+        size = min(
+            max(_QUEUE, int(_QUEUE_SHARE * self.n_rows)) * len(people), engine.pool.setup.candidates or sys.maxsize
+        )
         for by in people:
             step = engine.ask(size, (), self.roster.terms(by))
             yield by, Advice(event_id, step.rows, step.verdict)

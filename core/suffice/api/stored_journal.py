@@ -25,7 +25,7 @@ from suffice.storage.store import KINDS, SIGNATURE, Line, Store
 from suffice.tables.table import encodable
 from suffice.targets.base import Label
 
-_CACHE_VERSION = 5
+_CACHE_VERSION = 6
 _REFIT_DRIFT = 0.1  # the share of labels that another release's model may change, beside half of the doubtful ones
 
 

@@ -38,6 +38,11 @@ class Memory:
     def remember(self, digest: bytes, state: State) -> None:
         _put(self.fitted, digest, state)
 
+    def keep_latest(self) -> list[State]:
+        """Forgets the other fitted states."""
+        self.fitted = dict(list(self.fitted.items())[-1:])
+        return list(self.fitted.values())
+
     def recent(self, key: Hashable, digest: bytes, compute: Callable[[], Any]) -> Any:
         values = self._recent.setdefault(key, {})
         _put(values, digest, value := values[digest] if digest in values else compute())

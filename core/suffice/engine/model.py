@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from suffice.base.arrays import Floats, Ints, decide, normalised, read_only
+from suffice.base.arrays import Floats, Ints, decide, normalised, read_only, row_max
 from suffice.engine.pool import Pool
 from suffice.engine.protocols import Fit, ProbabilityEstimator, View
 from suffice.fits import Extending, offers
@@ -59,4 +59,4 @@ def decisions(pool: Pool, state: State) -> Ints:
 
 
 def least_risks(probabilities: Floats, matrix: Floats | None) -> Floats:
-    return np.asarray(1 - probabilities.max(axis=-1) if matrix is None else (probabilities @ matrix).min(axis=-1))
+    return np.asarray(1 - row_max(probabilities) if matrix is None else (probabilities @ matrix).min(axis=-1))

@@ -6,8 +6,9 @@ from typing import Any
 import attrs
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from suffice.base.arrays import Ints, Matrix, read_only
+from suffice.base.arrays import Floats, Ints, Matrix, read_only
 from suffice.base.progress import Notes
 from suffice.engine.costs import Costs, CostTable
 from suffice.engine.memory import Memory
@@ -15,6 +16,8 @@ from suffice.engine.roster import Roster
 from suffice.engine.setup import Setup
 from suffice.engine.votes import Votes
 from suffice.targets.base import Target
+
+_BLOCK_CELLS = 100_000  # they fit the processor's cache
 
 
 @attrs.frozen(eq=False)
@@ -40,8 +43,9 @@ class Pool:
         """A number for each row, equal for identical rows and counting up from 0."""
         features = self.features
         if isinstance(features, np.ndarray):
-            # Adding zero makes -0.0 and 0.0 the same bits.
-            keys = pd.util.hash_pandas_object(pd.DataFrame(features + 0.0), index=False).to_numpy()
+            keys = _row_keys(features)
+            if np.diff(np.sort(keys)).all():  # sorting is several times quicker than numbering
+                return read_only(np.arange(self.n_rows))
         else:
             spans = zip(features.indptr[:-1], features.indptr[1:], strict=True)
             keys = np.array([features.indices[a:b].tobytes() + features.data[a:b].tobytes() for a, b in spans], object)
@@ -59,3 +63,16 @@ class Pool:
     def tie_order(self) -> Ints:
         """Breaks ties between rows at random, in the same way each time."""
         return np.random.default_rng(self.seed).permutation(self.n_rows)
+
+
+def _row_keys(features: Floats) -> NDArray[np.uint64]:
+    """A random sum of each row's bits, as in multiply-shift hashing. Rows that differ all but never share one."""
+    factors = np.random.default_rng(0).integers(2**63, size=features.shape[1], dtype=np.uint64) * np.uint64(
+        2
+    ) + np.uint64(1)
+    keys = []
+    for block in np.array_split(features, 1 + features.size // _BLOCK_CELLS):
+        bits = (block + 0.0).view(np.uint64)  # adding zero makes -0.0 and 0.0 the same bits
+        bits ^= bits >> np.uint64(32)  # a product only carries upwards, and round numbers differ only at the top
+        keys.append(bits @ factors)
+    return np.concatenate(keys)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suffice.base.arrays import TIE_TOLERANCE, Floats, Ints, read_only
 from suffice.engine.pool import Pool
@@ -56,13 +57,23 @@ def ranked(pool: Pool, rows: Ints, priority: Floats, n: int) -> list[int]:
     coarse[first] = np.inf
     shortlist = 2 * n
     while True:
-        leads = coarse >= (np.partition(coarse, -shortlist)[-shortlist] if shortlist < len(rows) else -np.inf)
+        leads = _leading(pool, rows, coarse, shortlist)
         order = rows[leads][np.lexsort((pool.tie_order[rows[leads]], -coarse[leads]))]
         repeated = np.ones(len(order), dtype=bool)
         repeated[np.unique(pool.groups[order], return_index=True)[1]] = False
-        if (~repeated).sum() >= n or leads.all():
+        if (~repeated).sum() >= n or len(leads) == len(rows):
             return [int(row) for row in order[np.argsort(repeated, kind="stable")][:n]]
         shortlist = 4 * len(order)
+
+
+def _leading(pool: Pool, rows: Ints, priority: NDArray[np.float32], n: int) -> Ints:
+    """The places of at least the first `n`. Nearly all of a pool may be tied, and sorting that would take long."""
+    if n >= len(rows):
+        return np.arange(len(rows))
+    least = np.partition(priority, -n)[-n]
+    if len(tied := np.flatnonzero(priority == least)) > n:
+        tied = tied[np.argpartition(pool.tie_order[rows[tied]], n)[:n]]
+    return np.concatenate([np.flatnonzero(priority > least), tied])
 
 
 def candidates(pool: Pool, state: State, rows: Ints, n: int = 1) -> Ints:

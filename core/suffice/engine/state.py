@@ -23,6 +23,7 @@ from suffice.engine.votes import Beliefs, Votes, joined
 from suffice.fits import WithErrorSpread, offers
 
 _Value = TypeVar("_Value")
+_HUGE = 20_000_000  # with more scores than this, each state that is remembered whole takes gigabytes
 
 
 class State(Facts):
@@ -320,6 +321,9 @@ class State(Facts):
 
     def _refit(self) -> Fit:
         memory = self._pool.memory
+        if self._is_own and self.n_rows * self.n_classes > _HUGE:
+            for state in memory.keep_latest():
+                state._cache = {"fit": state.fit}
         earlier = [
             each.fit for each in reversed(memory.fitted.values()) if self._is_own and self._labels.extend(each._labels)
         ]

@@ -163,7 +163,7 @@ class Pile:
             columns=self.columns,
             parsed=self.values.frame,
             id_column=self.settings.get("id_column"),
-            labelled=np.array([label is not None for label in labels]),
+            labelled=np.not_equal(np.array(labels, dtype=object), np.array(None)),
             images=lambda: self.images,
             former=lambda: former_ids(self.path, self.table, {**self.settings, "columns": self.columns}),
         )

@@ -3,6 +3,7 @@
 A cell's number depends on that cell alone, never on what a reader makes of its column. So no other row can change it.
 """
 
+import contextlib
 import hashlib
 import re
 import unicodedata
@@ -15,7 +16,8 @@ import pyarrow.compute
 from numpy.typing import NDArray
 
 from suffice.base.arrays import Floats
-from suffice.tables.table import cell_text
+from suffice.base.threads import for_columns
+from suffice.tables.table import cell_text, column_floats, with_gaps
 
 Hashes = NDArray[np.uint64]
 
@@ -37,8 +39,10 @@ def content_hashes(data: Any) -> Hashes:
         return np.asarray(np.diff(running[data.indptr]))
     frame = pd.DataFrame({"text": data}, dtype=object) if isinstance(data, list) else pd.DataFrame(data)
     hashes = np.zeros(len(frame), dtype=np.uint64)
-    for name, column in frame.items():
-        hashes += mixed(cell_hashes(column) + text_hash(str(name)))
+    for each in for_columns(
+        lambda pair: mixed(cell_hashes(pair[1]) + text_hash(str(pair[0]))), frame.items(), len(frame)
+    ):
+        hashes += each
     return hashes
 
 
@@ -68,24 +72,28 @@ def bytes_hash(content: bytes) -> np.uint64:
 
 def mixed(bits: Hashes) -> Hashes:
     """The finaliser of SplitMix64."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    bits = bits ^ (bits >> np.uint64(30))
+    bits *= np.uint64(0xBF58476D1CE4E5B9)
+    bits ^= bits >> np.uint64(27)
+    bits *= np.uint64(0x94D049BB133111EB)
+    bits ^= bits >> np.uint64(31)
+    return bits
 
 
 def _quick_numbers(column: pd.Series) -> Floats:
     """What `_cell_hash` would take for numbers, where the whole column gives them at once. NaN leaves a cell to it."""
     if column.dtype.kind in "iuf":
-        return column.to_numpy(dtype=float, na_value=np.nan)
+        return column_floats(column)
     if isinstance(column.dtype, pd.StringDtype):
-        compute, texts = pyarrow.compute, pyarrow.array(column)
-        is_left = compute.or_(compute.equal(texts, ""), compute.match_substring_regex(texts, _CODE))
-        try:
-            return np.asarray(
-                compute.replace_substring(compute.if_else(is_left, None, texts), ",", ".").cast("float64")
-            )
-        except pyarrow.ArrowInvalid:
-            pass
+        compute, texts = pyarrow.compute, with_gaps(pyarrow.array(column))
+        # A regular expression takes longer than all the rest, and few numbers need it.
+        may_be_code = compute.and_not(compute.starts_with(texts, "0"), compute.starts_with(texts, "0."))
+        if compute.any(compute.match_substring_regex(texts.filter(may_be_code), _CODE)).as_py():
+            texts = compute.if_else(compute.match_substring_regex(texts, _CODE), None, texts)
+        with contextlib.suppress(pyarrow.ArrowInvalid):
+            return np.asarray(texts.cast("float64"))
+        with contextlib.suppress(pyarrow.ArrowInvalid):
+            return np.asarray(compute.replace_substring(texts, ",", ".").cast("float64"))
     return np.full(len(column), np.nan)
 
 

@@ -16,6 +16,8 @@ NO_ROW = -1
 
 def counted(hashes: Hashes, labelled: Bools | None = None) -> Hashes:
     """Tells identical rows apart by counting them, those without a starting label first."""
+    if np.diff(np.sort(hashes)).all():
+        return mixed(hashes)
     order = np.arange(len(hashes)) if labelled is None else np.argsort(labelled, kind="stable")
     repeats = np.empty(len(hashes), dtype=np.uint64)
     repeats[order] = pd.Series(hashes[order]).groupby(hashes[order], sort=False).cumcount()

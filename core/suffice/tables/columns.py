@@ -14,6 +14,7 @@ IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".we
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index|nr|no|row)\.?$|^unnamed)|[a-z]I[dD]$")
 _FEWEST_ROWS_FOR_ID = 10
+_FIRST_ROWS = 1_000
 _MOST_CATEGORIES_AS_PHRASES = 50
 
 
@@ -24,6 +25,8 @@ def column_kinds(frame: pd.DataFrame) -> dict[Hashable, ColumnKind]:
 
 
 def _kind(name: str, column: pd.Series) -> ColumnKind:
+    if column.dtype.kind == "f" and (first := column.iloc[:_FIRST_ROWS].dropna()).nunique() > 1 and (first % 1).any():
+        return "number"  # with fractions it is no id, and counting its values would take long
     values = column.dropna()
     if values.dtype == object:
         values = values.infer_objects()

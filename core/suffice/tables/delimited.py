@@ -8,6 +8,9 @@ import re
 
 import attrs
 import pandas as pd
+import pyarrow
+import pyarrow.compute
+import pyarrow.csv
 
 from suffice.base.errors import InputError
 from suffice.tables.header import LONGEST_NAME
@@ -22,6 +25,7 @@ _SAMPLE_CHARACTERS = 2_000_000
 _DETECTED_CHARACTERS = 50_000
 _LONG_WORDS = re.compile(r'[^,;\t|"\r\n]{30,}')
 _CELLS_AT_A_TIME = 1_000_000
+_BLOCK_BYTES = 2**24  # few and long blocks, since every later step pays for each
 _LINE_END = r"\r\n?|\n"
 
 
@@ -55,15 +59,20 @@ def read_delimited(text: str, suffix: str, reading: Reading) -> Table:
         if named is None and _are_sentences(dialect.records(text)):
             notes.append(f"Read each line as one text. To split it at {dialect.delimiter!r}, set --delimiter.")
             dialect = _Dialect(_NO_DELIMITER)
-    if _has_stray_quotes(text, dialect):
+    content = text.encode("utf-8", "replace")
+    is_tidy = _is_tidy(content, dialect)
+    if not is_tidy and _has_stray_quotes(text, dialect):
         notes.append("Read each line as one row, with its double quotes as part of the text.")
         dialect = attrs.evolve(dialect, quoting=csv.QUOTE_NONE)
 
     records = dialect.records(text)
     width = max(map(len, records))
     check_size(0, width)
-    table = table_from_grid(_grid(text, dialect, width), "delimited text", reading, records)
-    notes += _swallowed_rows(table, dialect.delimiter) if '"' in text else []
+    grid = _even_grid(content, dialect.delimiter, width) if is_tidy else None
+    table = table_from_grid(
+        _grid(content, dialect, width) if grid is None else grid, "delimited text", reading, records
+    )
+    notes += _swallowed_rows(table, dialect.delimiter) if not is_tidy and '"' in text else []
     return attrs.evolve(table, notes=(*notes, *table.notes), delimiter=dialect.delimiter.strip(_NO_DELIMITER) or None)
 
 
@@ -94,6 +103,17 @@ def _are_sentences(records: list[list[str]]) -> bool:
         or count < 0.7 * len(rows)
         or (not has_numbers and max(len(cell.split()) for cell in first) > LONGEST_NAME)
     )
+
+
+def _is_tidy(content: bytes, dialect: _Dialect) -> bool:
+    """Whether every line is a row, and every quote belongs to a cell that is quoted as a whole."""
+    if dialect.padded or not dialect.delimiter.isascii():
+        return False
+    end = rf"\r\n\x{ord(dialect.delimiter):02x}"
+    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"{end}]*)'
+    # Past the last quote nothing can go wrong. Arrow's regular expressions take linear time.
+    quoted = pyarrow.array([content[: content.rfind(b'"') + 2]], pyarrow.large_binary())
+    return bool(pyarrow.compute.match_substring_regex(quoted, rf"\A(?:{cell}[{end}])*{cell}\z")[0].as_py())
 
 
 def _has_stray_quotes(text: str, dialect: _Dialect) -> bool:
@@ -129,11 +149,27 @@ def _swallowed_rows(table: Table, delimiter: str) -> list[str]:
     return []
 
 
-def _grid(text: str, dialect: _Dialect, width: int) -> pd.DataFrame:
+def _even_grid(content: bytes, delimiter: str, width: int) -> pd.DataFrame | None:
+    """Arrow reads ten times as fast as pandas, but gives up if a row has another width, as a title may."""
+    names = list(map(str, range(width)))
+    check_size(content.count(b"\n") - _SAMPLE_ROWS, width)
+    try:
+        rows = pyarrow.csv.read_csv(
+            pyarrow.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pyarrow.large_string()), check_utf8=False),
+        )
+    except pyarrow.ArrowInvalid:
+        return None
+    return pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowStringArray, rows.columns))), copy=False)
+
+
+def _grid(content: bytes, dialect: _Dialect, width: int) -> pd.DataFrame:
     chunks: list[pd.DataFrame] = []
     try:
         with pd.read_csv(
-            io.BytesIO(text.encode("utf-8", "replace")),
+            io.BytesIO(content),
             sep=dialect.delimiter,
             quoting=dialect.quoting,  # type: ignore[call-overload]
             header=None,

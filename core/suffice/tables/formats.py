@@ -70,7 +70,7 @@ def read_parquet(content: bytes) -> Table:
     import pyarrow.parquet
 
     try:
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
         check_size(file.metadata.num_rows, file.metadata.num_columns)
         return table_of_arrow(file.read())
     except (pyarrow.ArrowException, OSError, ValueError) as error:

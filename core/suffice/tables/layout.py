@@ -1,8 +1,10 @@
 """Finds the table in a grid of cells: past titles, empty rows and columns, and footers."""
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ import pyarrow.compute
 
 from suffice.base.arrays import Bools, Ints
 from suffice.base.errors import InputError, listing
+from suffice.base.threads import for_columns
 from suffice.base.written_numbers import GAPS, looks_like_number
 from suffice.tables.header import LONGEST_NAME, top_row
 from suffice.tables.table import Reading, Table, cell_text, column_texts
@@ -26,16 +29,23 @@ class _Texts:
     """A grid as stripped texts. Arrow holds them, since pandas is slow on thousands of columns."""
 
     def __init__(self, grid: pd.DataFrame) -> None:
-        whole = (pyarrow.array(column_texts(column)) for _, column in grid.items())
-        self.columns = [pyarrow.compute.utf8_trim_whitespace(column) for column in whole]
-        self.filled = np.array([np.asarray(pyarrow.compute.binary_length(each)) > 0 for each in self.columns]).T
+        self._columns = [pyarrow.array(column_texts(column)) for _, column in grid.items()]
+        self._stripped = functools.cache(lambda place: pyarrow.compute.utf8_trim_whitespace(self._columns[place]))
+        self.filled = np.array(list(for_columns(_is_filled, self._columns, len(grid)))).T
 
     def at(self, rows: Sequence[int] | Ints) -> np.ndarray:
-        chosen = pyarrow.array(rows, pyarrow.int64())
-        return np.array([column.take(chosen).to_pylist() for column in self.columns], dtype=object).T
+        start, end = int(min(rows, default=0)), int(max(rows, default=0)) + 1  # or Arrow would join all of its blocks
+        chosen = pyarrow.array(np.asarray(rows, dtype=np.int64) - start)
+        stripped = (pyarrow.compute.utf8_trim_whitespace(each[start:end].take(chosen)) for each in self._columns)
+        return np.array([each.to_pylist() for each in stripped], dtype=object).T
 
     def holds(self, place: int, text: str) -> Bools:
-        return np.asarray(pyarrow.compute.equal(self.columns[place], text))
+        return np.asarray(pyarrow.compute.equal(self._stripped(place), text))
+
+
+def _is_filled(texts: Any) -> Bools:
+    compute = pyarrow.compute
+    return np.asarray(compute.and_not(compute.not_equal(texts, ""), compute.utf8_is_space(texts)))
 
 
 def table_from_grid(grid: pd.DataFrame, format: str, reading: Reading, records: Sequence[Sequence[str]] = ()) -> Table:
@@ -64,10 +74,12 @@ def table_from_grid(grid: pd.DataFrame, format: str, reading: Reading, records: 
         notes.append(f"Passed over row {numbers}: units, a repeated header, a total or a footnote.")
         body = np.setdiff1d(body, strays)
 
-    has_data = np.asarray(texts.filled[body].any(axis=0))
+    # A slice copies nothing.
+    span = slice(body[0], body[-1] + 1) if len(body) and body[-1] - body[0] < len(body) else body
+    has_data = np.asarray(texts.filled[span].any(axis=0))
     used = [place for place, heading in enumerate(headings) if heading or has_data[place]]
     originals = tuple(headings[place] for place in used)
-    cells = grid.iloc[body, used].set_axis(unique_names(originals), axis=1).set_axis(body + 1)
+    cells = grid.iloc[:, used].iloc[span].set_axis(unique_names(originals), axis=1).set_axis(body + 1)
     if has_header and (changed := [new for new, old in zip(cells, originals, strict=True) if new != old]):
         notes.append(f"Columns with an empty, repeated or broken name are called {listing(changed)}.")
     return Table(cells, format, tuple(notes), original_names=originals if has_header else None)

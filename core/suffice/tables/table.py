@@ -9,7 +9,10 @@ from typing import Any
 import attrs
 import numpy as np
 import pandas as pd
+import pyarrow
+import pyarrow.compute
 
+from suffice.base.arrays import Floats
 from suffice.base.errors import InputError, unknown
 
 MAX_BYTES = 2 * 1024**3
@@ -66,7 +69,29 @@ def _loosely(name: str) -> str:
 def column_texts(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("") if column.hasnans else column
-    return pd.Series([cell_text(cell) for cell in column], index=column.index, dtype="string[pyarrow]")
+    texts = _float_texts(column_floats(column)) if column.dtype.kind == "f" else [cell_text(cell) for cell in column]
+    return pd.Series(texts, index=column.index, dtype="string[pyarrow]")
+
+
+def _float_texts(numbers: Floats) -> Any:
+    """As `cell_text` gives them. Arrow writes the same digits far quicker, but differs in when it uses an exponent."""
+    is_unusual = ~((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e9))
+    unusual = pyarrow.array(map(cell_text, numbers[is_unusual].tolist()), pyarrow.large_string())
+    usual = pyarrow.array(numbers).cast(pyarrow.large_string())
+    return pd.arrays.ArrowStringArray(pyarrow.compute.replace_with_mask(usual, pyarrow.array(is_unusual), unusual))
+
+
+def column_floats(column: pd.Series) -> Floats:
+    """Of a column of numbers, with NaN for a gap. Where it can, it shares their memory."""
+    if isinstance(column.dtype, pd.ArrowDtype) and not column.hasnans:
+        return np.asarray(pyarrow.array(column), dtype=float)
+    return column.to_numpy(dtype=float, na_value=np.nan)
+
+
+def with_gaps(texts: Any) -> Any:
+    """Arrow texts with null in place of the empty ones."""
+    is_empty = pyarrow.compute.equal(texts, "")
+    return pyarrow.compute.if_else(is_empty, None, texts) if pyarrow.compute.any(is_empty).as_py() else texts
 
 
 def cell_text(cell: Any) -> str:

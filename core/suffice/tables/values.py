@@ -11,10 +11,11 @@ import pyarrow
 import pyarrow.compute
 
 from suffice.base.errors import InputError
+from suffice.base.threads import for_columns
 from suffice.base.written_numbers import GAPS, looks_like_number, parse_numbers, without_shared_unit
 from suffice.tables.columns import KINDS_KEY
 from suffice.tables.dates import look_like_dates, look_like_times, parse_dates, parse_times
-from suffice.tables.table import Reading, Table, column_texts
+from suffice.tables.table import Reading, Table, column_floats, column_texts, with_gaps
 
 # With this share of numbers, the rest of a column is taken to be remarks such as "unknown".
 _MOSTLY = 0.9
@@ -50,9 +51,14 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
     typed: dict[str, pd.Series] = {}
     written: list[_Column] = []
     evidence = set()
-    for name in (name for name in table.names if name not in leave_out):
-        kind, cells = kinds.get(name), table.cells[name]
-        ready = _already_typed(cells, reading, table.delimiter) if kind in (None, "number", "ignored") else None
+    columns = {name: table.cells[name] for name in table.names if name not in leave_out}
+
+    def as_it_is(name: str) -> pd.Series | None:
+        is_open = kinds.get(name) in (None, "number", "ignored")
+        return _already_typed(columns[name], reading, table.delimiter) if is_open else None
+
+    for name, ready in zip(columns, for_columns(as_it_is, columns, len(table.cells)), strict=True):
+        kind, cells = kinds.get(name), columns[name]
         if ready is None:
             written.append(_split(name, cells, kind))
             continue
@@ -77,7 +83,9 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
             notes.append(_unreadable(column, values, table))
         typed[column.name] = column.spread(column.texts if values is None else values)
 
-    frame = pd.DataFrame({name: typed[name] for name in table.names if name in typed}, index=range(len(table.cells)))
+    frame = pd.DataFrame(
+        {name: typed[name] for name in table.names if name in typed}, index=range(len(table.cells)), copy=False
+    )
     frame.attrs[KINDS_KEY] = kinds
     return Values(frame, tuple(notes), decimal or ".")
 
@@ -91,10 +99,10 @@ def _already_typed(cells: pd.Series, reading: Reading, delimiter: str | None) ->
         if _any_match(texts[:_SAMPLE], r"^0\d+$") or (doubtful and _any_match(texts, r"\.")):
             return None
         try:
-            numbers = pyarrow.compute.if_else(pyarrow.compute.equal(texts, ""), None, texts).cast("float64")
+            numbers = with_gaps(texts).cast("float64")
         except pyarrow.ArrowInvalid:
             return None
-        return pd.Series(np.asarray(numbers))
+        return pd.Series(np.asarray(numbers), copy=False)
     if cells.dtype == object:
         inferred = pd.api.types.infer_dtype(
             present := cells.mask(cells.map(lambda cell: isinstance(cell, str) and not cell))
@@ -106,7 +114,7 @@ def _already_typed(cells: pd.Series, reading: Reading, delimiter: str | None) ->
     if pd.api.types.is_bool_dtype(cells):
         return None  # a category, as it is in a text file
     if pd.api.types.is_numeric_dtype(cells):
-        return pd.Series(cells.to_numpy(dtype=float, na_value=np.nan))
+        return pd.Series(column_floats(cells), copy=False)
     if pd.api.types.is_datetime64_any_dtype(cells):
         return pd.to_datetime(cells, utc=True).dt.tz_localize(None)
     return None

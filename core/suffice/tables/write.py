@@ -1,5 +1,6 @@
 """Writes a table whole or not at all, so that text stays text."""
 
+import codecs
 import contextlib
 import datetime
 import gzip
@@ -16,13 +17,15 @@ import attrs
 import pandas as pd
 
 from suffice.base.errors import InputError
+from suffice.base.progress import progress
 from suffice.base.written_numbers import looks_like_number
-from suffice.tables.table import cell_text, column_texts
+from suffice.tables.table import cell_text, column_texts, with_gaps
 
 WORKSHEET = "rows"
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CHARACTERS = 32_767
+_CELLS_AT_A_TIME = 2_000_000
 _FORMULA = r"(?:\s*[=+\-@]|[\t\r])"
 
 
@@ -81,25 +84,29 @@ def atomically(path: Path) -> Iterator[Any]:
 
 
 def _write_delimited(file: IO[bytes], frame: pd.DataFrame, style: Style) -> int:
-    columns, guarded = {}, 0
-    for (name, column), heading in zip(frame.items(), style.headings or frame.columns, strict=True):
-        texts = column_texts(column)
-        if style.decimal == "," and pd.api.types.is_float_dtype(column):
-            texts = texts.str.replace(".", ",", regex=False)
-        texts = pd.concat([pd.Series([heading], dtype=texts.dtype), texts], ignore_index=True)
-        if not style.verbatim:
-            suspects = texts[texts.str.match(_FORMULA).astype(bool)]
-            suspects = suspects[~suspects.str.fullmatch(r"[+-](?:\d+(?:[.,]\d+)?)?").astype(bool)]
-            risky: list[Any] = [
-                row for row, text in suspects.items() if text.lstrip()[:1] in "=@" or not looks_like_number(text)
-            ]
-            texts.loc[risky] = "'" + texts.loc[risky]
-            guarded += len(risky)
-        columns[name] = texts
-    encoding = "utf-8-sig" if style.byte_order_mark else "utf-8"
-    table = pd.DataFrame(columns)
-    table.to_csv(file, sep=style.delimiter, header=False, index=False, encoding=encoding, lineterminator="\r\n")
+    """A part at a time, since as texts all of a large table's cells would not fit in memory."""
+    file.write(codecs.BOM_UTF8 if style.byte_order_mark else b"")
+    step, guarded = 1 + _CELLS_AT_A_TIME // frame.shape[1], 0
+    headings = pd.DataFrame([list(style.headings or frame.columns)], dtype="string[pyarrow]")
+    for start in progress(range(-step, len(frame), step), "Writing"):
+        part, columns = headings if start < 0 else frame.iloc[start : start + step], {}
+        for name, column in part.items():
+            texts = column_texts(column).reset_index(drop=True)
+            if style.decimal == "," and pd.api.types.is_float_dtype(column):
+                texts = texts.str.replace(".", ",", regex=False)
+            if risky := [] if style.verbatim else _formulas(texts):
+                texts = texts.copy()
+                texts.loc[risky] = "'" + texts.loc[risky]
+            columns[name], guarded = texts, guarded + len(risky)
+        pd.DataFrame(columns).to_csv(file, sep=style.delimiter, header=False, index=False, lineterminator="\r\n")
     return guarded
+
+
+def _formulas(texts: pd.Series) -> list[Any]:
+    """The rows that a spreadsheet would run."""
+    suspects = texts[texts.str.match(_FORMULA).astype(bool)]
+    suspects = suspects[~suspects.str.fullmatch(r"[+-](?:\d+(?:[.,]\d+)?)?").astype(bool)]
+    return [row for row, text in suspects.items() if text.lstrip()[:1] in "=@" or not looks_like_number(text)]
 
 
 def _write_workbook(file: IO[bytes], frame: pd.DataFrame, style: Style) -> None:
@@ -152,6 +159,8 @@ def _write_parquet(file: IO[bytes], frame: pd.DataFrame, style: Style) -> None:
 
     def arrow(column: pd.Series) -> Any:
         try:
+            if column.dtype == object and pd.api.types.infer_dtype(column) == "string":
+                return with_gaps(pyarrow.array(column))
             return pyarrow.array([_plain(cell) for cell in column] if column.dtype == object else column)
         except (pyarrow.ArrowException, OverflowError):  # a Parquet column has one type
             return pyarrow.array(column_texts(column))

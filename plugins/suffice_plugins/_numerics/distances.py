@@ -15,6 +15,13 @@ def squared_norms(points: Matrix) -> Matrix:
 
 def squared_distances(left: Matrix, right: Matrix, norms: tuple[Matrix, Matrix] | None = None) -> Matrix:
     """`norms` are the squared norms of both, where those are known."""
+    if isinstance(left, np.ndarray) and norms is None and left.dtype == right.dtype == np.float32:
+        # With the norms as two more columns, one product does all of it.
+        products = (
+            np.column_stack([-2 * left, squared_norms(left), np.ones(len(left), np.float32)])
+            @ np.column_stack([right, np.ones(len(right), np.float32), squared_norms(right)]).T
+        )
+        return np.maximum(products, 0, out=products)
     if isinstance(left, np.ndarray):
         products = left @ right.T
     elif left.shape[0] < right.shape[0]:  # transposing a sparse matrix copies it

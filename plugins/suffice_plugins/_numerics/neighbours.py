@@ -47,7 +47,10 @@ def _regions(kernel: Kernel, enough: int) -> Iterator[tuple[Ints, Ints]]:
     """Each cell of a k-means partition, with the rows of the cells around it."""
     from sklearn.cluster import MiniBatchKMeans
 
-    points, n_cells = Space(kernel.geometry.points, "plain").points, kernel.n_rows // _CELL_ROWS
+    points, n_cells = (
+        Space(kernel.geometry.points, "plain").points[np.arange(kernel.n_rows)],
+        kernel.n_rows // _CELL_ROWS,
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # such as fewer distinct rows than cells
         means = MiniBatchKMeans(n_cells, init="random", n_init=1, max_iter=10, batch_size=4096, random_state=0)

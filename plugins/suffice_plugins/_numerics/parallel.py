@@ -20,8 +20,19 @@ _BLOCK_ROWS = 4_096
 
 def in_blocks(work: Callable[[Ints], Floats], rows: Ints) -> Floats:
     """`work` on all of `rows`. The blocks are fixed, so the result does not depend on the number of cores."""
-    parts = np.array_split(rows, -(-len(rows) // _BLOCK_ROWS))
-    return np.concatenate(on_all_cores(work, parts, "Predicting"))
+    parts = np.array_split(rows, max(1, -(-len(rows) // _BLOCK_ROWS)))
+    first = work(parts[0])
+    if len(parts) == 1:
+        return first
+    # Joining the blocks at the end would take twice the memory.
+    whole, starts = np.empty((len(rows), *first.shape[1:]), first.dtype), np.cumsum([0, *map(len, parts)])
+    whole[: len(first)] = first
+
+    def fill(number: int) -> None:
+        whole[starts[number] : starts[number + 1]] = work(parts[number])
+
+    on_all_cores(fill, range(1, len(parts)), "Predicting")
+    return whole
 
 
 def on_all_cores(work: Callable[[_Part], _Value], parts: Sequence[_Part], description: str) -> list[_Value]:

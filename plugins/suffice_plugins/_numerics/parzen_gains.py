@@ -15,6 +15,10 @@ from suffice_plugins._numerics.kernel import EXACT_ROWS
 from suffice_plugins._numerics.parallel import on_all_cores
 
 _PARTS = 8
+# In a denser pool more neighbours can flip a row, so without a limit the work would grow faster than the pool.
+_MOST_EVALUATED = 40_000
+# A loop for one number of classes is quicker, but takes a second to compile. A small pool would not repay that.
+_MOST_UNROLLED, _SMALL_POOL = 16, 1_000
 
 
 def flip_gain(
@@ -28,7 +32,9 @@ def flip_gain(
 
     frequencies, graph, prior = form
     if matrix is None:
-        return _summed(parzen_loops.flip_gain, (frequencies,), graph, weights, chances, prior, own)
+        unrolled = (0,) * state.n_classes if state.n_classes <= _MOST_UNROLLED and state.n_rows > _SMALL_POOL else ()
+        sample = _sampled(state, weights)
+        return _summed(parzen_loops.flip_gain, (frequencies,), graph, sample, chances, prior, own, unrolled)
     if estimator != state.estimator:
         return None
     counts, decisions = frequencies + prior, state.decisions(state.fit)
@@ -63,12 +69,24 @@ def _kernel_form(state: State, estimator: ProbabilityEstimator) -> tuple[Floats,
     return state.fit.scores, fit.neighbours(state), float(prior)
 
 
+def _sampled(state: State, weights: Floats) -> Floats:
+    """Weights for a fixed sample of the rows, with the same expected sum. A row's chance grows with its weight."""
+    if np.count_nonzero(weights) <= _MOST_EVALUATED:
+        return weights
+    state.note(f"Approximate: the look-ahead adds up its gain on a sample of {_MOST_EVALUATED:,} rows.")
+    luck, each = (
+        state.shared("luck", lambda: np.random.default_rng(0).random(state.n_rows)),
+        weights.sum() / _MOST_EVALUATED,
+    )
+    return np.where(luck * each < weights, np.maximum(weights, each), 0.0)
+
+
 def _summed(
     loop: Callable[..., Floats], now: tuple[Any, ...], graph: Neighbours, weights: Floats, *more: Any
 ) -> Floats:
     """The loop over every row that counts. A large pool is cut into fixed parts, so any number of cores agree."""
     evaluated = np.flatnonzero(weights)
-    parts = np.array_split(evaluated, _PARTS if len(weights) > EXACT_ROWS else 1)
+    parts = np.array_split(evaluated, _PARTS) if len(weights) > EXACT_ROWS else [evaluated]
     gains = on_all_cores(
         lambda part: loop(part, *now, graph.rows, graph.similarity, weights, *more), parts, "Looking ahead"
     )

@@ -23,9 +23,13 @@ def flip_gain(
     chances: Floats,
     prior: float,
     own: bool,
+    unrolled: tuple[int, ...],
 ) -> Floats:
-    """xpal's gain under zero-one loss. Only a decision that flips counts, so distant neighbours are cut off."""
-    n_rows, n_classes = frequencies.shape
+    """xpal's gain under zero-one loss. Only a decision that flips counts, so distant neighbours are cut off.
+
+    `unrolled` is empty, or has an item for each class. The compiler knows a tuple's length, and unrolls the loops.
+    """
+    n_rows, n_classes = len(frequencies), len(unrolled) if len(unrolled) else frequencies.shape[1]
     gain, gaps = np.zeros(n_rows), np.empty(n_classes)
     for e in evaluated:
         top, total = 0, n_classes * prior
@@ -38,7 +42,10 @@ def flip_gain(
             gaps[y] = 2.0 if y == top else frequencies[e, top] - frequencies[e, y]  # no kernel value reaches 2
             margin = min(margin, gaps[y])
         for place in range(rows.shape[1]):
-            s, c = similarity[e, place], rows[e, place]
+            s, c = (
+                similarity[e, place],
+                np.uint32(rows[e, place]),
+            )  # unsigned, it needs no check for counting from the end
             if s <= margin:
                 break
             if own or c != e:

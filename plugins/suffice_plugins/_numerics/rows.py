@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from suffice import Ints
+from suffice import Floats, Ints
 
 _BLOCK_SIZE = 2_000_000
 
@@ -20,3 +20,8 @@ def evenly(n_rows: int, most: int) -> Ints:
     if n_rows <= most:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
+
+
+def row_max(scores: Floats) -> Floats:
+    """numpy's max is several times slower than this along a short last axis."""
+    return np.take_along_axis(scores, scores.argmax(axis=-1)[..., None], -1)[..., 0]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from suffice import Matrix, State
+from suffice import Ints, Matrix, State
 from suffice_plugins._numerics.rows import evenly
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -17,6 +18,8 @@ SPACES = ("plain", "tamed")
 _MOST_COLUMNS = 150
 _COMPONENTS = 100
 _SAMPLE = 20_000
+# In a larger pool the first question would wait seconds for all the points, and they would take gigabytes.
+_MOST_STORED_ROWS = 200_000
 
 
 class Space:
@@ -33,13 +36,33 @@ class Space:
             self.transform = _reduction(sample)
         else:
             self.transform = _taming(_dense(sample)) if name == "tamed" else _centring(_dense(sample))
-        self.points = self.transform(features)
+        self.points = points_of(features, self.transform)
         self.total_variance = float(self.points[evenly(len(self.points), _SAMPLE)].var(axis=0).sum()) or 1.0
 
     @staticmethod
     def of(state: State, name: str) -> Space:
         name = "plain" if state.features.shape[1] > _MOST_COLUMNS else name
         return state.shared((Space, name), lambda: Space(state.features, name))
+
+
+def points_of(features: Matrix, transform: Callable[[Matrix], Matrix]) -> Matrix:
+    """The transformed features. In a large pool they can only be indexed by rows."""
+    return transform(features) if features.shape[0] <= _MOST_STORED_ROWS else _OnDemand(features, transform)
+
+
+class _OnDemand:
+    def __init__(self, features: Matrix, transform: Callable[[Matrix], Matrix]) -> None:
+        self._features, self._transform, self._latest = features, transform, threading.local()
+        self.shape = features.shape[0], transform(features[:1]).shape[1]
+
+    def __len__(self) -> int:
+        return int(self.shape[0])
+
+    def __getitem__(self, rows: Ints) -> Matrix:
+        """A stack's members ask for the same block, one after the other."""
+        if getattr(self._latest, "rows", None) is not rows:
+            self._latest.rows, self._latest.points = rows, self._transform(self._features[rows])
+        return self._latest.points
 
 
 def _dense(features: Matrix) -> Matrix:

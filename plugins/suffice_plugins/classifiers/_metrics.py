@@ -29,19 +29,16 @@ def within_classes(state: State) -> Floats:
 
 def by_relevance(state: State) -> Floats:
     """Stretches each column by how much some random trees use it."""
-    from sklearn import config_context
-    from sklearn.tree import DecisionTreeRegressor
+    from suffice_plugins._numerics.tree_loops import random_tree
 
     some = evenly(len(state.labelled), _MOST_LABELS)
-    points, targets = (
-        Space.of(state, "tamed").points[state.labelled[some]],
-        np.eye(state.n_classes)[state.answers[some]],
+    columns, answers = (
+        np.ascontiguousarray(Space.of(state, "tamed").points[state.labelled[some]].T),
+        state.answers[some],
     )
-    seeds, uses = np.random.RandomState(state.rng("relevance").integers(2**31)), np.zeros(points.shape[1])
-    with config_context(skip_parameter_validation=True):
-        for _ in range(_TREES if len(some) else 0):
-            tree = DecisionTreeRegressor(splitter="random", max_features=0.5, random_state=seeds)
-            uses += tree.fit(points, targets, check_input=False).tree_.compute_feature_importances()
+    targets, uses = np.eye(state.n_classes)[answers], np.zeros(len(columns))
+    for seed in state.rng("relevance").integers(2**31, size=_TREES if len(some) else 0).tolist():
+        random_tree(columns, answers, targets, max(1, len(columns) // 2), seed, uses)
     return np.diag(uses + _TRACE * uses.mean() + 1e-9)
 
 
@@ -63,7 +60,11 @@ def by_gradients(state: State) -> Floats:
 
 
 def with_unit_spread(state: State, matrix: Floats) -> Floats:
-    spread = float((Space.of(state, "tamed").points[evenly(state.n_rows, 4_000)] @ matrix).var(axis=0).sum())
+    def covariance() -> Floats:
+        sample = Space.of(state, "tamed").points[evenly(state.n_rows, 4_000)]
+        return np.atleast_2d(np.cov(sample, rowvar=False, bias=True))
+
+    spread = max(0.0, float((state.shared("tamed covariance", covariance) @ matrix * matrix).sum()))
     return np.asarray(matrix / (spread or 1.0) ** 0.5)
 
 

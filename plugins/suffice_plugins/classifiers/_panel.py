@@ -1,5 +1,6 @@
 """A stack's members, fitted to one state."""
 
+import itertools
 from typing import Any
 
 import attrs
@@ -8,6 +9,7 @@ import numpy as np
 from suffice import Classifier, Fit, Floats, Ints, Matrix, PluginError, State, normalised
 from suffice.fits import RowWise, offers
 from suffice_plugins._numerics.parallel import in_blocks
+from suffice_plugins._numerics.rows import row_max
 
 _FLOOR = 0.04  # added to a member's probabilities, shared among the classes, so that no member can rule one out
 _FREQUENCY_PRIOR = 0.001  # as in Kottke et al.
@@ -30,8 +32,11 @@ class Panel:
         """Log-scores, of shape (rows, classes, members)."""
         return self._stacked([fit.at(rows) if offers(fit, RowWise) else fit.scores[rows] for fit in self.fits])
 
-    def pooled(self, rows: Ints, weights: Floats) -> Floats:
-        return in_blocks(lambda block: self.at(block) @ weights, rows)
+    def pooled(self, rows: Ints, weights: Floats, dtype: type = np.float64) -> Floats:
+        """Members without weight are not asked."""
+        used = weights > 0 if weights.any() else weights == 0
+        panel = Panel(tuple(itertools.compress(self.members, used)), tuple(itertools.compress(self.fits, used)))
+        return in_blocks(lambda block: (panel.at(block) @ weights[used]).astype(dtype), rows)
 
     def outside(self, features: Matrix, data: Any) -> Floats:
         fits: tuple[Any, ...] = self.fits
@@ -39,7 +44,7 @@ class Panel:
 
     def _stacked(self, outputs: list[Floats]) -> Floats:
         logs = [_log_scores(form_of(member), scores) for member, scores in zip(self.members, outputs, strict=True)]
-        return np.stack([scores - scores.max(axis=1, keepdims=True) for scores in logs], axis=-1)
+        return np.stack([scores - row_max(scores)[:, None] for scores in logs], axis=-1)
 
 
 def start_weights(members: tuple[Classifier, ...]) -> tuple[Floats, Floats]:

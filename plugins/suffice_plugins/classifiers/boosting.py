@@ -1,13 +1,13 @@
 """Boosted trees."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 import numpy as np
 
-from suffice import Floats, ProbabilityEstimator, State
+from suffice import ProbabilityEstimator, State
 from suffice_plugins._numerics.rows import evenly
-from suffice_plugins._numerics.spaces import Singles, Space
+from suffice_plugins._numerics.spaces import Space
 from suffice_plugins._settings import count
 from suffice_plugins.classifiers._lazy import LazyFit, constant
 from suffice_plugins.estimators.softmax import Softmax, softmax
@@ -22,8 +22,6 @@ _SHARPNESS = 3.0  # its scores are log-odds divided by this, which puts them on 
 @attrs.frozen
 class Boosting:
     """Gradient boosting with shallow trees that serve all classes at once. It finds sharp thresholds.
-
-    It grows the trees itself, since on a few hundred labels scikit-learn's boosting spends most of its time on set-up.
 
     Args:
         trees: How many trees.
@@ -41,26 +39,24 @@ class Boosting:
         space, n_classes = Space.of(state, "tamed"), state.n_classes
         if not 2 <= len(np.unique(state.answers)) <= self.max_classes:
             return LazyFit(space.points, space.transform, constant(np.zeros(n_classes)))
-        from sklearn import config_context
-        from sklearn.tree import DecisionTreeRegressor
+        from suffice_plugins._numerics.tree_loops import best_cuts, summed
 
-        some = evenly(len(state.labelled), _MOST_LABELS)
-        points, targets = space.points[state.labelled[some]], state.targets[some]
-        tried = max(1, min(_MOST_COLUMNS, int(_COLUMN_SHARE * points.shape[1])))
-        seeds, logits = np.random.RandomState(state.rng("boosting").integers(2**31)), np.zeros(targets.shape)
-        trees: list[tuple[Any, Floats]] = []
-        with config_context(skip_parameter_validation=True):
-            for _ in range(self.trees):
-                chances = softmax(logits)
-                grower = DecisionTreeRegressor(max_depth=self.depth, max_features=tried, random_state=seeds)
-                tree = grower.fit(points, targets - chances, check_input=False).tree_
-                leaves = tree.apply(points)
-                members = np.eye(tree.node_count)[leaves].T
-                values = _STEP * (members @ (targets - chances)) / (members @ (chances * (1 - chances)) + _PENALTY)
-                logits += values[leaves]
-                trees.append((tree, values / _SHARPNESS))
-
-        def score(points: Singles) -> Floats:
-            return np.asarray(sum(values.take(tree.apply(points), axis=0) for tree, values in trees))
-
-        return LazyFit(space.points, space.transform, score)
+        some, rng = evenly(len(state.labelled), _MOST_LABELS), state.rng("boosting")
+        columns, targets = np.ascontiguousarray(space.points[state.labelled[some]].T), state.targets[some]
+        orders, logits = columns.argsort(axis=1).astype(np.uint32), np.zeros(targets.shape)
+        tried = np.arange(len(columns)) < max(1, min(_MOST_COLUMNS, int(_COLUMN_SHARE * len(columns))))
+        # Every tree is complete, so node n has the children 2n + 1 and 2n + 2.
+        depth = min(self.depth, len(some).bit_length())
+        n_leaves, trees = 2**depth, []
+        child = np.r_[2 * np.arange(n_leaves - 1) + 1, -1 - np.arange(n_leaves)].astype(np.int32)
+        for _ in range(self.trees):
+            chances, leaves = softmax(logits), np.zeros(len(some), dtype=np.intp)
+            misses, is_tried = targets - chances, rng.permuted(np.tile(tried, (n_leaves - 1, 1)), axis=1)
+            levels = (is_tried[2**level - 1 : 2 ** (level + 1) - 1] for level in range(depth))
+            cuts = [best_cuts(columns, orders, misses, leaves, level) for level in levels]
+            members = (leaves == np.arange(n_leaves)[:, None]).astype(float)
+            values = _STEP * (members @ misses) / (members @ (chances * (1 - chances)) + _PENALTY)
+            logits += values[leaves]
+            column, threshold = (np.concatenate(each) for each in zip(*cuts, strict=True))
+            trees.append((column, threshold, child, (values / _SHARPNESS).astype(np.float32)))
+        return LazyFit(space.points, space.transform, lambda points: summed(trees, points).astype(np.float64))

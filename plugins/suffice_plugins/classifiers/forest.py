@@ -1,28 +1,29 @@
-"""Forests of scikit-learn's trees."""
+"""Forests of trees."""
 
 import warnings
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import attrs
 import numpy as np
 
-from suffice import Floats, ProbabilityEstimator, State, normalised
-from suffice_plugins._numerics.lessons import certainty
+from suffice import Floats, Ints, ProbabilityEstimator, State, normalised
 from suffice_plugins._numerics.parallel import MANY_LABELS, on_all_cores
 from suffice_plugins._numerics.spaces import SPACES, Singles, Space
 from suffice_plugins._settings import count, one_of
 from suffice_plugins.classifiers._lazy import LazyFit, constant
 from suffice_plugins.estimators.own import Own
 
-_GROVE = 5  # trees that one core grows at a time
+if TYPE_CHECKING:
+    from suffice_plugins._numerics.tree_loops import Tree
+
+_MOST_COLUMNS = (
+    12  # random cuts are tried in a third of the columns, up to so many, or else in the root of their number
+)
 
 
 @attrs.frozen
 class Forest:
     """Extremely randomised trees, or a random forest.
-
-    It grows the trees itself, since on a few hundred labels scikit-learn's forests spend most of their time
-    on set-up.
 
     Args:
         trees: How many trees.
@@ -36,46 +37,46 @@ class Forest:
     estimator: ClassVar[ProbabilityEstimator] = Own()
 
     def fit(self, state: State) -> LazyFit:
-        space, seen, n_classes = Space.of(state, self.space), np.unique(state.answers), state.n_classes
+        space, n_classes = Space.of(state, self.space), state.n_classes
+        seen, answers = np.unique(state.answers, return_inverse=True)
         if len(seen) < 2:
             shares = np.isin(np.arange(n_classes), seen) if len(seen) else np.full(n_classes, 1 / n_classes)
             return LazyFit(space.points, space.transform, constant(shares.astype(np.float64)))
-        from sklearn import config_context
-        from sklearn.tree import DecisionTreeClassifier
+        from suffice_plugins._numerics.tree_loops import random_tree, summed
 
-        points, n_labels, width = space.points[state.labelled], len(state.labelled), space.points.shape[1]
-        tried = int(width**0.5) if self.splits == "best" else max(int(width**0.5), min(width // 3, 12))
-        is_sure, targets = certainty(state) is None, state.targets[:, seen]
+        # A leaf holds its mean target, so that a doubtful label makes a doubtful leaf.
+        points, targets = space.points[state.labelled], normalised(state.targets[:, seen])
+        columns, width = np.ascontiguousarray(points.T), points.shape[1]
+        tried = max(int(width**0.5), min(width // 3, _MOST_COLUMNS))
 
-        def grow(grove: range) -> list[tuple[Any, Floats]]:
-            rng = state.rng(f"forest {self.splits}{grove.start or ''}")
-            seeds, trees = np.random.RandomState(rng.integers(2**31)), []
-            with config_context(skip_parameter_validation=True):
-                for _ in grove:
-                    draws = np.bincount(rng.integers(n_labels, size=n_labels), minlength=n_labels).astype(float)
-                    tree = DecisionTreeClassifier(splitter=self.splits, max_features=tried, random_state=seeds)
-                    tree.fit(points, state.answers, draws if self.splits == "best" else None, check_input=False)
-                    trees.append(
-                        (tree.tree_, tree.tree_.value[:, 0] if is_sure else _means(tree.tree_, points, targets))
-                    )
-            return trees
+        def grow(seed: int) -> "Tree":
+            if self.splits == "best":
+                return _bagged_tree(points, answers, targets, seed)
+            return random_tree(columns, answers, targets, tried, seed, np.zeros(width))
 
-        size = self.trees if n_labels < MANY_LABELS else _GROVE
-        groves = [range(self.trees)[start : start + size] for start in range(0, self.trees, size)]
+        seeds = state.rng(f"forest {self.splits}").integers(2**31, size=self.trees).tolist()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The number of unique classes")
-            trees = [tree for grove in on_all_cores(grow, groves, "Growing trees") for tree in grove]
+            trees = list(map(grow, seeds)) if len(points) < MANY_LABELS else on_all_cores(grow, seeds, "Growing trees")
 
         def score(points: Singles) -> Floats:
             scores = np.zeros((len(points), n_classes))
-            scores[:, seen] = sum(shares.take(tree.apply(points), axis=0) for tree, shares in trees) / len(trees)
+            scores[:, seen] = normalised(summed(trees, points).astype(np.float64))
             return scores
 
         return LazyFit(space.points, space.transform, score)
 
 
-def _means(tree: Any, points: Singles, targets: Floats) -> Floats:
-    """Each leaf's mean target, so that a doubtful label makes a doubtful leaf."""
+def _bagged_tree(points: Singles, answers: Ints, targets: Floats, seed: int) -> "Tree":
+    from sklearn.tree import DecisionTreeClassifier
+
+    draws = np.bincount(np.random.default_rng(seed).integers(len(points), size=len(points)), minlength=len(points))
+    tree = DecisionTreeClassifier(max_features="sqrt", random_state=seed).fit(points, answers, draws).tree_
     totals = np.zeros((tree.node_count, targets.shape[1]))
-    np.add.at(totals, tree.apply(points), targets)
-    return normalised(totals)
+    np.add.at(totals, tree.apply(points), draws[:, None] * targets)
+    # scikit-learn does not number a node's children in a row.
+    forks = tree.children_left >= 0
+    order = np.r_[0, np.c_[tree.children_left, tree.children_right][forks].ravel()]
+    child = np.where(forks, 2 * forks.cumsum() - 1, -1 - np.arange(len(forks)))[order]
+    column, threshold = tree.feature[order].astype(np.int32), tree.threshold[order].astype(np.float32)
+    return column, threshold, child.astype(np.int32), normalised(totals).astype(np.float32)

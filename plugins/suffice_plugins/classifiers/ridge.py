@@ -10,7 +10,7 @@ from suffice import Floats, Matrix, ProbabilityEstimator, State
 from suffice_plugins._numerics.distances import FARTHEST, squared_distances
 from suffice_plugins._numerics.kernel import Geometry
 from suffice_plugins._numerics.rows import blocks, evenly
-from suffice_plugins._numerics.spaces import Singles, Space
+from suffice_plugins._numerics.spaces import Singles, Space, points_of
 from suffice_plugins._settings import count, number, one_of
 from suffice_plugins.classifiers._lazy import LazyFit, constant
 from suffice_plugins.classifiers._metrics import METRICS, with_unit_spread
@@ -84,7 +84,7 @@ def _plain(state: State) -> tuple[Matrix, _Map, _Map]:
         def transform(features: Matrix) -> Matrix:
             return ((features if mean is None else features - mean) * scale).astype(np.float32)
 
-        return transform(state.features), transform
+        return points_of(state.features, transform), transform
 
     return (*state.shared("ridge points", scaled), lambda points: points)
 
@@ -95,10 +95,16 @@ def _learned(state: State, metric: str) -> tuple[Matrix, _Map, _Map]:
 
 
 def _rbf(left: Matrix, right: Matrix) -> Singles:
-    exponent: Singles = np.minimum(squared_distances(left, right), FARTHEST)
+    exponent: Singles = squared_distances(left, right)
+    np.minimum(exponent, FARTHEST, out=exponent)
     return np.exp(np.negative(exponent, out=exponent), out=exponent)
 
 
 def _matern(left: Matrix, right: Matrix) -> Singles:
-    distances: Singles = np.minimum(np.sqrt(_MATERN_SCALE * squared_distances(left, right)), FARTHEST)
-    return (1 + distances) * np.exp(-distances)
+    """(1 + d) exp(−d), in place, since new arrays of this size take as long as the arithmetic."""
+    distances: Singles = squared_distances(left * _MATERN_SCALE**0.5, right * _MATERN_SCALE**0.5)
+    np.minimum(np.sqrt(distances, out=distances), FARTHEST, out=distances)
+    falloff = np.exp(distances)
+    distances += 1
+    distances /= falloff
+    return distances

@@ -52,8 +52,12 @@ class SpreadingFit:
     scores: Floats
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
-        rows = nearest_rows(self.space.transform(features), self.space.points, self.links)[0]
+        rows = nearest_rows(self.space.transform(features), _all_points(self.space), self.links)[0]
         return Outputs(normalised(np.einsum("k,nkc->nc", _link_weights(rows.shape[1]), self.scores[rows])))
+
+
+def _all_points(space: Space) -> Matrix:
+    return space.points[np.arange(len(space.points))]
 
 
 def _link_weights(k: int) -> Floats:
@@ -64,8 +68,8 @@ def _walk(space: Space, k: int) -> Any:
     """One step of a random walk that slowly fades."""
     from scipy import sparse
 
-    n_rows = len(space.points)
-    rows = nearest_rows(space.points, space.points, k + 1)[0][:, 1:]
+    n_rows, points = len(space.points), _all_points(space)
+    rows = nearest_rows(points, points, k + 1)[0][:, 1:]
     starts = np.repeat(np.arange(n_rows), rows.shape[1])
     weights = np.tile(_link_weights(rows.shape[1]), n_rows)
     links = sparse.csr_matrix((weights, (starts, rows.ravel())), shape=(n_rows, n_rows))

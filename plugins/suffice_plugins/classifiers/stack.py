@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+import functools
 from typing import Any, ClassVar
 
 import attrs
@@ -12,7 +12,6 @@ import numpy as np
 from suffice import (
     Classifier,
     Floats,
-    Ints,
     Matrix,
     Outputs,
     ProbabilityEstimator,
@@ -23,6 +22,7 @@ from suffice_plugins._numerics.calibration import Calibration
 from suffice_plugins._numerics.parallel import MANY_LABELS, in_blocks, one_thread
 from suffice_plugins._numerics.pooling import pooling_weights
 from suffice_plugins._numerics.rescoring import FullRound, last_full_round
+from suffice_plugins._numerics.rows import row_max
 from suffice_plugins._settings import count
 from suffice_plugins.classifiers._panel import Panel, start_weights
 from suffice_plugins.classifiers._trials import trials
@@ -70,14 +70,15 @@ class Stack:
     def fit(self, state: State, full: FullRound | None = None) -> StackFit:
         """`full` is from an earlier fit to the first of these answers, and saves work if it is still the latest."""
         panel, weights, tests, answers = self._trained(state)
-        pooled, full = self._pooled(state, lambda rows: panel.pooled(rows, weights), full)
-        probabilities = softmax(pooled)
+        pooled, full = self._pooled(state, panel, weights, full)
         tested = softmax(tests @ weights)
-        doubts = 1 - probabilities.max(axis=1)[state.unlabelled]
+        doubts = in_blocks(lambda rows: 1 - row_max(softmax(pooled[rows].astype(float))), state.unlabelled)
         were_wrong = 1 - answers[np.arange(len(answers)), tested.argmax(axis=1)]
         calibration = Calibration.fitted(doubts, 1 - tested.max(axis=1), were_wrong, state.answers)
-        scores = in_blocks(lambda rows: calibration.applied(probabilities[rows]), np.arange(state.n_rows))
-        return StackFit(self, panel, weights, calibration, full, scores, Outputs(pooled))
+        scores = in_blocks(
+            lambda rows: calibration.applied(softmax(pooled[rows].astype(float))), np.arange(state.n_rows)
+        )
+        return StackFit(self, panel, weights, calibration, full, scores, pooled)
 
     def _trained(self, state: State) -> tuple[Panel, Floats, Floats, Floats]:
         """The members, their weights, and the tests and answers that the weights were fitted to."""
@@ -87,20 +88,22 @@ class Stack:
             return Panel.of(state, self.members), weights, tests, answers
 
     def _pooled(
-        self, state: State, score: Callable[[Ints], Floats], full: FullRound | None
+        self, state: State, panel: Panel, weights: Floats, full: FullRound | None
     ) -> tuple[Floats, FullRound | None]:
         everyone, block = np.arange(state.n_rows), self.rescore
         if isinstance(block, str):
             block = _BLOCK if block == "auto" and state.n_rows > _LARGE_POOL else state.n_rows
         if block >= state.n_rows:
-            return score(everyone), None
+            return panel.pooled(everyone, weights), None
+        # A large pool's scores take much memory, and most of them are a few answers old anyway.
+        score = functools.partial(panel.pooled, weights=weights, dtype=np.float32)
         n_labels = last_full_round(state)
         if n_labels == len(state.labelled):
             pooled = score(everyone)
             return pooled, FullRound(n_labels, pooled)
         if full is None or full.n_labels != n_labels:
             panel, weights, *_ = self._trained(state.earlier(n_labels))
-            full = FullRound(n_labels, panel.pooled(everyone, weights))
+            full = FullRound(n_labels, panel.pooled(everyone, weights, np.float32))
         state.note("Approximate: most refits leave the rows beyond doubt as they were (stack's setting 'rescore').")
         return full.rescored(state, score, block), full
 
@@ -113,7 +116,12 @@ class StackFit:
     calibration: Calibration
     full: FullRound | None
     scores: Floats
-    for_questions: Outputs  # before calibration, which levels the differences between the surest rows
+    pooled: Floats
+
+    @property
+    def for_questions(self) -> Outputs:
+        """Before calibration, which levels the differences between the surest rows."""
+        return Outputs(np.asarray(self.pooled, dtype=np.float64))
 
     @property
     def error_factors(self) -> Floats:

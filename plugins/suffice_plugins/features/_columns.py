@@ -17,6 +17,7 @@ Encoder = Callable[["pd.Series"], Matrix | Encoding]
 Learner = Callable[["pd.Series"], Encoder]
 
 _MOST_CATEGORIES = 200
+_MOST_FOR_MEDIAN = 100_000  # a longer column's is taken from evenly spaced rows
 # Databases mark open ends with the years 1 and 9999. Taken at their word, these would flatten every real date.
 _ALWAYS, _NEVER = np.array(["0002", "9999"], dtype="datetime64[s]").astype(np.float64)
 _SECONDS_A_DAY = 86_400.0
@@ -25,15 +26,20 @@ _SECONDS_A_DAY = 86_400.0
 def numbers(column: pd.Series) -> Encoder:
     """Gaps take the median; then the column is standardised."""
     values = _floats(column)
-    median = float(np.nanmedian(values)) if not np.isnan(values).all() else 0.0
-    filled = np.where(np.isnan(values), median, values)
+    present = values[~np.isnan(values)] if np.isnan(values).any() else values
+    median = float(np.median(present[:: 1 + len(present) // _MOST_FOR_MEDIAN])) if len(present) else 0.0
+    filled = values if present is values else np.where(np.isnan(values), median, values)
     # Squares of very large numbers would overflow.
-    size = float(np.abs(filled).max()) or 1.0
-    mean, deviation = (filled / size).mean(), (filled / size).std() or 1.0
+    size = float(max(filled.max(), -filled.min())) or 1.0
+    scaled = filled / size
+    mean, deviation = scaled.mean(), scaled.std() or 1.0
 
     def encode(column: pd.Series) -> Floats:
-        values = _floats(column)
-        return np.asarray((np.where(np.isnan(values), median, values) / size - mean) / deviation)[:, None]
+        scaled = _floats(column) / size
+        scaled[np.isnan(scaled)] = median / size
+        scaled -= mean
+        scaled /= deviation
+        return scaled[:, None]
 
     return encode
 
@@ -154,7 +160,9 @@ def _seconds(column: pd.Series) -> Floats:
 def _floats(column: pd.Series) -> Floats:
     try:
         values = column.astype(object).where(column.notna(), np.nan) if column.dtype == object else column
-        floats: Floats = values.to_numpy(dtype=float, na_value=np.nan)
+        floats: Floats = np.ascontiguousarray(
+            values if values.dtype == np.float64 else values.to_numpy(dtype=float, na_value=np.nan)
+        )
     except (TypeError, ValueError):
         raise InputError(f"The column {column.name!r} must hold numbers. Correct it, or leave it out.") from None
     if np.isinf(floats).any():

@@ -28,6 +28,7 @@ PLAIN: Learners = {
 _LEFT_OUT = {"id": "they look like identifiers", "constant": "they never vary"}
 # Past this many cells, mostly empty columns stay sparse.
 _MOST_DENSE_CELLS = 50_000_000
+_ROWS_AT_A_TIME = 30_000
 
 
 def kinds_of(data: Any) -> dict[Hashable, str]:
@@ -59,7 +60,11 @@ def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -
     if not encoders:
         notes.append("No column tells the rows apart, so every row gets the same prediction.")
 
-    blocks, column_notes = _encoded(encoders, columns)
+    are_numbers = bool(encoders) and all(kinds[name] == "number" for name in encoders)
+    # Numbers alone need no balancing, so one row settles their form, and the pool is encoded in parts.
+    blocks, column_notes = _encoded(
+        encoders, {name: each.iloc[:1] for name, each in columns.items()} if are_numbers else columns
+    )
     scales = _balance(blocks, [kinds[name] in ("text", "image") for name in encoders])
     width = sum(block.shape[1] for block in blocks)
     has_terms = any(
@@ -76,7 +81,18 @@ def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -
             raise InputError(f"{problems[0]} Correct those rows, or put None there.")
         return _joined(new_blocks, scales, len(new), stays_sparse)
 
-    return Encoding(_joined(blocks, scales, len(frame), stays_sparse), (*notes, *column_notes), transform)
+    matrix = _in_parts(encoders, columns) if are_numbers else _joined(blocks, scales, len(frame), stays_sparse)
+    return Encoding(matrix, (*notes, *column_notes), transform)
+
+
+def _in_parts(encoders: Mapping[Hashable, Encoder], columns: Mapping[Hashable, pd.Series]) -> Matrix:
+    """All the encoded columns at once, beside their join, would take twice the memory."""
+    matrix = np.empty((len(next(iter(columns.values()))), len(columns)))
+    for start in range(0, len(matrix), _ROWS_AT_A_TIME):
+        part = slice(start, start + _ROWS_AT_A_TIME)
+        blocks = _encoded(encoders, {name: column.iloc[part] for name, column in columns.items()})[0]
+        matrix[part] = np.array(blocks)[:, :, 0].T
+    return matrix
 
 
 def _encoded(
@@ -92,7 +108,7 @@ def _as_frame(data: Any) -> pd.DataFrame:
 
     if isinstance(data, list):
         return pd.DataFrame({"text": data})
-    return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+    return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, copy=False)
 
 
 def _kind_of_id(column: pd.Series) -> str:

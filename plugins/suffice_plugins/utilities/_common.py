@@ -7,6 +7,7 @@ import numpy as np
 
 from suffice import Floats, Future, InputError, Ints, Loss, ProbabilityEstimator, State, View
 from suffice.fits import offers
+from suffice_plugins._numerics.rows import row_max
 
 _Offer = TypeVar("_Offer")
 
@@ -39,7 +40,7 @@ def without_candidate(values: Floats, future: Future) -> Floats:
 def least_risk(state: State, probabilities: Floats) -> Floats:
     """The expected cost of each row's cheapest decision: 1 − max p without a cost matrix."""
     matrix = state.costs.matrix
-    return np.asarray(1 - probabilities.max(axis=-1) if matrix is None else (probabilities @ matrix).min(axis=-1))
+    return np.asarray(1 - row_max(probabilities) if matrix is None else (probabilities @ matrix).min(axis=-1))
 
 
 def needed(state: State, protocol: Callable[..., _Offer], what: str) -> _Offer:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from suffice import Floats, Ints, NumberState, ProbabilityEstimator, State, Utility, View, component
 from suffice.fits import ForQuestions, offers
-from suffice_plugins._numerics.distances import FARTHEST, nearest_rows, squared_distances
+from suffice_plugins._numerics.distances import FARTHEST, squared_distances
 from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
 from suffice_plugins._numerics.lessons import lessons
@@ -106,7 +106,7 @@ class Doubt:
         # Nearness is relative to how far each row is from an answer: that is the scale on which doubt varies.
         taught = state.labelled if len(state.labelled) else evenly(state.n_rows, self.warm_up_labels + 1)
         labelled = points[taught[evenly(len(taught), _MOST_ANSWERS)]]
-        scale = nearest_rows(points[shortlist], labelled, 1)[1] + np.float32(1e-6)
+        scale = squared_distances(points[shortlist], labelled).min(axis=1, keepdims=True) + np.float32(1e-6)
         squared = squared_distances(points[shortlist], points[doubtful])
         company = np.exp(-np.minimum(_COMPANY_NARROWNESS * squared / scale, FARTHEST)) @ risks
         likeness = np.exp(-np.minimum(squared[:, : len(shortlist)] / np.sqrt(scale * scale.T), FARTHEST))
@@ -139,7 +139,13 @@ def _risks(state: State) -> Floats:
         if isinstance(state, NumberState):
             return risk_by_group(state)
         own = state.beliefs.for_questions if state.beliefs else None
-        return risk_by_group(state, state.probabilities(_ForQuestions(state.estimator)) if own is None else own)
+        if own is not None:
+            return risk_by_group(state, own)
+        estimator = _ForQuestions(state.estimator)
+        # The state would let copies share their answers, but also keep the array, which in a huge pool is dear.
+        has_copies = state.copy_groups.max() + 1 < state.n_rows
+        is_plain = not has_copies and offers(state.fit, ForQuestions)
+        return risk_by_group(state, estimator.probabilities(state.fit) if is_plain else state.probabilities(estimator))
 
     return state.cached("risks", compute)
 

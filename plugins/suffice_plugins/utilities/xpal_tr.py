@@ -3,7 +3,7 @@
 import attrs
 
 from suffice import Floats, Ints, State, Unit
-from suffice_plugins.losses.decisions import users_loss
+from suffice_plugins.losses.decisions import ZeroOne, users_loss
 from suffice_plugins.utilities._common import prediction, unlabelled_weights
 from suffice_plugins.utilities.xpal import Xpal
 
@@ -36,5 +36,10 @@ class XpalTr(Xpal):
     def candidate_gain(self, state: State, candidates: Ints) -> Floats:
         """Σ over y of p(y|c) · L(y, f(c)): the candidate can no longer be wrong."""
         loss = self.loss or users_loss(state)
+        if (
+            isinstance(loss, ZeroOne) and state.costs.matrix is None
+        ):  # the same, without a row of zeros for each decision
+            wrong = 1 - self.chances(state)[candidates, state.decisions(state.fit)[candidates]]
+            return wrong * unlabelled_weights(state)[candidates]
         predicted = prediction(state, state.fit, loss, self.estimator or state.estimator)
         return (loss(self.chances(state), predicted) * unlabelled_weights(state))[candidates]
