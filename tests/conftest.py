@@ -3,6 +3,8 @@ import os
 # Tests run side by side, and threads inside each would only fight over the cores.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+# Many tests start a process, which would otherwise compile pandas and scikit-learn anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import attrs  # noqa: E402
 import hypothesis  # noqa: E402

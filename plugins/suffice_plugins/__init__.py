@@ -46,7 +46,6 @@ from suffice_plugins.utilities import (
     typiclust,
     voi,
     xpal,
-    xpal_fitted,
     xpal_tr,
 )
 
@@ -96,7 +95,6 @@ def suffice_plugin() -> suffice.Plugin:
             "badge": badge.Badge,
             "typiclust": typiclust.TypiClust,
             "bandit": bandit.Bandit,
-            "xpal_fitted": xpal_fitted.XpalFitted,
             "random": random.Random,
             "skactiveml": skactiveml.Skactiveml,
         },

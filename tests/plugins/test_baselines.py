@@ -11,7 +11,6 @@ from sklearn.linear_model import LogisticRegression
 import suffice
 from helpers import answer, blobs, partly
 from suffice.api.probe import Probe
-from suffice_plugins.utilities.xpal_fitted import fitted_prior
 
 ROWS, TRUTH = blobs(60, spread=1.5)
 KNOWN = np.where(np.arange(60) < 9, TRUTH, np.nan)
@@ -102,12 +101,3 @@ def test_the_bandit_learns_whom_to_follow_and_resumes(tmp_path):
     assert whole == [
         row for _ in range(2) for row in answer(suffice.Loop(rows, job=tmp_path / "j", **options), truth, 10)
     ]
-
-
-def test_the_fitted_prior_is_small_for_clear_classes_and_large_for_noise():
-    rows, truth = blobs(120, 2, 0.5)
-    clear, noise = (
-        fitted_prior(Probe(rows, labels=partly(labels, range(60)), classes=[0, 1], config=PARZEN).state)
-        for labels in (truth, np.random.default_rng(0).permutation(truth))
-    )
-    assert clear < 0.001 <= noise

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import suffice
-from suffice.bench import extra as bench
+from suffice.base import extras as bench
 from suffice_plugins import _extras
 from suffice_plugins.features.auto import Auto
 

@@ -12,10 +12,10 @@ class WithoutC(BaseEstimator):
     def __init__(self, *, alpha=1.0, solver="auto", max_iter=100, tol=1e-4):
         self.alpha, self.solver, self.max_iter, self.tol = alpha, solver, max_iter, tol
 
-    def fit(self, rows, labels):
+    def fit(self, rows, labels, sample_weight=None):
         strength = {"alpha": self.alpha} if hasattr(LogisticRegression(), "alpha") else {"C": 1 / self.alpha}
         model = LogisticRegression(solver=self.solver, max_iter=self.max_iter, tol=self.tol, **strength)
-        model.fit(rows, labels)
+        model.fit(rows, labels, sample_weight)
         self.coef_, self.intercept_ = model.coef_, model.intercept_
         return self
 

@@ -39,6 +39,7 @@ def bare(tmp_path_factory):
     for path in (files.weights, files.file("tokenizer.json")):
         shutil.copy(path, folder)
     tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer  # from version 1.0 on
     session = onnxruntime.InferenceSession(str(files.weights))
 
     def tokens(text):

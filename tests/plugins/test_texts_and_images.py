@@ -72,7 +72,7 @@ def test_in_python_an_unreadable_image_is_reported_and_left_out(folder, tmp_path
 def test_the_page_serves_the_jobs_images_and_nothing_else(folder):
     server = Server(folder, "--features", "pixels")
     try:
-        address, token = server.view_with_row()["row"]["cells"][0]["image"], f"?token={server.token}"
+        address, token = "/" + server.view_with_row()["row"]["cells"][0]["image"], f"?token={server.token}"
         assert Image.open(io.BytesIO(server.request("GET", address + token)[1])).size == (32, 32)
         assert server.request("GET", address)[0] == 403
         for other in ("/image/across%2F0.png/0", "/image/r0000000000000000/0", address[:-1] + "1", "/across/0.png"):

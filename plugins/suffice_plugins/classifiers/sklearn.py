@@ -144,8 +144,8 @@ def _by_name(name: str) -> Any:
 
     models = dict(all_estimators(["classifier", "regressor"]))
     if name not in models:
-        nearest = difflib.get_close_matches(name, models, n=1, cutoff=0)[0]
-        raise InputError(f"scikit-learn has no classifier or regressor {name!r}. Did you mean {nearest!r}?")
+        nearest = " or ".join(map(repr, difflib.get_close_matches(name, models, n=2, cutoff=0)))
+        raise InputError(f"scikit-learn has no classifier or regressor {name!r}. Did you mean {nearest}?")
     return models[name]
 
 

@@ -60,6 +60,7 @@ class Bandit:
 
     def _tried(self, before: State, rows: Ints, answers: Ints) -> Floats:
         """For each row of a round, the round's reward and each arm's advice."""
-        after = before.imagine(np.r_[before.labelled, rows], np.r_[before.answers, answers])
+        is_known = answers < before.n_classes  # of two new classes in a round, the model has room for only one
+        after = before.imagine(np.r_[before.labelled, rows[is_known]], np.r_[before.answers, answers[is_known]])
         changed = (after.decisions() != before.decisions())[before.unlabelled].sum() / max(1, len(rows))
         return np.column_stack([np.full(len(rows), np.log1p(changed)), self._advice(before)[rows]])

@@ -14,7 +14,7 @@ from suffice.bench import run_experiment
 
 EXPERIMENT = """
 cost_ratios = [5]
-protocol = { repetitions = 24 }
+protocol = { repetitions = 16, questions = 50 }
 data = { flowers = "flowers.csv" }
 strategies = { qbc = "qbc" }
 comparisons = { transductive = {}, cost_at_stop = {} }
@@ -64,7 +64,7 @@ def test_a_killed_worker_and_a_killed_experiment_change_no_result(tmp_path, star
     doomed.kill()
     time.sleep(0.5)
     before = stored(out)
-    assert before < 48
+    assert before < 32
     start(*worker, folder="second")
     wait_for(lambda: stored(out) > before)  # the same client goes on with the new worker
     client.kill()

@@ -85,5 +85,5 @@ def test_the_saved_plan_serves_only_while_nothing_has_changed(cli, blank_file, c
         assert (job.saved_advice() is not None) == (change == "nothing")
     if change == "nothing":
         again = cli("label", blank_file, typed="b\nq\n").out
-        assert first.split("--- Row")[-1].split(">")[0] in again
+        assert first.split("--- Row")[-1].split("known")[0] in again
         assert "4 answers are saved" in again

@@ -14,6 +14,11 @@ export function onNumber(listener, commands) {
   };
 }
 
+// A row that came while a dialog was open could not take the focus.
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("close", () => form.offsetParent && !$("dialog[open]") && form.value.focus({ preventScroll: true }));
+}
+
 export function drawNumber(row) {
   if (!form.offsetParent) row = null;
   if (form.dataset.row === (row?.id ?? "")) return;
