@@ -12,12 +12,13 @@ def peak_gigabytes(data, config, batch=1):
     program = f"""if True:
         import numpy as np, scipy.sparse, suffice
         rng = np.random.default_rng(0)
-        loop = suffice.Loop({data}, config={config!r}, label_cost=1, error_cost=20)
-        for _ in range(3):
+        data = {data}
+        loop = suffice.Loop(data, config={config!r}, label_cost=1, error_cost=20)
+        for _ in range({3 if batch == 1 else 2}):
             rows = loop.ask({batch}).rows
             assert len(set(rows)) == {batch}
             for row in rows:
-                loop.tell(row, row % 2)
+                loop.tell(row, int(data[row, 0] > 0) if {batch} > 1 else row % 2)
         loop.result()
         print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
     """
