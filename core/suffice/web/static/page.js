@@ -170,7 +170,7 @@ function drawOffer() {
   const rest = `The ${view.has_votes ? "votes and the model have" : "model has"} labelled the ${view.known ? "other " : ""}${count(view.rows - view.known)} rows.`;
   $("#offer-title").textContent = auditDone ? "The audit is complete" : left ? "You can stop here" : "Every row has an answer";
   $("#offer-text").textContent = !left ? "" : view.bound ? `${rest} The audit shows ${view.bound}.`
-    : !view.is_trusted ? `${reason}\n${rest}` : `${reason}\n${rest} An audit checks 200 of them at random, to prove how few are wrong.`;
+    : !view.is_trusted ? `${reason}\n${rest}` : `${reason}\n${rest} An audit checks up to 200 of them at random, to prove how few are wrong.`;
   $("#start-audit").textContent = view.bound ? "Check 200 more" : "Audit the labels";
   $("#go-on").hidden = !left;
   $("#start-audit").hidden = !left || !view.is_trusted;
