@@ -233,6 +233,13 @@ class Job:
         """The true class, the label, and how many such errors are expected. The commonest come first."""
         return confusions(self._now()[1])
 
+    def overruled_guesses(self, result: Result) -> dict[str, int]:
+        """For each source of guesses, on how many rows the label is now another."""
+        engine = self._now()[1]
+        guesses, target = engine.pool.guesses, engine.pool.target
+        differs = target.differ(result.labels[guesses.rows], target.column(guesses.answers, engine.state.classes))
+        return {voter.labeller: int(differs[guesses.who == place].sum()) for place, voter in enumerate(guesses.voters)}
+
     def commit_audit_steps(self) -> None:
         """Start or end an audit now if one is due, for questions whose answers will come later."""
         self.record([])

@@ -22,12 +22,19 @@ class Answerer:
         self._dataset, self._noise, self._trial = dataset, protocol.noise, trial
         self._turns, self._target = collections.Counter[int](), target_for(Options(tolerance=dataset.tolerance))
         self.may_err = protocol.noise is not None or dataset.answers is not None
-        repeats = protocol.repeats or (max(map(len, dataset.answers.values())) if dataset.answers else _USUAL_REPEATS)
+        usual = len(self._noise) if isinstance(self._noise, list) else max(_USUAL_REPEATS, protocol.least_votes)
+        repeats = protocol.repeats or (max(map(len, dataset.answers.values())) if dataset.answers else usual)
+        self._least = min(protocol.least_votes, repeats) if self.may_err else 1
         self.labellers = [Labeller("answers", trusted=False, repeats=repeats)] if self.may_err else None
 
     def truth(self, row: int) -> Any:
         code = self._trial.truth[row]
         return float(as_numbers(code)) if isinstance(self._target, Numbers) else int(code)
+
+    @property
+    def unfinished(self) -> list[int]:
+        """The rows that have been asked, but less often than the protocol wants."""
+        return [row for row, turns in self._turns.items() if turns < self._least] if self._least > 1 else []
 
     def answer(self, row: int) -> Vote | None:
         turn, truth = self._turns[row], self.truth(row)
@@ -35,10 +42,17 @@ class Answerer:
         if self._dataset.answers is not None:
             left = self._dataset.answers.get(int(self._trial.pool[row]), [])[turn:]
             return Vote(left[0][1], left[0][0]) if left else None
-        if not self._noise:
-            return Vote(truth)
+        if not isinstance(self._noise, list):
+            return Vote(self._said(truth, self._noise or 0, row, turn))
+        # Each row meets the members in an order of its own.
+        member = np.random.default_rng([self._trial.seed, row]).permutation(len(self._noise))[turn % len(self._noise)]
+        return Vote(self._said(truth, self._noise[member], row, turn), f"member {member + 1}")
+
+    def _said(self, truth: Any, noise: float, row: int, turn: int) -> Any:
+        if not noise:
+            return truth
         rng = np.random.default_rng([self._trial.seed, row, turn])
         if isinstance(self._target, Numbers):  # normal noise, of which that share is beyond the tolerance
-            return Vote(rng.normal(truth, self._target.tolerance(np.array(truth)) / -special.ndtri(self._noise / 2)))
+            return rng.normal(truth, self._target.tolerance(np.array(truth)) / -special.ndtri(noise / 2))
         n_classes = self._trial.n_classes
-        return Vote((truth + int(rng.integers(1, n_classes)) * (rng.random() < self._noise)) % n_classes)
+        return (truth + int(rng.integers(1, n_classes)) * (rng.random() < noise)) % n_classes

@@ -74,9 +74,14 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
     if keys["seed"] < 0:
         raise InputError("In the experiment, 'seed' must be 0 or more.")
 
+    for name, spec in own["strategies"].items():
+        if name in _TYPES and isinstance(spec, list | int):
+            raise InputError(f"The key {name!r} stands under [strategies], and so counts as one. Move it to the top.")
+
     folder, registry = Path() if path is None else path.parent, Registry()
     data = {name: DataSpec.read(name, spec, keys.get("protocol", {}), folder) for name, spec in own["data"].items()}
     target = _one_target(data, registry)
+    _refuse_idle_consensus(own["strategies"], own["data"], data)
     always = {name: spec for name, spec in defaults["strategies"].items() if name not in own["strategies"]}
     groups = {
         name: strategies_of(name, spec, own.get("config", {}), registry, target)
@@ -172,3 +177,17 @@ def _claim(name: str, table: object, comparisons: Mapping[str, Comparison]) -> d
             f"strategy in {where}",
         )
     return keys
+
+
+def _refuse_idle_consensus(
+    strategies: Mapping[str, Any], given: Mapping[str, Any], data: Mapping[str, DataSpec]
+) -> None:
+    rules = {
+        repr(spec["consensus"]) for spec in strategies.values() if isinstance(spec, Mapping) and "consensus" in spec
+    }
+    is_recorded = any(isinstance(spec, Mapping) and {"answers", "guesses"} & spec.keys() for spec in given.values())
+    if len(rules) > 1 and not is_recorded and all(spec.protocol.noise is None for spec in data.values()):
+        raise InputError(
+            "The strategies differ in their consensus, but every answer is right, so it has nothing to weigh. Add "
+            "noise = [0.1, 0.2, 0.4] to the protocol, or give a data set recorded answers or guesses."
+        )

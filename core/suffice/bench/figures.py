@@ -37,6 +37,7 @@ def curves(analysis: Analysis, ratios: Sequence[float], labels: Mapping[str, str
     measure, n_panels = MEASURES[analysis.comparison.measure], len(analysis.curves)
     looks = zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES), itertools.cycle(MARKERS), strict=False)
     look_of = dict(zip(labels, looks, strict=False))
+    highest = np.inf if not measure.rises else 100 if measure.by_end else 1  # the AUC is in percent
     columns = min(n_panels, 4 if n_panels > 6 else 3)
     rows = -(-n_panels // columns)
     with matplotlib.rc_context(_STYLE):
@@ -54,7 +55,9 @@ def curves(analysis: Analysis, ratios: Sequence[float], labels: Mapping[str, str
                 )
                 if len(lines) > 1:
                     half = stats.t.ppf(0.975, len(lines) - 1) * lines.std(axis=0, ddof=1) / len(lines) ** 0.5
-                    axes.fill_between(x, np.maximum(mean - half, 0), mean + half, color=colour, alpha=0.14, lw=0)
+                    axes.fill_between(
+                        x, np.maximum(mean - half, 0), np.minimum(mean + half, highest), color=colour, alpha=0.14, lw=0
+                    )
             if measure.by_ratio:
                 [legend["naive"]] = axes.plot(ratios, analysis.naive[data], color="0.6", lw=3, alpha=0.6, zorder=0)
                 _scale_costs(axes, [lines.mean(axis=0) for lines in by_strategy.values()], analysis.naive[data])
@@ -75,7 +78,7 @@ def critical_differences(across: Across, labels: Mapping[str, str]) -> dict[str,
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(6.5, 0.75 + 0.2 * (half + top)), layout="constrained")
         axes = figure.add_subplot(xlim=(1, size), ylim=(half + top - 0.4, 0), yticks=[])
-        axes.set(xticks=range(1, size + 1, 1 + size // 20), xlabel="mean rank")
+        axes.set(xticks=range(1, size + 1, 1 + size // 20), xlabel="mean rank over the data sets")
         axes.xaxis.tick_top()
         axes.xaxis.set_label_position("top")
         axes.spines[["left", "bottom"]].set_visible(False)

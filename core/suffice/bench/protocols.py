@@ -26,11 +26,12 @@ _TYPES = {
     "batch": int,
     "start": (str, list),
     "max_rows": int,
-    "noise": float,
+    "noise": (float, list),
     "repeats": int,
+    "least_votes": int,
 }
 # They tell runs apart only where they are set, so that runs from before they existed are still found.
-_LATER_KEYS = ("batch", "start", "max_rows", "noise", "repeats")
+_LATER_KEYS = ("batch", "start", "max_rows", "noise", "repeats", "least_votes")
 
 
 @attrs.frozen(eq=False)
@@ -61,8 +62,9 @@ class Protocol:
     batch: int = 1
     start: str | list[int] = "random"
     max_rows: int | None = None
-    noise: float | None = None
+    noise: float | list[float] | None = None
     repeats: int | None = None
+    least_votes: int = 1
 
     @staticmethod
     def read(table: Mapping[str, Any], where: str) -> "Protocol":
@@ -74,8 +76,14 @@ class Protocol:
                 raise InputError(f"In {where}, {key!r} must be above 0; got {value!r}.")
         if settings.get("pool", 1) > 1:
             raise InputError(f"In {where}, 'pool' is the share of rows to label, so it is at most 1.")
-        if settings.get("noise", 0) >= 1:
-            raise InputError(f"In {where}, 'noise' is the share of answers that are wrong, so it is below 1.")
+        rates = noise if isinstance(noise := settings.get("noise", 0), list) else [noise]
+        if not rates or not all(isinstance(rate, int | float) and 0 <= rate < 1 for rate in rates):
+            raise InputError(
+                f"In {where}, 'noise' is the share of answers that are wrong, so it is below 1. For a crowd, give a "
+                "list with a share for each member."
+            )
+        if settings.get("least_votes", 1) > settings.get("repeats", len(noise) if isinstance(noise, list) else np.inf):
+            raise InputError(f"In {where}, 'least_votes' is more than 'repeats' allows. Raise 'repeats'.")
         if (start := settings.get("start", "random")) != "random":
             _check_start(start, settings, where)
         return Protocol(**settings)

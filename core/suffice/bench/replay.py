@@ -159,6 +159,7 @@ class _Replay:
         """The next rows, and whether the rules would stop before them at a ratio."""
         if self._has_votes:
             rows, would_stop = self._job.choose_votes()
+            rows = list(dict.fromkeys([*self._answerer.unfinished, *rows]))
             return rows, lambda ratio: would_stop(Costs(1.0, ratio))
         rows = self._job.choose() if len(self._job.state.unlabelled) else []
         return rows, lambda _: self._job.judge(rows).stop

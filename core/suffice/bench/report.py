@@ -91,7 +91,7 @@ def write_report(
 def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: Mapping[str, str]) -> str:
     comparison, table = analysis.comparison, tables.shown(analysis, labels)
     measure, pictures = MEASURES[comparison.measure], figures.curves(analysis, experiment.cost_ratios, labels)
-    for suffix, content in {**pictures, "tex": tables.latex(table).encode("utf-8")}.items():
+    for suffix, content in pictures.items():
         _write(folder / f"comparison-{comparison.name}.{suffix}", content)
     columns = ["data", "strategy", "value", "rank", "p", "outcome", "pairs"]
     write_table(folder / f"comparison-{comparison.name}.csv", analysis.table[columns], Style())
@@ -108,6 +108,16 @@ def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: M
     if any(experiment.strategies[name].oracle for name in comparison.strategies):
         caption += " An oracle peeks at the true labels: it is an upper bound, not a strategy."
     title, overall = escape(comparison.title), across(analysis)
+    what = "value at the end" if measure.by_end else "area under the curve"
+    for name, each, words in (
+        ("comparison", table, f"{cells}. Arrows up are the baseline's wins, by {test}."),
+        (
+            "values",
+            tables.values(analysis, labels, overall),
+            f"The {what}: mean and standard deviation, the best in bold.",
+        ),
+    ):
+        _write(folder / f"{name}-{comparison.name}.tex", tables.latex(each, f"{comparison.title}. {words}").encode())
     section = f"<section><h2>{title}</h2>{_picture(pictures, title, caption)}{_html(table)}</section>"
     return section + ("" if overall is None else _across_data(folder, comparison.name, overall, labels))
 
@@ -121,11 +131,13 @@ def _across_data(folder: Path, name: str, found: Across, labels: Mapping[str, st
         .rename_axis(index="wins over", columns=None)
         .reset_index()
     )
-    _write(folder / f"wins-{name}.tex", tables.latex(wins).encode("utf-8"))
+    _write(folder / f"wins-{name}.tex", tables.latex(wins, "On how many data sets each row beat each column.").encode())
     write_table(folder / f"wins-{name}.csv", wins, Style())
     write_table(folder / f"pairs-{name}.csv", found.pairs.assign(friedman=found.statistic, friedman_p=found.p), Style())
     caption = (
-        f"Friedman's test on {found.n_data} data sets: χ² = {found.statistic:.2f}, p = {found.p:.2g}. A thick line "
+        f"Friedman's test on {found.n_data} data sets: χ² = {found.statistic:.2f}, p = {found.p:.2g}. "
+        "Here the strategies are ranked by their "
+        "means on each data set, and above within each split, so the two mean ranks can differ. A thick line "
         "joins strategies whose mean ranks do not differ at 0.05, with Holm's correction over all pairs. The table "
         "counts the data sets on which each row's strategy beat each column's, and a star marks a pair that differs."
     )

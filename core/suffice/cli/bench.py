@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
         listed = "; ".join(
             f"{name} {rank:.2f}" for name, rank in zip(best_first["strategy"], best_first["rank"], strict=True)
         )
-        print(one_line(f"Mean ranks, {measure}: {listed}"))
+        print(one_line(f"Mean ranks within the splits, {measure}: {listed}"))
     for name, held in summary.claims.items():
         print(one_line(f"{name}: {'held' if held else 'did not hold'}"))
     print(f"{summary.new_runs:,} new runs. The report is {summary.report}")

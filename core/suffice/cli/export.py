@@ -23,6 +23,7 @@ def run(options: argparse.Namespace) -> None:
     with open_job(options.file, options.job, {}, create=False) as job:
         result, guarded = export(job, options.out, options.verbatim)
         has_labels, errors = job.has_evidence, errors_left(job, result)
+        overruled = job.overruled_guesses(result)
     known = int(result.known.sum())
     n_rows = len(result.labels)
     voted = int((result.source == "votes").sum())
@@ -31,5 +32,7 @@ def run(options: argparse.Namespace) -> None:
         f"{known:,} given, {by_votes}{n_rows - known - voted:,} predicted" if has_labels else "all labels are empty"
     )
     print(one_line(f"Wrote {n_rows:,} rows to {options.out}: {counts}."))
+    for name, count in overruled.items():
+        print(one_line(f"On {count:,} row(s) the label now differs from the guess in {name!r}."))
     print(one_line(errors))
     report_guarded(guarded)

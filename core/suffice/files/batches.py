@@ -34,7 +34,7 @@ def write_batch(job: FileJob, n: int, path: Path, by: str) -> tuple[Step, Path |
         )
     else:
         added = _to_fill_in(job, step.rows, by)
-        write_rows(job.pile, np.array(step.rows), added, path, False, _choices(job), job.pile.guess_columns)
+        write_rows(job.pile, np.array(step.rows), added, path, False, _choices(job), job.pile.telling_columns)
     job.hold(holder, step.rows, HOLD_SECONDS)
     return step, config
 

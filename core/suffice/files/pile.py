@@ -112,6 +112,13 @@ class Pile:
         """With their confidence. They are no features, and nobody sees them before answering."""
         return list(dict.fromkeys(name for key in _GUESSES for name in self.settings.get(key) or ()))
 
+    @property
+    def telling_columns(self) -> list[str]:
+        """Those that would give a guess away. The range that an export puts around a label does too."""
+        is_export = any(name.startswith(LABEL) for name in self.guess_columns)
+        beside = [name for name in self.table.names if is_export and name.startswith((SOURCE, CONFIDENCE, LOW, HIGH))]
+        return list(dict.fromkeys([*self.guess_columns, *beside]))
+
     def label_texts(self) -> list[Any]:
         """The label column as it is spelt, or as numbers. None where it is empty."""
         if (name := self.settings.get("label_column")) is None:
@@ -170,7 +177,7 @@ class Pile:
 
     def cells(self, row: int) -> dict[str, str]:
         """A row as the file has it, without its label and its guesses."""
-        hidden = self.settings.get("label_column"), *self.guess_columns
+        hidden = self.settings.get("label_column"), *self.telling_columns
         return {
             str(name): cell_text(column.iloc[row]) for name, column in self.table.cells.items() if name not in hidden
         }

@@ -54,6 +54,7 @@ def report_html(job: FileJob) -> str:
         tolerance=settings.get("tolerance"),
         confusions=[each for each in job.confusions()[:_MOST_CONFUSIONS] if each[2] >= 0.5],
         totals=job.totals(),
+        overruled=job.overruled_guesses(result),
         team=people_of(job, result),
         renames=job.renames.in_force,
         version=version("suffice"),

@@ -152,3 +152,50 @@ def test_a_mistake_is_named_before_any_run(change, cause, tmp_path):
 @pytest.mark.parametrize("name", ["modern", "bandit", "prior"])
 def test_the_shipped_experiments_can_be_read(name):
     assert len(read_experiment(name).strategies) >= 5
+
+
+def test_a_simulated_crowd_gives_every_asked_row_its_votes(tmp_path):
+    seen = []
+
+    class Watching:
+        def scores(self, state, candidates):
+            seen.append(state.votes)
+            return np.zeros(len(candidates))
+
+    protocol = {"repetitions": 1, "questions": 61, "noise": [0, 0, 0.9], "least_votes": 3}
+    config = {"consensus": "majority"}
+    run_experiment(
+        BASE | {"protocol": protocol, "config": config, "strategies": {"w": Watching()}}, tmp_path, workers=0
+    )
+    votes = next(each for each in seen if len(each.rows) == 60)
+    said = pd.DataFrame(
+        {"row": votes.rows, "who": [votes.voters[each].member for each in votes.who], "answer": votes.answers}
+    )
+    said = said.pivot_table("answer", "row", "who")
+    assert (len(said), (said["member 1"] == said["member 2"]).all()) == (20, True)
+    assert (said["member 1"] != said["member 3"]).sum() > 14
+
+
+def test_the_table_of_values_has_the_best_in_bold_and_the_diagrams_ranks(tmp_path):
+    data = {name: {"sklearn": name} for name in ("iris", "wine")}
+    more = {"data": data, "protocol": {"repetitions": 2, "questions": 8}, "measures": ["macro_f1"]}
+    run_experiment(BASE | more, tmp_path, workers=0)
+    found, text = (
+        pd.read_csv(tmp_path / "comparison-macro_f1.csv"),
+        (tmp_path / "values-macro_f1.tex").read_text("utf-8"),
+    )
+    assert all(rf"\textbf{{{best:.3f} $\pm$" in text for best in found.groupby("data")["value"].max())
+    ranks = found.pivot_table("value", "data", "strategy").rank(axis=1, ascending=False).mean()
+    assert rf"& {ranks['lc']:.2f} \\" in next(line for line in text.splitlines() if line.startswith("lc"))
+
+
+@pytest.mark.parametrize(
+    ("strategies", "cause"),
+    [
+        ({"lc": "lc", "measures": ["macro_f1"]}, "Move it to the top"),
+        ({name: {"consensus": name} for name in ("majority", "dawid_skene")}, "nothing to weigh"),
+    ],
+)
+def test_an_experiment_that_cannot_be_meant_is_refused(strategies, cause):
+    with pytest.raises(suffice.InputError, match=cause):
+        read_experiment(BASE | {"strategies": strategies})

@@ -126,3 +126,20 @@ def test_simulate_takes_guesses_and_a_limit_on_the_cost(cli, old_file):
     assert "cannot hold both" in cli(*command, "--guess", "truth").err
     assert "between 0 and 1" in cli(*command, "--guess", "old", "--guess-confidence", "serial").err
     assert "needs a trusted labeller" in cli("label", old_file, "--fallible", "--max-error-rate", "5%").err
+
+
+def test_the_export_and_the_report_count_the_changed_labels(cli, old_file, tmp_path):
+    cli("review", old_file, "--guess", "old", "-n", 8, "--out", tmp_path / "review.csv")
+    cli("answer", old_file, fill(tmp_path / "review.csv"))
+    said, mended = cli("export", old_file, "--out", tmp_path / "out.csv").out, pd.read_csv(tmp_path / "out.csv")
+    assert (changed := (mended["old"] != mended["suffice_label"]).sum()) >= len(WRONG)
+    assert f"On {changed} row(s) the label now differs from the guess in 'old'" in said
+    cli("report", old_file, "--out", tmp_path / "report.html")
+    assert f"On {changed} of the rows" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_sheet_shows_nothing_of_an_export_that_serves_as_guesses(cli, tmp_path):
+    table = flowers().assign(suffice_label=2.0, suffice_low=1.9, suffice_high=2.1, suffice_confidence=0.9)
+    flags = "--guess", "suffice_label", "--tolerance", "5%", "--out", tmp_path / "sheet.csv"
+    assert cli("next", write_csv(tmp_path / "f.csv", table), *flags).code == 0
+    assert set(pd.read_csv(tmp_path / "sheet.csv").filter(like="suffice").dropna(axis=1)) == {"suffice_row"}
