@@ -34,5 +34,5 @@ def test_a_gain_that_is_added_up_on_a_sample_is_near_the_whole_one(monkeypatch):
     sampled, notes = gains()
     assert "a sample of 800 rows" in " ".join(notes)
     assert sampled.mean() == pytest.approx(whole.mean(), rel=0.1)
-    assert whole[sampled.argmax()] > 0.9 * whole.max()
+    assert (sampled.argmax(), sampled.max()) == (whole.argmax(), pytest.approx(whole.max()))
     assert not np.array_equal(whole, sampled)

@@ -16,7 +16,7 @@ from suffice_plugins._numerics.parallel import on_all_cores
 
 _PARTS = 8
 # In a denser pool more neighbours can flip a row, so without a limit the work would grow faster than the pool.
-_MOST_EVALUATED = 40_000
+_MOST_EVALUATED, _FINALISTS = 30_000, 32
 # A loop for one number of classes is quicker, but takes a second to compile. A small pool would not repay that.
 _MOST_UNROLLED, _SMALL_POOL = 16, 1_000
 
@@ -33,8 +33,11 @@ def flip_gain(
     frequencies, graph, prior = form
     if matrix is None:
         unrolled = (0,) * state.n_classes if state.n_classes <= _MOST_UNROLLED and state.n_rows > _SMALL_POOL else ()
-        sample = _sampled(state, weights)
-        return _summed(parzen_loops.flip_gain, (frequencies,), graph, sample, chances, prior, own, unrolled)
+
+        def gain(weights: Floats) -> Floats:
+            return _summed(parzen_loops.flip_gain, (frequencies,), graph, weights, chances, prior, own, unrolled)
+
+        return gain(weights) if np.count_nonzero(weights) <= _MOST_EVALUATED else _screened(state, graph, gain, weights)
     if estimator != state.estimator:
         return None
     counts, decisions = frequencies + prior, state.decisions(state.fit)
@@ -69,16 +72,30 @@ def _kernel_form(state: State, estimator: ProbabilityEstimator) -> tuple[Floats,
     return state.fit.scores, fit.neighbours(state), float(prior)
 
 
-def _sampled(state: State, weights: Floats) -> Floats:
-    """Weights for a fixed sample of the rows, with the same expected sum. A row's chance grows with its weight."""
-    if np.count_nonzero(weights) <= _MOST_EVALUATED:
-        return weights
-    state.note(f"Approximate: the look-ahead adds up its gain on a sample of {_MOST_EVALUATED:,} rows.")
-    luck, each = (
-        state.shared("luck", lambda: np.random.default_rng(0).random(state.n_rows)),
-        weights.sum() / _MOST_EVALUATED,
-    )
-    return np.where(luck * each < weights, np.maximum(weights, each), 0.0)
+def _screened(state: State, graph: Neighbours, gain: Callable[[Floats], Floats], weights: Floats) -> Floats:
+    """The gains on a fixed sample of the rows, and the whole gain of the best few, since luck has helped those."""
+    from scipy import sparse
+
+    def nearby() -> tuple[Neighbours, Any]:
+        """A row for each candidate, with the rows that have it as a neighbour."""
+        starts = np.arange(0, graph.rows.size + 1, graph.rows.shape[1])
+        links = np.ones(graph.rows.size, dtype=bool), graph.rows.ravel(), starts
+        return graph, sparse.csc_matrix(links, shape=(state.n_rows,) * 2).tocsr()
+
+    state.note(f"Approximate: the look-ahead finds the best candidates on a sample of {_MOST_EVALUATED:,} rows.")
+    # A row's chance grows with its weight, and the expected sum stays the same.
+    luck = state.shared("luck", lambda: np.random.default_rng(0).random(state.n_rows))
+    each = weights.sum() / _MOST_EVALUATED
+    rough = gain(np.where(luck * each < weights, np.maximum(weights, each), 0.0))
+    best = np.argpartition(rough, -_FINALISTS)[-_FINALISTS:]
+    matters = np.zeros(state.n_rows, dtype=bool)
+    matters[state.shared(("nearby", id(graph)), nearby)[1][best].indices] = True
+    whole = gain(weights * matters)[best]
+    rough *= min(
+        1.0, whole.sum() / max(rough[best].sum(), np.finfo(float).tiny)
+    )  # the next best had about as much luck
+    rough[best] = whole
+    return rough
 
 
 def _summed(
