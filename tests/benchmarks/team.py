@@ -26,7 +26,7 @@ def load(path, truth, flags, seconds):
     servers = [Server(path, *flags)]
     tokens = {f"colleague {number}": servers[0].invite(f"colleague {number}") for number in range(COLLEAGUES)}
     servers[0].view_with_row()
-    confirmed, waits, end = [], [], time.monotonic() + seconds
+    confirmed, waits, clashes, end = [], [], [], time.monotonic() + seconds
 
     def work(name, token, delay):
         time.sleep(delay)
@@ -42,6 +42,8 @@ def load(path, truth, flags, seconds):
                 time.sleep(max(0, 1 - waits[-1]))
             except (OSError, http.client.HTTPException):
                 view = time.sleep(0.5)
+            except AssertionError as refusal:
+                view = clashes.append(refusal)
 
     threads = [threading.Thread(target=work, args=(*pair, n / COLLEAGUES)) for n, pair in enumerate(tokens.items())]
     for thread in threads:
@@ -56,6 +58,7 @@ def load(path, truth, flags, seconds):
     with open_job(path, None, {}, create=False) as job:
         lost = set(confirmed) - set(job.blind_answers())
     print(f"{before:,} answers before the kill and {len(confirmed) - before:,} after it; {len(lost)} lost or misnamed")
+    print(f"{len(clashes)} answers were refused, as when two people are given the same row")
     print(f"wait: median {np.median(waits):.3f} s, 95% {np.quantile(waits, 0.95):.3f} s, longest {max(waits):.2f} s")
 
 

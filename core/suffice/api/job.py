@@ -2,7 +2,7 @@
 
 import numbers
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import attrs
@@ -206,9 +206,15 @@ class Job:
         size = min(
             max(_QUEUE, int(_QUEUE_SHARE * self.n_rows)) * len(people), engine.pool.setup.candidates or sys.maxsize
         )
+        given: dict[Hashable, Advice] = {}
         for by in people:
-            step = engine.ask(size, (), self.roster.terms(by))
-            yield by, Advice(event_id, step.rows, step.verdict)
+            terms = self.roster.terms(by)
+            # Only skips and votes of their own set people on the same terms apart.
+            is_apart = engine.standing.declined.get(by) or not terms.trusted
+            if (key := by if is_apart else (terms.cost, terms.repeats)) not in given:
+                step = engine.ask(size, (), terms)
+                given[key] = Advice(event_id, step.rows, step.verdict)
+            yield by, given[key]
 
     def figures(self, refit: bool) -> Figures:
         """From the model that gave the latest advice, or with `refit` from one that has seen all that it was told."""

@@ -4,7 +4,7 @@ import contextlib
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import attrs
 
@@ -23,10 +23,11 @@ _GONE_AFTER_SECONDS = 60  # a person who has not looked for so long gets no more
 class Planner:
     """The only user of the job's model. Everyone else reads the advice and the figures, or borrows the job."""
 
-    def __init__(self, job: FileJob, owner: str) -> None:
+    def __init__(self, job: FileJob, owner: str, expected: Iterable[str] = ()) -> None:
+        """After a restart a whole team comes back at once, so the first advice has rows for all who are `expected`."""
         self.job, self._owner = job, owner
         advice, self.figures = job.saved_advice(owner) or (Advice(), Figures())
-        self._advice, self._last_seen = {owner: advice}, dict[str, float]()
+        self._advice, self._last_seen = {owner: advice}, dict.fromkeys(expected, time.monotonic())
         self.error: Exception | None = None
         self._planned = self._figured = self._settled = -1  # the events that the advice and the figures have seen
         self._model_lock, self._changed, self._wanted = threading.Lock(), threading.Condition(), threading.Event()

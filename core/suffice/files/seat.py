@@ -14,6 +14,7 @@ from suffice.targets.base import Label
 _HOLD_SECONDS = 900
 # Renewing writes to the disk, so it is not done at every refresh.
 _RENEW_SECONDS = 60
+_ROWS_PREPARED = 100  # enough for a large team's next seconds
 # The first word of a name in the log, and what a person calls that place.
 _PLACES = {"page": "in another tab", "sheet": "in a sheet", "process": "in a terminal"}
 
@@ -81,11 +82,14 @@ class Seat:
         rows = [row for row in advice.rows if row not in dealt_with and row not in labels and row not in declined]
         # An audit takes its rows as they come, copies or not.
         met = set() if advice.verdict.reason == "audit" else set(groups[list(dealt_with)].tolist())
-        # A held row comes last and not never, since whoever holds it may have gone.
+        # Whoever holds a row may have gone, so it comes last. It waits for fresh advice, which may have other rows.
         held = job.held(except_by=self.name)
+        rows = rows if advice.event_id == job.last_event else [row for row in rows if row not in held]
         rows.sort(key=lambda row: (row in held, row not in held and groups[row] in met))
         repeats = job.roster.terms(self.person).repeats > 1
-        return next((row for row in rows if repeats or not job.has_answered(row, self.person)), None)
+        row = next((row for row in rows if repeats or not job.has_answered(row, self.person)), None)
+        job.names.prepare([] if row is None else [row], soon=rows[:_ROWS_PREPARED])
+        return row
 
     def _show(self, row: int | None) -> None:
         if row is not None or self._row is not None:

@@ -1,7 +1,7 @@
 """Joins the ids that a job has stored to the rows that the data has now."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -41,12 +41,16 @@ class Names:
 
     def snapshots(self, rows: Iterable[int]) -> dict[str, list[str]]:
         """What the job must store to find these rows again, as far as it did not have it when it was opened."""
-        lookalikes, rows = self._identity.lookalikes, [row for row in rows if self.of(row) not in self._had_snapshot]
-        if lookalikes is None:
-            return {}
-        if new := [row for row in rows if row not in self._snapshots]:
+        rows = [row for row in rows if self.of(row) not in self._had_snapshot]
+        self.prepare(rows)
+        return {self.of(row): self._snapshots[row] for row in rows if row in self._snapshots}
+
+    def prepare(self, rows: Sequence[int], soon: Sequence[int] = ()) -> None:
+        """If any of the rows lacks its snapshot, take those needed `soon` too, since many take as long as one."""
+        lookalikes = self._identity.lookalikes
+        if lookalikes is not None and any(row not in self._snapshots for row in rows):
+            new = [row for row in (*rows, *soon) if row not in self._snapshots]
             self._snapshots |= {row: each.stored() for row, each in zip(new, lookalikes.snapshots(new), strict=True)}
-        return {self.of(row): self._snapshots[row] for row in rows}
 
     @functools.cached_property
     def former(self) -> FormerIds | None:

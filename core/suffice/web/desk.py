@@ -27,7 +27,8 @@ class Tab:
 
 class Desk:
     def __init__(self, job: FileJob, team: Team, owner: str = "") -> None:
-        self.planner, self.team, self.owner = Planner(job, owner), team, owner
+        self.planner = Planner(job, owner, expected=map(job.labeller, team.invitations.names))
+        self.team, self.owner = team, owner
         self._lock = threading.RLock()
         self._seats: dict[Tab, Seat] = {}
 

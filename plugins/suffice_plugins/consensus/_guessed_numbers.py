@@ -4,9 +4,9 @@ import numpy as np
 
 from suffice import Floats, Forecast, Ints, NumberState
 from suffice_plugins._numerics.rows import evenly
+from suffice_plugins._values.scales import deviation_of
+from suffice_plugins._values.trials import recency, trials
 from suffice_plugins.estimators.student import fitted_forecaster, predicted
-from suffice_plugins.regressors._scales import deviation_of
-from suffice_plugins.regressors._trials import recency, trials
 from suffice_plugins.regressors.blend import blending_weights
 from suffice_plugins.regressors.kriging import Kriging
 

@@ -10,8 +10,8 @@ from scipy import special
 
 from suffice import Floats, Forecast, Ints, NumberState, View
 from suffice.fits import WithVariance, offers
-from suffice_plugins.regressors._scales import deviation_of
-from suffice_plugins.regressors._trials import recency, trials
+from suffice_plugins._values.scales import deviation_of
+from suffice_plugins._values.trials import recency, trials
 
 # A hypothesis says that the spread is size × (the model's own deviation, in units of its usual one)^power.
 _SIZES = np.exp(np.linspace(-1.6, 1.2, 25))

@@ -9,8 +9,8 @@ import numpy as np
 from suffice import Classifier, Fit, Floats, Ints, Matrix, NumberState, Outputs, View, component
 from suffice.fits import WithLearnableShare, WithVariance, offers
 from suffice_plugins._numerics.parallel import MANY_LABELS, one_thread
+from suffice_plugins._values.trials import recency, trials
 from suffice_plugins.regressors._fit import LazyRegression
-from suffice_plugins.regressors._trials import recency, trials
 from suffice_plugins.regressors.kriging import Kriging
 from suffice_plugins.regressors.trees import RegressionBoosting, RegressionForest
 

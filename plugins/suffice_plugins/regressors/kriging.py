@@ -9,9 +9,9 @@ from suffice import Floats, Matrix, NumberState
 from suffice_plugins._numerics.rows import evenly
 from suffice_plugins._numerics.spaces import SPACES, Space
 from suffice_plugins._settings import count, one_of
+from suffice_plugins._values.scales import Scale
 from suffice_plugins.regressors._evidence import fitted_settings, matern, noise_of
 from suffice_plugins.regressors._fit import LazyRegression
-from suffice_plugins.regressors._scales import Scale
 
 _TUNED_ON = 350  # values at the most; a kernel has few numbers to learn
 _RETUNING = 1.25  # the kernel is fitted anew when the values have grown by about this factor

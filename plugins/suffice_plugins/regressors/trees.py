@@ -8,8 +8,8 @@ import numpy as np
 from suffice import Floats, NumberState
 from suffice_plugins._numerics.spaces import Singles, Space
 from suffice_plugins._settings import count
+from suffice_plugins._values.scales import Scale
 from suffice_plugins.regressors._fit import LazyRegression
-from suffice_plugins.regressors._scales import Scale
 
 _TRIMMED = 0.2  # of the trees at each end, so that one wild value moves only its own neighbours
 _MOST_COLUMNS = 30  # tried at each split

@@ -121,7 +121,9 @@ def _best_rows(state: State, gain: Utility) -> Ints:
     rows = rows[np.unique(state.copy_groups[rows], return_index=True)[1]]  # a group's gain comes only once
     weights = state.costs.label_weights
     worth = state.scores(gain, rows) / (1 if weights is None else weights[rows])
-    return rows[np.argsort(-worth, kind="stable")[: _BEST_ROUNDS * state.round_size]]
+    most = min(_BEST_ROUNDS * state.round_size, len(rows))
+    leads = np.flatnonzero(worth >= np.partition(worth, -most)[-most]) if most else rows
+    return rows[leads[np.argsort(-worth[leads], kind="stable")[:most]]]
 
 
 def _settled_by_copies(state: State) -> bool:

@@ -8,9 +8,10 @@ from playwright.sync_api import expect
 
 from core.web.pages import READY, press, sees, shown
 from helpers import flowers, wait_for, write_csv
+from suffice.api.job import Advice
 from suffice.base.errors import InputError
 from suffice.files.opening import open_job
-from suffice.files.seat import RowTakenError
+from suffice.files.seat import RowTakenError, Seat
 from suffice.files.team import Team
 from suffice.web.desk import Desk, Tab
 from suffice.web.rows import history_page
@@ -110,6 +111,29 @@ def test_a_hold_lasts_while_its_tab_shows_the_row(desk, other, monkeypatch):
         assert row in other.held()
         desk.view(Tab("one"))
     assert other.held() == {row}
+
+
+def test_a_row_that_someone_holds_is_not_given_out_while_fresh_advice_is_on_its_way(other):
+    advice = Advice(other.last_event, [1, 2])
+    first, second, third = (Seat(other, f"page {name}", name) for name in ("first", "second", "third"))
+    assert (first.row(advice), second.row(advice)) == (1, 2)
+    first.answer(1, "a")
+    assert third.row(advice) is None
+    assert third.row(Advice(other.last_event, [2])) == 2
+
+
+def test_colleagues_share_their_advice_except_for_their_own_skips(other):
+    other.skip(row := dict(other.advice(["first"]))["first"].rows[0], by="second")
+    advice = dict(other.advice(["first", "second", "third"]))
+    assert [row in each.rows for each in advice.values()] == [True, False, True]
+
+
+def test_the_first_advice_has_rows_for_everyone_who_is_invited(other):
+    team = Team(other.path)
+    team.invitations.add("first")
+    alone, desk = dict(other.advice([""]))[""], Desk(other, team)
+    wait_for(lambda: len(desk.planner.advice("").rows) == 2 * len(alone.rows))
+    desk.planner.close()
 
 
 def test_a_tab_leaves_a_sheets_hold_alone(desk, other, monkeypatch):
