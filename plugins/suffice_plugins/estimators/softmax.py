@@ -18,12 +18,14 @@ class Softmax:
     sharpness: float = attrs.field(default=1.0, validator=number(above=True))
 
     def probabilities(self, view: View) -> Floats:
-        return softmax(self.sharpness * view.scores)
+        return softmax(view.scores if self.sharpness == 1 else self.sharpness * view.scores)  # a copy can be huge
 
 
 def softmax(scores: Floats) -> Floats:
     # numpy's max and sum are several times slower than this along a short last axis.
-    weights: Floats = scores - np.take_along_axis(scores, scores.argmax(axis=-1)[..., None], -1)
+    weights: Floats = np.subtract(
+        scores, np.take_along_axis(scores, scores.argmax(axis=-1)[..., None], -1), dtype=np.result_type(scores, 1.0)
+    )
     np.exp(weights, out=weights)
     weights /= np.einsum("...c->...", weights)[..., None]
     return weights

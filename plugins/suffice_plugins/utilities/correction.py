@@ -69,6 +69,8 @@ def risk_by_group(state: State, own: Floats | None = None) -> Floats:
     `own` are other probabilities for the row itself. Its copies always count as they do in the estimate.
     """
     groups, is_open = state.copy_groups, state.labels == -1
+    if groups.max() + 1 == state.n_rows:  # no row has a copy
+        return np.asarray(np.maximum(state.risks() if own is None else least_risk(state, own), 0) * is_open)
     risk = np.maximum(state.risks(), 0) * is_open
     total, answered = np.bincount(groups, risk), np.bincount(groups[state.labelled], minlength=groups.max() + 1)
     of_copies = (total[groups] - risk) * (_OVERTURNS ** answered[groups].astype(float))
