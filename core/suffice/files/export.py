@@ -1,7 +1,8 @@
 """Writes a job's rows with their labels."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,9 @@ def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, in
     """Returns the result, and how many cells were guarded against running as a formula."""
     refuse_to_overwrite(job, path)
     result = job.result()
-    added = added_columns(result.to_frame())
+    # By way of a frame, each of millions of labels would become a text of its own.
+    found = {"label": result.labels, "source": result.source, "confidence": result.confidence}
+    added = added_columns(found | {"low": result.low, "high": result.high})
     if not job.has_evidence:  # a declared class on every row would look like a prediction
         job.notes.add("No row has been answered yet, so the labels are empty.")
         added |= {LABEL: np.full(job.n_rows, None), CONFIDENCE: np.zeros(job.n_rows)}
@@ -28,10 +31,10 @@ def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, in
     return result, guarded
 
 
-def added_columns(labelled: pd.DataFrame) -> dict[str, np.ndarray]:
+def added_columns(labelled: pd.DataFrame | Mapping[str, Any]) -> dict[str, np.ndarray]:
     """From the columns of `Result.to_frame`."""
     names = {"label": LABEL, "source": SOURCE, "confidence": CONFIDENCE, "low": LOW, "high": HIGH}
-    added = {name: labelled[key].to_numpy() for key, name in names.items() if key in labelled}
+    added = {name: np.asarray(labelled[key]) for key, name in names.items() if labelled.get(key) is not None}
     return added | {CONFIDENCE: added[CONFIDENCE].round(4)}
 
 

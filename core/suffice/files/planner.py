@@ -1,6 +1,7 @@
 """Refits in the background, so that the next row is always ready."""
 
 import contextlib
+import sys
 import threading
 import time
 import traceback
@@ -17,6 +18,8 @@ from suffice.files.status import current_status
 PATIENCE_SECONDS = 0.04
 # Another process may answer too, and nobody tells this one.
 _LOOK_EVERY_SECONDS = 2.0
+# With Python's usual 5 ms, showing a row would wait its turn behind the refit many times over.
+_SWITCH_SECONDS = 0.0005
 _GONE_AFTER_SECONDS = 60  # a person who has not looked for so long gets no more advice
 
 
@@ -32,7 +35,9 @@ class Planner:
         self._planned = self._figured = self._settled = -1  # the events that the advice and the figures have seen
         self._model_lock, self._changed, self._wanted = threading.Lock(), threading.Condition(), threading.Event()
         self._is_closed = False
+        self._busy_since: float | None = None
         self._wanted.set()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         threading.Thread(target=self._work, name="suffice planner", daemon=True).start()
 
     def close(self) -> None:
@@ -49,13 +54,15 @@ class Planner:
         return next((each for name, each in advised.items() if terms(name).trusted == terms(person).trusted), Advice())
 
     def catch_up(self, person: str, seconds: float | None, with_figures: bool = False) -> None:
-        """Wait so long at most for advice that has seen the latest event."""
+        """Wait so long at most for advice that has seen the latest event, and not at all behind a long refit."""
 
         def is_current() -> bool:
             return self.advice(person).event_id >= event_id and (not with_figures or self._figured >= event_id)
 
-        event_id = self.job.last_event
+        event_id, since = self.job.last_event, self._busy_since
         self._wanted.set()
+        if seconds is not None and since is not None and time.monotonic() - since > seconds:
+            return
         with self._changed:
             self._changed.wait_for(is_current, seconds)
 
@@ -83,10 +90,12 @@ class Planner:
             with self._model_lock, contextlib.suppress(SufficeError):
                 if self._is_closed:
                     return
+                self._busy_since = time.monotonic()
                 if self._planned != self.job.last_event or not self._advice.keys() >= set(self._people):
                     self._replan()
                 elif is_idle:
                     self._settle()
+            self._busy_since = None
             time.sleep(0.01)  # so that a borrower gets its turn
 
     @property

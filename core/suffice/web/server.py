@@ -2,7 +2,6 @@
 
 import contextlib
 import socket
-import sys
 import threading
 import webbrowser
 from collections.abc import Mapping
@@ -23,8 +22,6 @@ from suffice.web.routes import application
 def serve(job: FileJob, person: str, place: Mapping[str, Any], open_browser: bool) -> None:
     """Run until Ctrl-C. `place` has what the user said now of the host, the port and the public URL."""
     with contextlib.closing(Team(job.path)) as team, _listening(team, place) as listener:
-        # A request would otherwise wait its turn behind the refit, many times over.
-        sys.setswitchinterval(0.0005)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         team.remember(address := attrs.evolve(team.address, **{**place, "port": listener.getsockname()[1]}))
         desk, token = Desk(job, team, person), new_token()
