@@ -62,6 +62,17 @@ def test_an_answer_never_vouches_for_itself():
     assert (state.answers != truth).sum() <= 3
 
 
+def test_votes_overturn_a_model_that_is_sure_and_wrong_about_a_whole_kind_of_row():
+    """The late rows lie beyond class 1, so the early models put them there. That is no habit of the voter's."""
+    rows, truth = blobs(90, spread=0.5)
+    late = 2 * rows[truth == 1] - rows.mean(axis=0)
+    rows, truth = np.r_[rows, late], np.r_[truth, np.zeros(len(late), int)]
+    answer = erring(truth, 0.2, 0)
+    votes = [(row, None, answer(row)) for row in [*np.repeat(np.arange(90), 2), *np.tile(np.arange(90, 120), 3)]]
+    state = voted(rows, votes, {"name": "bayes", "members": ["forest", "ridge"]})
+    assert (state.answers[90:] == 0).sum() >= 25
+
+
 def test_the_gradient_of_the_likelihood_is_exact(monkeypatch):
     from scipy import optimize
 

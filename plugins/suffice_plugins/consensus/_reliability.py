@@ -47,12 +47,17 @@ class Reliability:
         return np.asarray(self.said[:, :end] @ self.log_confusion[:end])
 
 
-def reliability(state: State, rows: Ints, opinions: Floats, start: Floats, leeway: Floats) -> Reliability:
-    """`opinions` are the members' log-scores on `rows`, from models that saw no vote on the row that they judge."""
+def reliability(
+    state: State, rows: Ints, opinions: Floats, start: Floats, leeway: Floats, *, people_mix_up: bool = True
+) -> Reliability:
+    """`opinions` are the members' log-scores on `rows`, from models that saw no vote on the row that they judge.
+
+    Unless `people_mix_up`, only guesses may favour one wrong class over another.
+    """
     from scipy import optimize
 
     votes, n_classes, settled = state.votes, state.n_classes, state.settled[rows, None]
-    sources = _Sources.of(votes, state.settled >= 0, n_classes)
+    sources = _Sources.of(votes, state.settled >= 0, n_classes, people_mix_up)
     said, first = (sources.counts(votes, places, state.n_rows) for places in (slice(None), _first_votes(votes)))
     allowed = np.where((settled < 0) | (settled == np.arange(n_classes)), 0, _RULED_OUT)
     # The likelihood is that of all the evidence, less most of that of each row's first vote.
@@ -111,7 +116,7 @@ class _Sources:
     n_classes: int
 
     @staticmethod
-    def of(votes: Votes, is_settled: np.ndarray, n_classes: int) -> _Sources:
+    def of(votes: Votes, is_settled: np.ndarray, n_classes: int, people_mix_up: bool) -> _Sources:
         keys, of_vote = np.unique(votes.who * _LEVELS + _levels(votes), return_inverse=True)
         voter, confidence = keys // _LEVELS, np.linspace(-1, 1, _LEVELS)[keys % _LEVELS]
         names: dict[object, int] = {}
@@ -127,10 +132,9 @@ class _Sources:
         skills = sparse.hstack([_SKILL_SPREAD * of_labeller, _MEMBER_SPREAD * of_member, _SLOPE_SPREAD * slopes])
         usual = _USUAL_SKILL + _CONFIDENCE_SLOPE * confidence + np.log(n_classes - 1)
         width = len(names) if n_classes <= _MOST_CLASSES else 0
-        confusions, leanings = (
-            _CONFUSION_SPREAD * checked @ of_labeller[:, :width],
-            _LEANING_SPREAD * checked @ of_member,
-        )
+        mixing = checked @ sparse.diags([float(people_mix_up or votes.voters[each].is_guess) for each in voter])
+        confusions = _CONFUSION_SPREAD * mixing @ of_labeller[:, :width]
+        leanings = _LEANING_SPREAD * mixing @ of_member
         return _Sources(of_vote, voter, skills.tocsr(), usual, confusions, leanings, len(names), n_classes)
 
     def counts(self, votes: Votes, places: Ints | slice, n_rows: int) -> sparse.csr_matrix:

@@ -27,6 +27,7 @@ _MOST_TESTS = 5_000  # rows on which the voters' reliability is fitted
 # The second opinion is learned anew after so many questions, and then whenever they have grown by this factor.
 _RETESTS = (30, 1.25)
 _RETESTS_WITH_GUESSES = (40, 2.5)  # beside many guesses, a few more answers change little
+_DISTRUST = 0.1  # the chance that the opinion before says nothing about an answered row
 # Second answers that test the voters: so many times the root of the votes, and more for each share of wrong ones.
 _RECHECKS, _RECHECKS_FOR_ERRORS, _FIRST_RECHECK = 0.2, 6.0, 20
 # How far off the errors among voted rows may be, as a normal logarithm. Real people err alike, which hides errors.
@@ -55,7 +56,7 @@ class Bayes:
         rows = np.union1d(state.labelled, state.votes.rows)
         with one_thread():
             second, fitted = self._weighed(state)
-        probabilities[rows] = _posterior(state, rows, second, fitted)
+        probabilities[rows] = _posterior(state, rows, second.pooled(rows, fitted), fitted)
         rates = error_rates(state.votes, probabilities, fitted.expected_error_rates)
         return Beliefs(probabilities, rates, tests=_rechecks(state, rates))
 
@@ -72,7 +73,7 @@ class Bayes:
         def compute() -> tuple[SecondOpinion, Reliability]:
             then = state.after(_last_retest(state, state.questions))
             second = self._second_opinion(then if then.n_classes == state.n_classes else state)
-            return second, self._reliability(state, second)
+            return second, self._reliability(state, second, people_mix_up=True)
 
         return state.recent((self, Reliability), compute)
 
@@ -95,11 +96,18 @@ class Bayes:
         return state.recent((self, SecondOpinion), learned)
 
     def _targets(self, state: State, rows: Ints, second: SecondOpinion) -> Floats:
-        return _posterior(state, rows, second, self._reliability(state, second))
+        """An earlier opinion may be sure and wrong about a whole kind of row, and must not teach that to the next.
 
-    def _reliability(self, state: State, second: SecondOpinion) -> Reliability:
+        So people's votes can overturn it, and are not explained away as their habit of mixing up two classes.
+        """
+        fitted = self._reliability(state, second, people_mix_up=False)
+        opinion, is_answered = second.pooled(rows, fitted), np.isin(rows, state.labelled)
+        opinion[is_answered] = np.log((1 - _DISTRUST) * softmax(opinion[is_answered]) + _DISTRUST / state.n_classes)
+        return _posterior(state, rows, opinion, fitted)
+
+    def _reliability(self, state: State, second: SecondOpinion, *, people_mix_up: bool) -> Reliability:
         rows = _lessons(state, _MOST_TESTS)
-        return reliability(state, rows, second.at(rows), *start_weights(self.members))
+        return reliability(state, rows, second.at(rows), *start_weights(self.members), people_mix_up=people_mix_up)
 
 
 def _lessons(state: State, most: int) -> Ints:
@@ -116,8 +124,8 @@ def _last_retest(state: State, questions: int) -> int:
     return last
 
 
-def _posterior(state: State, rows: Ints, second: SecondOpinion, fitted: Reliability) -> Floats:
-    posterior, settled = softmax(second.pooled(rows, fitted) + fitted.log_likelihood(rows)), state.settled[rows]
+def _posterior(state: State, rows: Ints, opinion: Floats, fitted: Reliability) -> Floats:
+    posterior, settled = softmax(opinion + fitted.log_likelihood(rows)), state.settled[rows]
     posterior[settled >= 0] = np.eye(state.n_classes)[settled[settled >= 0]]
     return posterior
 
