@@ -77,8 +77,9 @@ def active_lab(folder, name):
             )
         priority[voted], priority[others] = scores
     labels = chances.argmax(axis=1)
-    labels[voted] = table.iloc[:, 0]
-    if table.shape[1] > 1:  # cleanlab combines votes only where some row has two
+    if table.shape[1] == 1:  # cleanlab combines votes only where some row has two
+        labels[voted] = table.iloc[:, 0]
+    else:
         found = get_label_quality_multiannotator(table.to_numpy(), chances[voted], verbose=False)["label_quality"]
         labels[voted] = found["consensus_label"]
     return {"votes": ours["questions"], "suffice": ours["errors"], "ActiveLab": int((classes[labels] != truth).sum())}
