@@ -1,3 +1,4 @@
+import gc
 import os
 
 # Tests run side by side, and threads inside each would only fight over the cores.
@@ -15,6 +16,10 @@ from suffice.cli.main import main  # noqa: E402
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk through all the imported libraries
 
 
 @attrs.frozen

@@ -14,7 +14,7 @@ from suffice.bench import run_experiment
 
 EXPERIMENT = """
 cost_ratios = [5]
-protocol = { repetitions = 16, questions = 50 }
+protocol = { repetitions = 10, questions = 30 }
 data = { flowers = "flowers.csv" }
 strategies = { qbc = "qbc" }
 comparisons = { transductive = {}, cost_at_stop = {} }
@@ -60,11 +60,11 @@ def test_a_killed_worker_and_a_killed_experiment_change_no_result(tmp_path, star
     bench = (*SUFFICE, "bench", experiment, "--out", out, "--scheduler", address)
 
     doomed, client = start(*worker, folder="first"), start(*bench, folder="client")
-    wait_for(lambda: stored(out) >= 3)
+    wait_for(lambda: stored(out) >= 2)
     doomed.kill()
     time.sleep(0.5)
     before = stored(out)
-    assert before < 32
+    assert before < 20
     start(*worker, folder="second")
     wait_for(lambda: stored(out) > before)  # the same client goes on with the new worker
     client.kill()

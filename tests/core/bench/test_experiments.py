@@ -111,6 +111,7 @@ def test_losses_to_random_are_shown(tmp_path):
     assert summary.claims == {"mine wins": False, "random wins": True}
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_only_what_is_new_is_run_and_a_failure_stops_nothing(tmp_path):
     @attrs.frozen
     class Crashes:

@@ -36,6 +36,7 @@ def values(out, measure):
 
 
 @pytest.mark.parametrize("start", ["random", "stratified", "coreset", [0, 1, 2, 50, 51, 100]])
+@pytest.mark.usefixtures("without_figures")
 def test_every_strategy_gets_the_same_start_and_batches(start, tmp_path):
     Watched.seen.clear()
     protocol = {"repetitions": 1, "start": start, "start_labels": 6, "batch": 7, "questions": 21}
@@ -62,6 +63,7 @@ def test_the_measures_are_scikit_learns():
     assert {name: MEASURES[name].function(truth, labels, probabilities) for name in theirs} == pytest.approx(theirs)
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_a_grid_and_a_measure_that_is_asked_for_later(tmp_path):
     grid = {"preset": "paper", "grid": {"classifier": {"gamma": [1.0, 1e4]}}}
     experiment = BASE | {"protocol": {"repetitions": 2, "questions": 12}, "strategies": {"x": grid}}
@@ -154,6 +156,7 @@ def test_the_shipped_experiments_can_be_read(name):
     assert len(read_experiment(name).strategies) >= 5
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_a_simulated_crowd_gives_every_asked_row_its_votes(tmp_path):
     seen = []
 

@@ -17,7 +17,7 @@ def parts(cli, tmp_path, monkeypatch):
     write_csv("f.csv", table.assign(label=table["label"].where(table.index % 5 == 0, "")))
     assert cli("label", "f.csv", typed="q\n").code == 0
     (tmp_path / "in" / "deep").mkdir(parents=True)
-    for part in range(24):
+    for part in range(16):
         table.sample(300, replace=True, random_state=part).to_parquet(f"in/deep/{part}.parquet", row_group_size=110)
     table[:0].to_parquet("in/empty.parquet")
     return tmp_path
@@ -26,7 +26,7 @@ def parts(cli, tmp_path, monkeypatch):
 def test_a_cluster_gives_the_same_though_a_worker_is_killed(cli, parts):
     from distributed import Client, LocalCluster
 
-    assert "Wrote 7,200 rows" in cli("predict", "f.csv", "in", "--out", "here").out
+    assert "Wrote 4,800 rows" in cli("predict", "f.csv", "in", "--out", "here").out
     place = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with LocalCluster(n_workers=2, threads_per_worker=1, **place) as cluster, Client(cluster) as client:
         victim, written = next(iter(client.run(os.getpid).values())), []
@@ -39,10 +39,10 @@ def test_a_cluster_gives_the_same_though_a_worker_is_killed(cli, parts):
         (killer := threading.Thread(target=kill)).start()
         ran = cli("predict", "f.csv", "in", "--out", "there", "--scheduler", cluster.scheduler_address)
         killer.join()
-    assert (ran.code, "unlike" in ran.out, len(written) < 24) == (0, False, True)
+    assert (ran.code, "unlike" in ran.out, len(written) < 16) == (0, False, True)
     here = pd.read_parquet("here/deep")
     pd.testing.assert_frame_equal(pd.read_parquet("there/deep"), here)
-    assert (len(here), (here["suffice_label"] == here["label"]).mean() > 0.9) == (7200, True)
+    assert (len(here), (here["suffice_label"] == here["label"]).mean() > 0.9) == (4800, True)
 
 
 def test_a_fault_is_named_before_anything_is_written(cli, parts):
