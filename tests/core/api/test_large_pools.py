@@ -28,7 +28,7 @@ def peak_gigabytes(data, config, batch=1):
 @pytest.mark.parametrize("config", ["paper", "emoc"])
 def test_a_kernel_strategy_builds_no_square_matrix(config):
     # Such a matrix would take 3.2 GB.
-    assert peak_gigabytes("rng.normal(size=(20_000, 10))", config) < 1
+    assert peak_gigabytes("rng.normal(size=(20_000, 50))", config) < 1
 
 
 @pytest.mark.parametrize("config", [None, "paper"])
