@@ -1,0 +1,45 @@
+PRAGMA application_id = 1398097478;
+PRAGMA user_version = 2;
+BEGIN TRANSACTION;
+CREATE TABLE cache (key TEXT PRIMARY KEY, scope TEXT NOT NULL, shape TEXT NOT NULL, numbers BLOB NOT NULL);
+CREATE TABLE events (
+        id INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL,
+        row_id TEXT, value TEXT, content TEXT, preview TEXT, source TEXT
+    );
+INSERT INTO "events" VALUES(1,'2026-12-29T19:28:56.908+00:00','answer','s53d7a97079465c36','"b"','64b2b690212d1f36','p07, 3.852, 0.781','sheet /jobs/s.csv');
+INSERT INTO "events" VALUES(2,'2026-12-29T19:28:56.908+00:00','answer','s32dff468842e3697','"b"','3879b06934122d9f','p19, 3.938, 0.395','sheet /jobs/s.csv');
+INSERT INTO "events" VALUES(3,'2026-12-29T19:28:56.908+00:00','answer','s231ec1a07ca29885','"c"','6de84ede665f0468','p14, 4.879, 0.357','sheet /jobs/s.csv');
+INSERT INTO "events" VALUES(4,'2026-12-29T19:28:56.908+00:00','answer','s6a060c0a8c58284f','"b"','708dd176a480aa2e','p34, 3.193, 0.052','sheet /jobs/s.csv');
+INSERT INTO "events" VALUES(5,'2026-12-29T19:28:56.976+00:00','rename',NULL,'{"old": "c", "new": "d", "classes": ["a", "b", "c"]}',NULL,NULL,NULL);
+INSERT INTO "events" VALUES(6,'2026-12-29T19:28:56.978+00:00','rename',NULL,'{"old": "b", "new": "c", "classes": ["a", "b", "d"]}',NULL,NULL,NULL);
+CREATE TABLE holds (row_id TEXT PRIMARY KEY, holder TEXT NOT NULL, until REAL NOT NULL);
+INSERT INTO "holds" VALUES('s11b21721eff62c21','sheet /jobs/out.csv',1.79917733695030713082e+09);
+INSERT INTO "holds" VALUES('s4ff37da7ea3813cb','sheet /jobs/out.csv',1.79917733695030760765e+09);
+INSERT INTO "holds" VALUES('s4e85418bed48d62e','sheet /jobs/out.csv',1.79917733695030784609e+09);
+INSERT INTO "holds" VALUES('s6308478a02155f7b','sheet /jobs/out.csv',1.79917733695030784609e+09);
+INSERT INTO "holds" VALUES('s230da41e57e58cc0','sheet /jobs/out.csv',1.79917733695030808449e+09);
+INSERT INTO "holds" VALUES('s47220fcac707f79f','sheet /jobs/out.csv',1.79917733695030832288e+09);
+INSERT INTO "holds" VALUES('s262a33c10cb66563','sheet /jobs/out.csv',1.79917733695030856132e+09);
+INSERT INTO "holds" VALUES('s37e1d5acb2c7091e','sheet /jobs/out.csv',1.79917733695030879976e+09);
+INSERT INTO "holds" VALUES('sa194b131ead10bba','sheet /jobs/out.csv',1.79917733695030903815e+09);
+CREATE TABLE progress (questions INTEGER PRIMARY KEY, effort REAL, errors REAL, harm REAL, stop INTEGER);
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "settings" VALUES('config','{"features": {"name": "auto"}, "classifier": {"name": "parzen", "gamma": "mean", "neighbours": "auto"}, "utility": {"name": "xpal_tr"}, "stop": [{"name": "cost", "reduce": "selected", "window": 0, "min_labels": 0}], "copies": "separate", "refit": {"every": 1, "share": 0.0}, "candidates": "all"}');
+INSERT INTO "settings" VALUES('classes','["a", "b", "c"]');
+INSERT INTO "settings" VALUES('kinds','{"name": "ignored"}');
+INSERT INTO "settings" VALUES('columns','["name", "x", "y"]');
+CREATE TABLE snapshots (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "snapshots" VALUES('s53d7a97079465c36','["eAHzSluxepMym7V5p2PC0wt8DqcXum77/PeFPQCEmwv8", "eAFjYACBH/XmnY4JTy/wOZxe6Lrt898X9gBdEQpa"]');
+INSERT INTO "snapshots" VALUES('s32dff468842e3697','["eAHreDh7oXP7pHhp/bsqbI38Dh4Pq0TWud+0BwCHkwpG", "eAFjYACBH/XS+ndV2Br5HTweVomsc79pDwBGIAdd"]');
+INSERT INTO "snapshots" VALUES('s231ec1a07ca29885','["eAHrWvc4PkL51o+sPSWTJVqEHXiYtNvFbl6zBwCTWgqo", "eAFjYACBH/VZe0omS7QIO/AwabeL3bxmDwBMFQdY"]');
+INSERT INTO "snapshots" VALUES('s6a060c0a8c58284f','["eAGTNfSveV44eaIqW+NU525OB8stJ8r2zV9lDwB3rQpf", "eAFjYACBH/WqbI1Tnbs5HSy3nCjbN3+VPQBLEQhB"]');
+INSERT INTO "snapshots" VALUES('s11b21721eff62c21','["eAEBGADn/0Oyn1PDM7f8rkfhehSu1z/P91PjpZv0v6qsDqg=", "eAFjYACBH/Xr3B9Wiay7bn/+e/DjpbO/7AcAaS0Ljw=="]');
+INSERT INTO "snapshots" VALUES('s4ff37da7ea3813cb','["eAFjq1Nx+tDhbeLFw6TdLvZ0f7vYzXPfgz/vBwBuBArm", "eAFjYACBH/VePEza7WJP97eL3Tz3PfjzfgBN7Ql8"]');
+INSERT INTO "snapshots" VALUES('s4e85418bed48d62e','["eAHL25LyYlltz9/+Q181Yvpf7Y+w3HKibN/9/QC4Ig78", "eAFjYACBH/X9h75qxPS/2h9hueVE2b77+wFrAQtZ"]');
+INSERT INTO "snapshots" VALUES('s6308478a02155f7b','["eAHz9Qow+/P4gaLihqKMiW/32EPoJ/sBlEoM7g==", "eAFjYACBH/WKG4oyJr7dYw+hn+wHAF6DCmg="]');
+INSERT INTO "snapshots" VALUES('s230da41e57e58cc0','["eAELi9/18/6d4vLLvkkCEZaf9tdn7SmZLHFlPwCn+Q05", "eAFjYACBH/WXfZMEIiw/7a/P2lMyWeLKfgBbGQmj"]');
+INSERT INTO "snapshots" VALUES('s47220fcac707f79f','["eAGL99IW4rvx13TVx0u+SQI77MVvnvse/Pi7PQCIhAxD", "eAFjYACBH/WrPl7yTRLYYS9+89z34Mff7QFnOgq8"]');
+INSERT INTO "snapshots" VALUES('s262a33c10cb66563','["eAGLm57+o+K0fo8XD5N2u9jb/e1iN899D/5pDwCMiAvl", "eAFjYACBH/VePEza7WJv97eL3Tz3PfinPQBNyQkK"]');
+INSERT INTO "snapshots" VALUES('s37e1d5acb2c7091e','["eAG7seitm/2HtPv75kvp31VhcYDQX/YDAKNgDGc=", "eAFjYACBH/X75kvp31VhcYDQX/YDAFOeCL0="]');
+INSERT INTO "snapshots" VALUES('sa194b131ead10bba','["eAELPa3IWB+6RSFulycPk/Z9+3yh5gOnFjIeAABvDgmT", "eAFjYACBH/Vxuzx5mLTv2+cLNR84tZDxAABMyggg"]');
+COMMIT;
