@@ -17,6 +17,10 @@ _SURE = 0.01  # a row with less doubt is one that the model is sure of
 _MARGINS, _TRUST = (0.12, 0.3, 0.55, 0.8, 1.05, 1.4), (0.03, 0.09, 0.2, 0.33, 0.25, 0.1)
 _FEWEST_WRONG = 4  # fewer errors in a sample may be bad luck
 _WORTH_A_RETRY = 0.7  # a new audit must promise to take less than this share of what the running one still needs
+# Errors are far above the goal if they exceed so many times those allowed, and so many more.
+_FAR_TIMES = 2
+_FAR_MORE = 5
+_DEVIATIONS = 1.3  # a sample's count of errors is less than so many standard deviations too high, nine times in ten
 
 
 @attrs.frozen
@@ -29,8 +33,9 @@ class Thrifty:
         if len(state.labelled) < _FEWEST_LABELS:
             return False
         fitted = state.fitted  # between refits, nothing new is known
-        now, later = fitted.cached((Thrifty, audit.allowed, audit.risk_left), lambda: _now_and_later(fitted, audit))
-        return now <= later
+        if len(fitted.labelled) < audit.labels_before + audit.sampled:
+            return False  # this fit has not seen what the last audit found
+        return fitted.cached((Thrifty, audit.allowed, audit.risk_left), lambda: _is_time(fitted, audit))
 
     def plan(self, state: State, audit: AuditStatus) -> AuditPlan:
         doubts = _doubts(state)
@@ -39,13 +44,30 @@ class Thrifty:
         return AuditPlan(rates(doubts, expected.knee), margins, _TRUST, _SHARE)
 
     def is_hopeless(self, state: State, audit: AuditStatus) -> bool:
-        """Whether finishing this audit would take far more questions than a new one on a model that has learned."""
-        if audit.wrong < _FEWEST_WRONG or audit.wrong_left < audit.allowed or state.fitted is not state:
+        """Whether the sample shows far too many errors, or a new audit on a model that has learned is far shorter."""
+        if audit.wrong < _FEWEST_WRONG or audit.wrong_left < audit.allowed:
+            return False
+        fewest_left = audit.wrong_left * (1 - _DEVIATIONS / np.sqrt(audit.wrong))
+        if _is_far_above(fewest_left, audit):
+            return True
+        if state.fitted is not state:
             return False
         unknown = len(state.unsettled)
         flat = np.full(audit.frozen, min(1.0, audit.wrong_left / max(1, unknown)))
         to_finish = forecast(flat, audit.allowed, audit.risk, knees=(1.0,)).questions - audit.sampled
         return min(_now_and_later(state, audit)) < _WORTH_A_RETRY * to_finish
+
+
+def _is_far_above(errors: float, audit: AuditStatus) -> bool:
+    return bool(errors > _FAR_TIMES * audit.allowed + _FAR_MORE)
+
+
+def _is_time(state: State, audit: AuditStatus) -> bool:
+    # Far from the goal both forecasts come to nearly every row, so comparing them says nothing.
+    if _is_far_above(_doubts(state, largest_scale=np.inf).sum(), audit):
+        return False
+    now, later = _now_and_later(state, audit)
+    return now <= later
 
 
 def _now_and_later(state: State, audit: AuditStatus) -> tuple[float, float]:
@@ -57,7 +79,7 @@ def _now_and_later(state: State, audit: AuditStatus) -> tuple[float, float]:
     return forecast(doubts, audit.allowed, risk).questions, step + forecast(taught, audit.allowed, risk).questions
 
 
-def _doubts(state: State) -> Floats:
+def _doubts(state: State, largest_scale: float = 1.0) -> Floats:
     """Each unlabelled row's chance of being wrong. Any classifier may be the model, so its word is not just taken."""
 
     def doubts_of(before: State, rows: Ints) -> Floats:
@@ -72,5 +94,5 @@ def _doubts(state: State) -> Floats:
     scale = (wrong[~is_sure].sum() + 5) / (said[~is_sure].sum() + 5)
     # One error among sure rows may be chance.
     floor = max(0.0, wrong[is_sure].sum() - said[is_sure].sum() - 1) / (is_sure.sum() + 5)
-    doubts = min(scale, 1.0) * doubts_of(state, state.unsettled) + floor
+    doubts = min(scale, largest_scale) * doubts_of(state, state.unsettled) + floor
     return np.asarray(np.clip(doubts, 1e-9, 1 - 1 / state.n_classes or 1))

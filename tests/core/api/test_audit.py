@@ -1,5 +1,6 @@
 import json
 
+import attrs
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,6 +8,7 @@ from scipy import stats
 import suffice
 from helpers import OVERCONFIDENT, answer, blobs, flowers, write_csv
 from suffice.files.opening import open_job
+from suffice_plugins.audits.thrifty import Thrifty
 
 
 def audited(n=100, config=OVERCONFIDENT, **options):
@@ -99,6 +101,35 @@ def test_an_easy_pool_is_guaranteed_with_few_questions(batch):
     assert result.questions < 300
     answer(loop, truth, 10)
     assert loop.result().error_bound <= 60
+
+
+def test_no_audit_starts_while_the_errors_are_far_above_the_goal():
+    rows, truth = blobs(1000, n_classes=40, spread=0.5)
+    loop = suffice.Loop(rows, classes=range(40), config={"preset": "paper", "utility": "random"}, max_error_rate=0.02)
+    for _ in range(8):
+        answer(loop, truth, 10, batch=10)
+        assert loop.ask().verdict.reason != "audit"
+    assert errors(loop.result(), truth) > 500
+
+
+@attrs.frozen
+class Hasty(Thrifty):
+    """Begins its first audit whatever the estimate."""
+
+    def is_due(self, state, audit):
+        return super().is_due(state, audit) if audit.frozen else len(state.labelled) >= 30
+
+
+def test_an_audit_that_finds_far_too_many_errors_ends_at_once_and_learning_goes_on():
+    rows, truth = blobs(1000, n_classes=40, spread=0.5)
+    config = {"preset": "paper", "utility": "random", "audit": Hasty(), "refit": 30}
+    loop = suffice.Loop(rows, classes=range(40), config=config, max_error_rate=0.02)
+    reasons = []
+    for _ in range(100):
+        reasons.append(loop.ask().verdict.reason)
+        answer(loop, truth, 1)
+    assert 4 <= reasons.count("audit") <= 10
+    assert "audit" not in reasons[40:]
 
 
 def test_costs_do_not_stop_a_run_short_of_its_error_rate():
