@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import math
+import os
 import subprocess
 import threading
 import time
@@ -17,6 +18,7 @@ import suffice
 from helpers import QUICK, SUFFICE, blobs, erring, wait_for, write_csv
 from stand_in import completion, labelled, refusal, row_of, stand_in
 from suffice_plugins.oracles._replies import vote_in
+from suffice_plugins.oracles._server import is_on_this_machine
 
 KEY = "sk-not-a-real-key-123"
 N_ROWS = 12
@@ -213,3 +215,19 @@ def test_with_a_price_it_is_asked_only_where_it_pays(monkeypatch):
     assert len(server.requests) == result.questions < 300
     assert (result.labels != truth).mean() < 0.05
     assert f"Calls: {result.questions}." in result.notes[-1]
+
+
+@pytest.mark.parametrize("variable", ["HTTP_PROXY", "all_proxy"])
+def test_a_server_on_this_machine_is_reached_past_any_proxy(guess, monkeypatch, variable):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with stand_in(right) as server, stand_in(right) as proxy:
+        monkeypatch.setenv(variable, proxy.url.removesuffix("/v1"))
+        guess(server)
+    assert (len(server.requests), len(proxy.requests)) == (N_ROWS, 0)
+
+
+def test_the_names_of_this_machine():
+    here = ["localhost", "LOCALHOST.", "llm.localhost", "127.0.0.2", "127.1", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]"]
+    elsewhere = ["localhost.example.org", "127.0.0.1.example.org", "notlocalhost", "192.0.2.1", "[2001:db8::1]"]
+    assert [host for host in here + elsewhere if is_on_this_machine(f"http://{host}:8000/v1")] == here

@@ -1,10 +1,13 @@
 """One run's exchange with a server: what it refuses, when to try again, and what ends the run."""
 
 import email.utils
+import ipaddress
 import itertools
 import json
 import os
 import re
+import socket
+import ssl
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -40,7 +43,7 @@ class Server:
             api_key=self._key or "none",
             max_retries=0,  # its own retries would escape the meter
             timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),  # rows go only where the user said
+            http_client=_http_client(url),
         )
         self._retries, self._meter, self._not_before = retries, meter, 0.0
         self._left_out: frozenset[str] | None = None  # settled by the first reply, so that no later row can change it
@@ -140,6 +143,28 @@ class Server:
         parts = [body.get("message") or body, body.get("code"), body.get("param")] if isinstance(body, dict) else [body]
         text = " ".join(" ".join(str(part) for part in parts if part and not isinstance(part, int)).split())
         return (text.replace(self._key, "[the key]") if self._key else text)[:300] or f"status {error.status_code}"
+
+
+def _http_client(url: str) -> Any:
+    """Rows go only where the user said: after no redirect, and through no proxy to a server on this machine."""
+    import openai
+
+    if not is_on_this_machine(url):
+        return openai.DefaultHttpxClient(follow_redirects=False)
+    certificates = ssl.create_default_context()  # or SSL_CERT_FILE would be ignored along with the proxies
+    return openai.DefaultHttpxClient(follow_redirects=False, trust_env=False, verify=certificates)
+
+
+def is_on_this_machine(url: str) -> bool:
+    host = (urlsplit(url).hostname or "").removesuffix(".")
+    if host.rpartition(".")[2] == "localhost" or host == socket.gethostname().lower():
+        return True
+    try:
+        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))  # which also reads 127.1
+    except (OSError, ValueError):
+        return False
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0 as their address
 
 
 def _named(said: str) -> list[str]:
