@@ -91,6 +91,34 @@ def test_the_default_models_cached_vectors_serve_it_unless_there_is_a_prefix(bar
     np.testing.assert_allclose(Embedding(prefix="topic: ").encode([TEXT]).matrix[0], expected, atol=1e-5)
 
 
+def test_models_that_differ_only_in_their_external_weights_get_their_own_vectors(bare, tmp_path):
+    folder, tokens = bare
+    (tmp_path / "onnx").mkdir()
+    shutil.copy(folder / "tokenizer.json", tmp_path)
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.optimized_model_filepath = str(tmp_path / "onnx/model.onnx")
+    options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "model.onnx_data")
+    onnxruntime.InferenceSession(str(folder / "model.onnx"), options)
+    first = Embedding(str(tmp_path)).encode([TEXT]).matrix[0]
+    np.testing.assert_allclose(first, unit(tokens(TEXT).mean(0)), atol=1e-5)
+
+    data = tmp_path / "onnx/model.onnx_data"
+    (np.fromfile(data, np.float32) / 2).tofile(data)
+    assert not np.allclose(Embedding(str(tmp_path)).encode([TEXT]).matrix[0], first, atol=1e-3)
+    data.unlink()
+    with pytest.raises(suffice.InputError, match=r"has no onnx/model\.onnx_data"):
+        Embedding(str(tmp_path)).encode([TEXT])
+
+
+def test_a_model_in_one_file_keeps_its_cached_vectors(bare, tmp_path, monkeypatch):
+    monkeypatch.setenv("SUFFICE_CACHE", str(tmp_path))
+    key = hashlib.blake2b(TEXT.encode(), digest_size=16).digest()
+    name_in_a_released_cache = "6fe6fb1d31eecd610d4e6934854fcbea"
+    cached_vectors(name_in_a_released_cache, [TEXT], [key], lambda texts: np.ones((1, 2)), batch=1)
+    assert Embedding(str(bare[0])).encode([TEXT]).matrix.tolist() == [[1, 1]]
+
+
 def test_the_default_model_is_asked_for_by_its_revision(monkeypatch):
     revisions, download = set(), huggingface_hub.hf_hub_download
 

@@ -3,6 +3,8 @@
 import hashlib
 import itertools
 import json
+import mmap
+import re
 from collections.abc import Sequence
 from http import HTTPStatus
 from pathlib import Path
@@ -19,6 +21,8 @@ _REVISIONS = {
 }
 # The cache knows a pinned model by so many stretches of its weights, of so many bytes each.
 _SAMPLES, _SAMPLE_BYTES = 16, 65_536
+# How ONNX's protobuf names the file of a tensor: the key "location", then the value's length in one or two bytes.
+_LOCATION = re.compile(rb"\x0a\x08location\x12(?:([\x01-\x7f])|([\x80-\xff])([\x01-\x7f]))")
 
 
 class ModelFiles:
@@ -51,6 +55,13 @@ class ModelFiles:
             f"machine that is online, run `hf download {self.name} --local-dir model`, copy the folder, and pass "
             "--model model."
         )
+
+    def external_weights(self) -> list[Path]:
+        """The files, such as model.onnx_data, in which an ONNX model keeps its tensors. Most have none."""
+        revisions = (each for each in self.weights.parents if each.name == self._revision)
+        root = Path(self.name) if self._is_folder else next(revisions, self.weights.parent)
+        folder = self.weights.parent.relative_to(root)
+        return [self.file((folder / name).as_posix()) for name in _locations(self.weights)]
 
     def settings(self, name: str, kind: type[Any] = dict) -> Any:
         """What a JSON file holds. It is empty if the model has no such file."""
@@ -105,3 +116,15 @@ class ModelFiles:
         from huggingface_hub import hf_hub_download
 
         return Path(hf_hub_download(self.name, name, revision=self._revision, local_files_only=local_only))
+
+
+def _locations(model: Path) -> list[str]:
+    if not model.stat().st_size:  # which cannot be mapped
+        return []
+    names = set()
+    with model.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        for found in _LOCATION.finditer(content):
+            length = ord(found[1]) if found[1] else ord(found[2]) - 128 + 128 * ord(found[3])
+            names.add(content[found.end() : found.end() + length].decode("utf-8", "replace"))
+    # onnxruntime refuses a file outside the model's folder, so none is opened here either.
+    return sorted(name for name in names if not Path(name).anchor and ".." not in Path(name).parts)

@@ -35,7 +35,7 @@ class SentenceModel:
         if self.files.is_pinned and self._recipe == TextRecipe():
             self._fingerprint = self.files.pinned_fingerprint(self._recipe.most_tokens)
         else:
-            self._fingerprint = self.files.fingerprint(self._recipe, self._vocabulary)
+            self._fingerprint = self.files.fingerprint(self._recipe, self._vocabulary, *self.files.external_weights())
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         longest = _CHARACTERS_A_TOKEN * self._recipe.most_tokens
