@@ -21,6 +21,8 @@ from suffice.tables.write import atomically
 _UNFIT = re.compile(r"^\$|\$[\w\[\].{}]|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # A flat export mixes a task's data with these, so a column of such a name would pass for an answer.
 _RESERVED = (LABEL, ROW, TEXT, ANNOTATION)
+# After one of these as an annotation's last action, its earlier reviews no longer count.
+_SETTLING_ACTIONS = ("rejected", "accepted", "fixed_and_accepted", "updated")
 
 
 def write_tasks(path: Path, rows: Mapping[str, Mapping[str, str]], classes: Sequence[str] | None) -> Path:
@@ -80,12 +82,17 @@ def read_tasks(path: Path) -> list[Filled]:
             filled += [_flat(task, where)] if ROW in task else _nested(task, where)
         except (KeyError, TypeError, AttributeError):
             raise InputError(f"{where} is no Label Studio task with {ROW!r} in its data. Nothing was taken.") from None
+    if n_rejected := sum(each.is_rejected for each in filled):
+        remark(f"{path} has {n_rejected:,} annotation(s) that a reviewer rejected. They are no answers.")
     return filled
 
 
 def _nested(task: Mapping[str, Any], where: str) -> list[Filled]:
     row_id, filled = str(task["data"][ROW]), []
     for annotation in task.get("annotations") or [{}]:
+        if _is_rejected(annotation):
+            filled.append(Filled(where, row_id, None, is_annotation=True, is_rejected=True))
+            continue
         results = [each for each in annotation.get("result") or () if each.get("type") in ("choices", "number")]
         ours = [each for each in results if each.get("from_name") == LABEL] or results
         skipped = bool(annotation.get("was_cancelled"))
@@ -93,6 +100,15 @@ def _nested(task: Mapping[str, Any], where: str) -> list[Filled]:
         by = annotator_name(annotation.get("completed_by"))
         filled.append(Filled(where, row_id, label, skipped, True, bool(annotation.get("ground_truth")), by))
     return filled
+
+
+def _is_rejected(annotation: Mapping[str, Any]) -> bool:
+    """By its latest review, unless it was mended since. Only Label Studio Enterprise has reviews."""
+    if annotation.get("last_action") in _SETTLING_ACTIONS:
+        return bool(annotation["last_action"] == "rejected")
+    reviews = [each for each in annotation.get("reviews") or () if each.get("accepted") is not None]
+    reviews.sort(key=lambda each: (each.get("created_at") or "", each.get("id") or 0))
+    return bool(reviews) and not reviews[-1]["accepted"]
 
 
 def _flat(record: Mapping[str, Any], where: str) -> Filled:

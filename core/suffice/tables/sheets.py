@@ -32,6 +32,7 @@ class Filled:
     is_ground_truth: bool = False
     by: str = ""
     is_prompted: bool = False
+    is_rejected: bool = False  # by a reviewer, so it has no label
 
 
 def read_sheet(path: Path) -> list[Filled]:

@@ -131,6 +131,30 @@ def test_label_studio(cli, blank_file, tmp_path):
     assert "task 1" in cli("answer", blank_file, batch).err
 
 
+def test_an_annotation_that_a_reviewer_rejected_is_no_answer(cli, blank_file, tmp_path):
+    def vote(label, *reviews, **more):
+        result = {"from_name": "suffice_label", "type": "choices", "value": {"choices": [label]}}
+        return {"result": [result], "reviews": [{"id": n, "accepted": accepted} for n, accepted in reviews]} | more
+
+    cases = [
+        ([vote("a", (1, False), last_action="rejected")], None),
+        ([vote("a", last_action="rejected")], None),
+        ([vote("a", (1, False), ground_truth=True)], None),
+        ([vote("a", (2, False), (1, True))], None),
+        ([vote("a", (1, False), (2, True))], "a"),
+        ([vote("a", (1, False), last_action="updated")], "a"),
+        ([vote("a", (1, True), last_action="fixed_and_accepted")], "a"),
+        ([vote("a", (1, False)), vote("a", (2, False)), vote("b")], "b"),
+    ]
+    batch = tmp_path / "batch.json"
+    cli("next", blank_file, "-n", len(cases), "--out", batch, "--classes", "a,b")
+    pairs = list(zip(json.loads(batch.read_text(encoding="utf-8")), cases, strict=True))
+    batch.write_text(json.dumps([task | {"annotations": each} for task, (each, _) in pairs]), encoding="utf-8")
+    assert "6 annotation(s) that a reviewer rejected" in cli("answer", blank_file, batch).err
+    assert given(cli, blank_file) == {int(task["data"]["serial"]): label for task, (_, label) in pairs if label}
+    assert json.loads(cli("status", blank_file, "--json").out)["pending"] == []
+
+
 def test_nothing_of_value_is_overwritten(cli, blank_file, labelled_file, tmp_path):
     batch, before = tmp_path / "batch.csv", labelled_file.read_bytes()
     assert "no batch of questions" in cli("next", blank_file, "--out", labelled_file, *CLASSES).err
