@@ -14,10 +14,10 @@ import pandas as pd
 from suffice.base.arrays import Bools, Ints, as_codes
 from suffice.base.errors import InputError
 from suffice.base.options import Options
+from suffice.bench.data_digest import row_hashes
 from suffice.bench.keys import among, checked
 from suffice.bench.protocols import Protocol
 from suffice.files.pile import Pile
-from suffice.storage.format_1 import content_hashes
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading, cell_text
 from suffice.targets import target_for
@@ -99,7 +99,7 @@ class DataSpec:
         guesses = {key: table[complete].reset_index(drop=True).astype(object) for key, table in extras.items()}
         guesses |= {"guesses": guesses["guesses"].map(meant)} if "guesses" in guesses else {}
         answers = _recorded(self.folder / self.keys["answers"], complete, meant) if "answers" in self.keys else None
-        digest = hashlib.blake2b(content_hashes(rows).tobytes() + codes.astype("<i8").tobytes(), digest_size=16)
+        digest = hashlib.blake2b(row_hashes(rows).tobytes() + codes.astype("<i8").tobytes(), digest_size=16)
         if any(more := (self.keys.get("tolerance"), *(table.to_csv() for table in guesses.values()), answers)):
             digest.update(repr(more).encode())
         return Dataset(rows, codes, digest.hexdigest(), self.keys.get("tolerance"), guesses, answers)
