@@ -49,19 +49,6 @@ from suffice_plugins.utilities import (
     xpal_tr,
 )
 
-# The names of the first release. A built-in that came later yields its name to an installed plugin.
-FIRM_NAMES = {
-    "utility": (
-        "doubt correction coverage xpal xpal_tr emoc voi chapelle mc qbc lc epis emoc_fast gp_impact gp_var "
-        "gp_unc gp_min_risk density margin random skactiveml"
-    ),
-    "classifier": "stack forest logistic ridge spreading parzen gp sklearn",
-    "estimator": "dirichlet probit own softmax",
-    "stopping": "cost few_corrections budget stable_predictions confidence recent_accuracy all",
-    "loss": "zero_one cost_matrix log absolute",
-    "features": "auto embedding pixels vectors none",
-}
-
 
 @suffice.hookimpl
 def suffice_plugin() -> suffice.Plugin:

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from suffice.base.errors import InputError, listing, unknown
+from suffice.bench.code_digest import code_digest
 from suffice.bench.datasets import DataSpec
 from suffice.bench.keys import among, checked
 from suffice.bench.measures import MEASURES
@@ -52,6 +53,8 @@ class Experiment:
     strategies: dict[str, Strategy]
     comparisons: dict[str, Comparison]
     claims: dict[str, dict[str, Any]]
+    target: str
+    start_codes: dict[str, str | None]  # for each data set, the digest of the utility that chooses its start
 
 
 def experiment_path(name: str | os.PathLike[str]) -> Path:
@@ -80,7 +83,8 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
 
     folder, registry = Path() if path is None else path.parent, Registry()
     data = {name: DataSpec.read(name, spec, keys.get("protocol", {}), folder) for name, spec in own["data"].items()}
-    target = _one_target(data, registry)
+    target = _one_target(data)
+    start_codes = {name: _start_code(spec.protocol.start, registry, target) for name, spec in data.items()}
     _refuse_idle_consensus(own["strategies"], own["data"], data)
     always = {name: spec for name, spec in defaults["strategies"].items() if name not in own["strategies"]}
     groups = {
@@ -106,20 +110,25 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
         _check_measure(each, target, data)
     claims = {name: _claim(name, table, comparisons) for name, table in keys.get("claims", {}).items()}
     title, holm = keys.get("title", "Experiment" if path is None else path.stem), keys.get("correction") == "holm"
-    return Experiment(title, keys.get("note", ""), keys["seed"], ratios, holm, data, strategies, comparisons, claims)
+    note = keys.get("note", "")
+    return Experiment(
+        title, note, keys["seed"], ratios, holm, data, strategies, comparisons, claims, target, start_codes
+    )
 
 
-def _one_target(data: Mapping[str, DataSpec], registry: Registry) -> str:
+def _one_target(data: Mapping[str, DataSpec]) -> str:
     if len(targets := {spec.target.name for spec in data.values()}) > 1:
         raise InputError("Some data sets have a 'tolerance' and others not. Give numbers an experiment of their own.")
-    target = targets.pop()
-    for start in (spec.protocol.start for spec in data.values()):
-        if isinstance(start, str) and start not in STARTS:
-            try:
-                resolve({"utility": start}, registry, target)
-            except InputError as error:
-                raise InputError(f"'start' must be {listing(STARTS)}, a list of rows or a utility. {error}") from error
-    return target
+    return targets.pop()
+
+
+def _start_code(start: str | list[int], registry: Registry, target: str) -> str | None:
+    if not isinstance(start, str) or start in STARTS:
+        return None
+    try:
+        return code_digest(resolve({"utility": start}, registry, target), registry)
+    except InputError as error:
+        raise InputError(f"'start' must be {listing(STARTS)}, a list of rows or a utility. {error}") from error
 
 
 def _check_measure(comparison: Comparison, target: str, data: Mapping[str, DataSpec]) -> None:

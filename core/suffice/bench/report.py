@@ -154,6 +154,7 @@ def _settings(strategy: Strategy) -> str:
     rules = ", ".join(rule.get("name", "an object") for rule in config["stop"]) or "no rule"
     utility, classifier = (config[kind].get("name", "an object") for kind in ("utility", "classifier"))
     summary = f"{strategy.label}: {strategy.oracle or utility} on {classifier}, stopped by {rules}"
+    summary = summary.replace("suffice:", "")  # the settings below it name every package
     return f"<details><summary>{escape(summary)}</summary><pre>{escape(json.dumps(config, indent=1))}</pre></details>"
 
 

@@ -21,7 +21,7 @@ from suffice.bench.measures import MEASURES
 from suffice.bench.replay import Run, run_trial
 from suffice.bench.report import write_report
 from suffice.bench.statistics import Runs, analyse, holds
-from suffice.bench.store import RunStore, run_key
+from suffice.bench.store import RunStore
 from suffice.tables.write import Style, write_table
 
 
@@ -77,7 +77,7 @@ def run_experiment(
             raise InputError(f"In data.{name}: {error}") from error
 
     folder = Path(out)
-    with contextlib.closing(RunStore(folder)) as store:
+    with contextlib.closing(RunStore(folder, plan.target)) as store:
         runs, new_runs = _complete(plan, datasets, store, workers, scheduler)
     found = {name: analyse(plan, comparison, runs) for name, comparison in plan.comparisons.items()}
     analyses = {name: analysis for name, analysis in found.items() if analysis is not None}
@@ -104,8 +104,9 @@ def _complete(
         for trial in spec.protocol.trials:
             for name, strategy in compared.items():
                 seeds = (plan.seed, *trial)
-                identity = {**setting, **strategy.identity, "seeds": seeds}
-                stored = store.get(run_key(identity))
+                code = strategy.code, plan.start_codes[data]
+                identity = {**setting, **strategy.identity, "seeds": seeds, "code": code}
+                stored = store.get(identity)
                 if stored is not None and ("inapplicable" in stored or asked_for <= set(stored.get("measures", ()))):
                     runs[data][name][trial] = stored
                 else:

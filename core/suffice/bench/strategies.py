@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 
 from suffice.base.errors import InputError
+from suffice.bench.code_digest import code_digest
 from suffice.bench.keys import among
 from suffice.bench.oracles import ORACLES
 from suffice.registry.components import OBJECT_KEY, build
@@ -23,12 +24,13 @@ _LARGEST_GRID = 1_000
 
 @attrs.frozen(eq=False)
 class Strategy:
-    """`config` is what a worker builds it from, and `identity` what tells its stored runs from others'."""
+    """`config` is what a worker builds it from, and `identity` and `code` tell its runs from others'."""
 
     name: str
     config: Mapping[str, Any]
     oracle: str | None
     identity: Mapping[str, Any]
+    code: str
 
     @property
     def label(self) -> str:
@@ -56,11 +58,10 @@ def strategies_of(
 def _strategy(name: str, config: dict[str, Any], oracle: str | None, registry: Registry, target: str) -> Strategy:
     resolved = resolve(config, registry, target)
     identity: dict[str, Any] = {"config": resolved.table, "oracle": oracle, "versions": resolved.versions}
-    if resolved.table["copies"] == "share":
+    if resolved.table["copies"] == "suffice:share":
         identity["recipe"] = _RECIPE_FOR_COPIES
-    if OBJECT_KEY in repr(resolved.table):
-        return Strategy(name, config, oracle, identity | {"objects": repr(config)})
-    return Strategy(name, resolved.table, oracle, identity)
+    has_objects = OBJECT_KEY in repr(resolved.table)
+    return Strategy(name, config if has_objects else resolved.table, oracle, identity, code_digest(resolved, registry))
 
 
 def _with_preset(config: dict[str, Any], registry: Registry, target: str) -> dict[str, Any]:

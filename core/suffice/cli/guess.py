@@ -73,7 +73,7 @@ def _oracle(options: argparse.Namespace) -> dict[str, object]:
             given["instructions"] = decoded(content, None).text
         except InputError:
             raise InputError(f"{options.instructions} is no plain text. Save it as a .txt file in UTF-8.") from None
-    name = options.oracle or "llm"
+    name = options.oracle or "suffice:llm"
     table = read_toml(Path(name)) if name.endswith(".toml") else {"name": name}
     return table | {key: value for key, value in given.items() if value is not None}
 

@@ -86,15 +86,18 @@ def _described(registry: "Registry", registration: "Registration") -> dict[str, 
     from suffice.registry.targets import targets_of
 
     names = {each.factory: registry.name_of(each) for each in registry.components}
+    short_names = {each.full_name: registry.name_of(each) for each in registry.components}
 
     def shown(default: Any) -> Any:
         if isinstance(default, tuple):
             return [shown(each) for each in default]
         if isinstance(default, Mapping):
-            return default.get("name")
+            return shown(default.get("name"))
+        if isinstance(default, str):
+            return short_names.get(default, default)
         if default is inspect.Parameter.empty:
             return "(required)"
-        return default if isinstance(default, str | int | float | None) else names.get(type(default), "(its own)")
+        return default if isinstance(default, int | float | None) else names.get(type(default), "(its own)")
 
     return {
         "kind": registration.kind,

@@ -31,7 +31,9 @@ def same_numbers_again(subject: Subject) -> None:
 
 def _output(subject: Subject, values: Sequence[float]) -> Floats:
     component, kind = subject.make(), subject.kind
-    own: dict[str, Any] = {"stop": [component]} if kind == "stopping" else {kind: component, "utility": "random"}
+    own: dict[str, Any] = (
+        {"stop": [component]} if kind == "stopping" else {kind: component, "utility": "suffice:random"}
+    )
     own |= {"utility": component} if kind == "utility" else {}
     options: dict[str, Any] = {"guesses": _VALUES + 1, "labellers": CROWD} if kind == "consensus" else {}
     with quiet():

@@ -40,7 +40,7 @@ def build(registry: Registry, kind: Kind, spec: object) -> Any:
         raise InputError(f'The {kind} {dict(spec)!r} has no name. Write {{ name = "...", ... }}.')
     registration = registry.find(kind, name)
     accepted = defaults(registration.factory)
-    nested = _nested_kinds(registration.factory)
+    nested = nested_kinds(registration.factory)
     for key, value in settings.items():
         if key not in accepted:
             raise unknown(f"setting of the {noun(kind)} {name!r}:", key, accepted)
@@ -58,13 +58,13 @@ def build(registry: Registry, kind: Kind, spec: object) -> Any:
 
 
 def describe(registry: Registry, kind: Kind, built: object, spec: object = None) -> dict[str, Any]:
-    """The table that builds this component again, with every setting spelt out."""
+    """The table that builds this component again, with every package and setting spelt out."""
     registration = next((each for each in registry.components if each.factory is type(built)), None)
     if registration is None or not attrs.has(type(built)):
         if isinstance(spec, str | Mapping):
-            return dict(_plain({"name": spec} if isinstance(spec, str) else spec))
+            return _as_given(registry, kind, {"name": spec} if isinstance(spec, str) else spec)
         return _placeholder(built)
-    table: dict[str, Any] = {"name": registry.lasting_name_of(registration)}
+    table: dict[str, Any] = {"name": registration.full_name}
     for field in _fields(registration.factory):
         if not field.init:
             continue
@@ -82,6 +82,13 @@ def describe(registry: Registry, kind: Kind, built: object, spec: object = None)
 def defaults(factory: Callable[..., Any]) -> dict[str, Any]:
     """Each setting of a component with its default, or `inspect.Parameter.empty` if it has none."""
     return {name: parameter.default for name, parameter in inspect.signature(factory).parameters.items()}
+
+
+def _as_given(registry: Registry, kind: Kind, spec: Mapping[str, Any]) -> dict[str, Any]:
+    """For a component whose settings cannot be read back from it."""
+    table = dict(_plain(spec))
+    matches = registry.matches(kind, table["name"])  # none for the path of a file
+    return table | {"name": matches[0].full_name} if matches else table
 
 
 def _part(registry: Registry, kind: Kind, spec: object) -> Any:
@@ -114,7 +121,7 @@ def _check_plain_types(factory: Callable[..., Any], settings: Mapping[str, objec
             raise TypeError(f"{field.alias} must be {words}; got {value!r}")
 
 
-def _nested_kinds(factory: Callable[..., Any]) -> dict[str, Kind]:
+def nested_kinds(factory: Callable[..., Any]) -> dict[str, Kind]:
     return {field.alias: kind for field in _fields(factory) if (kind := kind_held(field))}
 
 

@@ -22,14 +22,12 @@ Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 DEFAULT_PRESET = "auto"
 _PRESETS = importlib.resources.files("suffice.registry") / "presets"
 _SINGLE_COMPONENTS: tuple[Kind, ...] = ("features", "classifier", "estimator", "utility", "audit", "consensus")
-# Left out of a stored config unless they were changed, so that earlier releases can still read it.
-_FOLLOW_THE_DEFAULT: tuple[Kind, ...] = ("audit", "consensus")
 KEYS = ("preset", *_SINGLE_COMPONENTS, "stop", "copies", "refit", "candidates")
 
 
 @attrs.frozen
 class Resolved:
-    """`table` is the same config with no preset and no defaults left open, ready to be stored."""
+    """`table` is the same config with no preset, default or package left open, ready to be stored."""
 
     setup: Setup
     table: dict[str, Any]
@@ -106,24 +104,22 @@ def resolve(config: Config, registry: Registry, target: str = "classes") -> Reso
     table: dict[str, Any] = {
         **{str(kind): describe(registry, kind, each, keys[kind]) for kind, each in built.items()},
         "stop": [describe(registry, "stopping", rule, spec) for rule, spec in zip(rules, specs, strict=True)],
-        "copies": keys["copies"],
+        "copies": "separate" if copies is None else registry.find("estimator", keys["copies"]).full_name,
         "refit": {"every": schedule.every, "share": schedule.share},
         "candidates": candidates,
     }
-    for kind in _FOLLOW_THE_DEFAULT:
-        if built[kind] == build(registry, kind, _preset(DEFAULT_PRESET, target)[kind]):
-            del table[kind]
-    named = set(_names_in(table))
-    packages = {each.package for each in registry.components if registry.lasting_name_of(each) in named}
+    named = {*_names_in(table), table["copies"]}
+    packages = {each.package for each in registry.components if each.full_name in named}
     return Resolved(setup, table, {package: registry.versions.get(package, "") for package in sorted(packages)})
 
 
 def _sharing(name: object, registry: Registry) -> Any:
-    estimators = (each for each in registry.components if each.kind == "estimator")
-    valid = ["separate", *(registry.name_of(each) for each in estimators if hasattr(each.factory, "refined"))]
-    if name not in valid and str(name).removeprefix("suffice:") not in valid:
-        raise unknown("value of 'copies'", name, valid)
-    return None if name == "separate" else build(registry, "estimator", name)
+    if name == "separate":
+        return None
+    sharing = [each for each in registry.components if each.kind == "estimator" and hasattr(each.factory, "refined")]
+    if not any(each in sharing for each in registry.matches("estimator", str(name))):
+        raise unknown("value of 'copies'", name, ["separate", *map(registry.name_of, sharing)])
+    return build(registry, "estimator", name)
 
 
 def _names_in(value: object) -> Iterator[str]:

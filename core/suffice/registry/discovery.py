@@ -27,7 +27,6 @@ class Registration:
     name: str
     package: str
     factory: Callable[..., Any]
-    precedence: int = 0  # among namesakes: 1 for the first built-ins, 0 for other plugins, -1 for later built-ins
 
     @property
     def full_name(self) -> str:
@@ -61,12 +60,7 @@ class Registry:
     def load(self, package: str, importer: Callable[[], object]) -> None:
         """Accept a plugin whole, or record why not."""
         try:
-            found = _registrations(package, _call_hook(module := importer()))
-            if package == BUILT_IN:
-                firm = {kind: names.split() for kind, names in getattr(module, "FIRM_NAMES", {}).items()}
-                found = [
-                    attrs.evolve(each, precedence=1 if each.name in firm.get(each.kind, ()) else -1) for each in found
-                ]
+            found = _registrations(package, _call_hook(importer()))
             taken = {(each.kind, each.name) for each in self.components if each.package == package}
             if twice := [each.name for each in found if (each.kind, each.name) in taken]:
                 raise ValueError(f"the package registers {listing(twice)} twice")
@@ -78,15 +72,18 @@ class Registry:
         else:
             self.components += found
 
-    def find(self, kind: Kind, name: str) -> Registration:
+    def matches(self, kind: Kind, name: str) -> list[Registration]:
+        """All that `name` or `package:name` may mean."""
         package, _, bare = name.rpartition(":")
-        matches = [each for each in self.components if each.kind == kind and each.name == bare]
-        if package:
-            matches = [each for each in matches if each.package == _canonical(package)]
-        matches = [each for each in matches if each.precedence == max(other.precedence for other in matches)]
+        namesakes = [each for each in self.components if each.kind == kind and each.name == bare]
+        return [each for each in namesakes if not package or each.package == _canonical(package)]
+
+    def find(self, kind: Kind, name: str) -> Registration:
+        matches = self.matches(kind, name)
+        bare = name.rpartition(":")[2]
         if len(matches) > 1:
-            choices = " or ".join(repr(f"{each.package}:{bare}") for each in matches)
-            raise InputError(f"Several packages provide the {kind} {bare!r}. Write {choices}.")
+            choices = " or ".join(repr(each.full_name) for each in matches)
+            raise InputError(f"Several packages provide the {noun(kind)} {bare!r}. Write {choices}.")
         if not matches:
             for other in (each for each in self.components if each.name == bare and each.kind != kind):
                 key = {"stopping": f'stop = ["{name}"]', "loss": f'utility = {{ name = "...", loss = "{name}" }}'}
@@ -104,15 +101,8 @@ class Registry:
 
     def name_of(self, registration: Registration) -> str:
         """The shortest name that finds this component."""
-        namesakes = (
-            each for each in self.components if (each.kind, each.name) == (registration.kind, registration.name)
-        )
-        rivals = sum(each.precedence >= registration.precedence for each in namesakes)
-        return registration.name if rivals == 1 else registration.full_name
-
-    def lasting_name_of(self, registration: Registration) -> str:
-        """For a stored config, whose built-ins must not give way to a plugin that is installed later."""
-        return registration.full_name if registration.precedence < 0 else self.name_of(registration)
+        is_unique = len(self.matches(registration.kind, registration.name)) == 1
+        return registration.name if is_unique else registration.full_name
 
 
 def _canonical(name: str) -> str:

@@ -22,7 +22,7 @@ class Bandit:
         window: It remembers so many of the latest answers, since the best arm changes as a run goes on.
     """
 
-    arms: tuple[Utility, ...] = component("utility", ("xpal_tr", "lc", "mc", "random"))
+    arms: tuple[Utility, ...] = component("utility", ("suffice:xpal_tr", "suffice:lc", "suffice:mc", "suffice:random"))
     rate: float = attrs.field(default=2.0, validator=number())
     window: int = attrs.field(default=100, validator=count())
 

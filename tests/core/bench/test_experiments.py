@@ -235,7 +235,7 @@ def test_a_utility_map_shows_the_parts_of_the_gain():
 )
 def test_a_utility_named_alone_brings_its_preset(strategy, shared, classifier):
     plan = read_experiment(with_strategies(it=strategy) | {"config": shared})
-    assert plan.strategies["it"].config["classifier"]["name"] == classifier
+    assert plan.strategies["it"].config["classifier"]["name"] == f"suffice:{classifier}"
 
 
 def test_a_rare_slow_question_shows_in_the_mean_and_the_worst(tmp_path):

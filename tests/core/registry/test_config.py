@@ -44,8 +44,8 @@ def test_a_toml_file_overrides_its_preset(tmp_path):
     path.write_text(text, encoding="utf-8-sig")
     table = resolve(str(path), Registry()).table
     assert (table["utility"]["name"], table["classifier"]["name"], table["stop"][1]["questions"]) == (
-        "voi",
-        "parzen",
+        "suffice:voi",
+        "suffice:parzen",
         200,
     )
 

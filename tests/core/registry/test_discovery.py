@@ -5,9 +5,12 @@ import numpy as np
 import pytest
 
 import suffice
+import suffice.testing
 from helpers import blobs
-from suffice.registry.config import resolve
+from suffice.bench.experiment import read_experiment
+from suffice.registry.config import preset_names, resolve
 from suffice.registry.discovery import Registry
+from suffice.registry.released import upgraded_config
 
 GOOD = """
 import attrs, suffice
@@ -21,6 +24,16 @@ class Last:
 @suffice.hookimpl
 def {hook}:
     return suffice.Plugin(api={api}, utilities={{"{name}": Last, {more}}})
+"""
+
+NAMESAKES = """
+import attrs, suffice, suffice_plugins
+
+@suffice.hookimpl
+def suffice_plugin():
+    fields = attrs.asdict(suffice_plugins.suffice_plugin(), recurse=False)
+    del fields["api"]
+    return suffice.Plugin(api=1, **{field: dict.fromkeys(names, lambda: 1 / 0) for field, names in fields.items()})
 """
 
 
@@ -74,13 +87,14 @@ def test_a_broken_plugin_is_reported_and_harms_nothing(install, cli, code, cause
     assert "a-broken" in cli("plugins").out
 
 
-def test_built_ins_keep_their_names_and_other_clashes_need_the_package(install):
+def test_a_clash_names_both_packages_and_the_package_settles_it(install):
     install("one", source(more="'lc': Last"))
     install("two", source(scores="-1.0 * candidates"))
-    assert Registry().find("utility", "lc").package == "suffice"
     assert (first_row("one:lc"), first_row("one:last"), first_row("two:last")) == (8, 8, 0)
     with pytest.raises(suffice.InputError, match="'one:last' or 'two:last'"):
         first_row("last")
+    with pytest.raises(suffice.InputError, match="'one:lc' or 'suffice:lc'"):
+        first_row("lc")
 
 
 def test_the_allowlist_keeps_others_from_being_imported(install, monkeypatch):
@@ -122,9 +136,41 @@ def test_a_plugin_authors_slips_are_named(install):
         first_row("budget")
 
 
-def test_a_later_built_in_yields_its_name_but_not_a_stored_job(install):
-    stored = resolve({"utility": "coreset"}, Registry()).table
+def test_namesakes_of_every_built_in_break_nothing_that_is_built_in(install):
+    built_in = Registry().components
+    configs = [(preset, "classes") for preset in preset_names()] + [("auto", "numbers"), ("emoc", "numbers")]
+    configs += [({"utility": each.full_name}, "classes") for each in built_in if each.name in ("bandit", "density")]
+    before = [resolve(config, Registry(), target).table for config, target in configs]
+    install("a-namesake", NAMESAKES)
+    registry = Registry()
+    assert len(registry.components) == 2 * len(built_in)
+    for (config, target), table in zip(configs, before, strict=True):
+        assert resolve(config, registry, target).table == table
+        assert resolve(table, registry, target).table == table
+    for name in ("bandit", "freytag", "kottke", "modern", "prior", "quick"):
+        assert "a-namesake" not in repr(read_experiment(name).strategies)
+    for check in suffice.testing.checks("suffice:student"):
+        check()
+
+
+@pytest.mark.parametrize("code", [source(), source().replace("@attrs.frozen", "")], ids=["attrs", "plain"])
+def test_a_later_install_does_not_change_a_job(install, tmp_path, code):
+    rows, _ = blobs(9)
+    install("one", code)
+    suffice.Loop(rows, config={"utility": "last"}, job=tmp_path / "job").ask()
+    install("two", source(scores="-1.0 * candidates"))
+    assert suffice.Loop(rows, job=tmp_path / "job").scores().argmax() == 8
+
+
+def test_a_released_config_keeps_its_meaning(install):
     install("mine", source(name="coreset", more='"margin": Last'))
     registry = Registry()
-    assert [registry.find("utility", name).package for name in ("coreset", "margin")] == ["mine", "suffice"]
-    assert type(resolve(stored, registry).setup.utility).__name__ == "Coreset"
+    arms = [{"name": name} for name in ("margin", "coreset", "suffice:coreset", "badge")]
+    stored = {"classifier": {"name": "parzen"}, "utility": {"name": "suffice:bandit", "arms": arms}, "copies": "share"}
+    table = upgraded_config(stored, registry, "classes")
+    meant = ["suffice:margin", "mine:coreset", "suffice:coreset", "suffice:badge"]
+    assert [arm["name"] for arm in resolve(table, registry).table["utility"]["arms"]] == meant
+    assert [table["copies"], table["audit"]["name"]] == ["suffice:share", "suffice:thrifty"]
+    assert upgraded_config(table, registry, "classes") == table
+    assert upgraded_config({}, registry, "numbers")["consensus"]["name"] == "suffice:precision"
+    assert upgraded_config({"utility": {"name": "gone"}}, registry, "classes")["utility"] == {"name": "gone"}
