@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from suffice import Fit, Floats, Ints, Matrix, State, View
 
 __all__ = [
+    "Detaching",
     "Extending",
     "Factorising",
     "ForQuestions",
@@ -49,6 +50,13 @@ class Predicting(Protocol):
 
     def predict(self, features: Matrix, data: Any) -> View:
         """The outputs for rows outside the pool."""
+
+
+class Detaching(Protocol):
+    """Without it, a pickled result holds the whole fit, with whatever that keeps of the pool."""
+
+    def detached(self) -> Predicting:
+        """Something that predicts the same, and holds only what that takes."""
 
 
 class LookingAhead(Protocol):

@@ -1,7 +1,7 @@
 """Applies a loop's model to rows outside its pool."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self, cast
 
 import attrs
 import numpy as np
@@ -16,7 +16,7 @@ from suffice.engine.pool import Pool
 from suffice.engine.setup import Setup
 from suffice.engine.state import State
 from suffice.engine.values import Encoding
-from suffice.fits import Predicting, offers
+from suffice.fits import Detaching, Predicting, offers
 from suffice.targets.base import Target
 from suffice.targets.classes import Classes
 from suffice.targets.numbers import Numbers
@@ -26,7 +26,7 @@ _MOST_GUESSED_ROWS = 5_000  # so that the fit takes seconds
 
 @attrs.frozen(eq=False)
 class Predictor:
-    """All that predicting needs and no more, so that it can be pickled. `refusal` says why there is no model."""
+    """`refusal` says why there is no model."""
 
     classes: NDArray[Any]
     refusal: str | None
@@ -41,6 +41,15 @@ class Predictor:
     @property
     def target(self) -> Target:
         return Classes()
+
+    def detached(self) -> Self:
+        """With only what predicting needs, for a pickle that may be handed on."""
+        setup, no_utility = self.setup, cast("Any", None)
+        names = {type(part): setup.name(part) for part in (setup.features, setup.classifier)}
+        bare = Setup(setup.features, setup.classifier, no_utility, names=names)
+        if self.refusal:
+            return attrs.evolve(self, setup=bare, fit=None, transform=None)
+        return attrs.evolve(self, setup=bare, fit=self.fit.detached() if offers(self.fit, Detaching) else self.fit)
 
     def predict(self, data: Any) -> NDArray[Any]:
         rows = inputs.checked_data(data)

@@ -92,20 +92,12 @@ class Result:
         import cloudpickle
 
         try:
-            model = self._model if isinstance(self._model, bytes | str) else cloudpickle.dumps(self._predictor)
+            model = (
+                self._model if isinstance(self._model, bytes | str) else cloudpickle.dumps(self._predictor.detached())
+            )
         except (pickle.PicklingError, TypeError, RecursionError) as error:
             model = f"its model could not be pickled ({error})"
         return {**vars(self), "_model": model}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # A result of an earlier release has no range, and gets the widest. Nor does it know what was spent.
-        widest, nobody = (0, int((~state["known"]).sum())), pd.DataFrame(columns=["answers", "spent", "error_rate"])
-        vars(self).update(
-            {"low": None, "high": None, "error_interval": widest, "spent": None, "labellers": nobody, **state}
-        )
-        if "shares" not in state:
-            counted = pd.Series(state["labels"]).value_counts(normalize=True)
-            vars(self)["shares"] = pd.DataFrame({"share": counted, "low": 0.0, "high": 1.0})
 
     def _repr_html_(self) -> str:
         return result_html(self)
@@ -131,7 +123,7 @@ class Result:
             except Exception as error:  # whatever the model's own classes raise
                 vars(self)["_model"] = f"its model does not load with these versions ({error!r})"
         if not isinstance(self._model, Predictor):
-            raise InputError(f"This result was unpickled, and {self._model or 'has no model'!s}. Run the loop again.")
+            raise InputError(f"This result was unpickled, and {self._model!s}. Run the loop again.")
         return self._model
 
 

@@ -173,6 +173,9 @@ def new_rows(subject: Subject) -> None:
     if hasattr(state.fit, "predict"):
         found = state.fit.predict(state.features[:5], POINTS[:5]).scores
         expect(found.shape == (5, state.n_classes) and np.isfinite(found).all(), "predict has a wrong shape or NaN.")
+        if hasattr(state.fit, "detached"):
+            apart = state.fit.detached().predict(state.features[:5], POINTS[:5]).scores
+            expect(same(apart, found), "detached is off.")
 
 
 CHECKS: list[tuple[Callable[[Subject], None], tuple[str, ...]]] = [

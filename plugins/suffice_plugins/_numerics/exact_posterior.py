@@ -35,6 +35,9 @@ class ExactPosterior:
         variance = 1 - (self._whitened(similarity.T) ** 2).sum(axis=0)
         return similarity @ self._solved(targets), np.maximum(variance, 0)
 
+    def detached(self) -> ExactPosterior:
+        return ExactPosterior(self.kernel.only(self.labelled), self.noise, np.arange(len(self.labelled)))
+
     def covariance(self, rows: Ints) -> Floats:
         return self.kernel.rows(rows) - self._explained[:, rows].T @ self._explained
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import math
 
@@ -46,6 +47,14 @@ class Geometry:
     def from_outside(self, features: Matrix, columns: Ints) -> Floats:
         return np.asarray(squared_distances(self._centred(features), self.points[columns]))
 
+    def only(self, rows: Ints) -> Geometry:
+        """The same distances, for a pool of just these rows."""
+        part = copy.copy(self)
+        part.n_rows = len(rows)
+        part.points = self.points[rows]
+        part._norms = self._norms[rows]
+        return part
+
     def _centred(self, features: Matrix) -> Matrix:
         return features if self._centre is None else np.asarray(features - self._centre)
 
@@ -75,6 +84,10 @@ class Kernel:
 
     def from_outside(self, features: Matrix, columns: Ints) -> Floats:
         return self.of_distances(self.geometry.from_outside(features, columns))
+
+    def only(self, rows: Ints) -> Kernel:
+        """The same kernel, on a pool of just these rows."""
+        return Kernel(self.geometry.only(rows), self.gamma)
 
     def weighted_sum(self, rows: Ints, weights: Floats) -> Floats:
         """`K[:, rows] @ weights`, in blocks."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +49,15 @@ class Landmarks:
     def outside(self, features: Matrix) -> Floats:
         return np.asarray(self.kernel.from_outside(features, self._rows) @ self._projection)
 
+    def detached(self, labelled: Ints) -> Landmarks:
+        """With the kernel on the landmarks alone, and the features of `labelled` alone."""
+        part = copy.copy(self)
+        part.kernel = self.kernel.only(self._rows)
+        part._rows = np.arange(len(self._rows))
+        part.basis = self.basis[labelled]
+        part.residual = self.residual[labelled]
+        return part
+
 
 class LowRankPosterior:
     """The exact posterior under ΦΦᵀ + diag(residual): linear regression on Φ, plus a term that is each row's own."""
@@ -71,6 +81,9 @@ class LowRankPosterior:
     def outside(self, features: Matrix, targets: Floats) -> tuple[Floats, Floats]:
         basis = self.landmarks.outside(features)
         return basis @ (self._spread @ (self._scaled.T @ targets)), self._variance(basis) + _residual(basis)
+
+    def detached(self) -> LowRankPosterior:
+        return LowRankPosterior(self.landmarks.detached(self.labelled), self.noise, np.arange(len(self.labelled)))
 
     def covariance(self, rows: Ints) -> Floats:
         covariance = (self._open[rows, None] * self.landmarks.basis[rows] @ self._spread) @ self.landmarks.basis.T

@@ -31,6 +31,9 @@ class Posterior(Protocol):
     def outside(self, features: Matrix, targets: Floats) -> tuple[Floats, Floats]:
         """The output and the variance on new rows."""
 
+    def detached(self) -> Posterior:
+        """With only the rows that `outside` needs. Nothing else of it may be used."""
+
     def covariance(self, rows: Ints) -> Floats:
         """The covariance of `rows` with every row."""
 

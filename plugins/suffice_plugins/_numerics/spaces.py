@@ -94,7 +94,9 @@ def _tamer(sample: Matrix) -> Callable[[Matrix], Matrix]:
         return lambda column: (column - mean) / (np.ptp(values) or 1.0)
     ranks = ((counts.cumsum() - counts / 2) / len(sample) - 0.5) * 12**0.5  # with a variance of 1
     knots = np.unique(np.linspace(0, len(values) - 1, 256).astype(int))
-    return lambda column: (np.interp(column, values[knots], ranks[knots]) + np.arcsinh((column - mean) / deviation)) / 2
+    values = values[knots]  # so that a pickled model does not hold the whole column
+    ranks = ranks[knots]
+    return lambda column: (np.interp(column, values, ranks) + np.arcsinh((column - mean) / deviation)) / 2
 
 
 def _reduction(sample: Matrix) -> Callable[[Matrix], Singles]:

@@ -29,6 +29,9 @@ class LazyFit:
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return Outputs(attrs.evolve(self, points=self.transform(features)).scores)
 
+    def detached(self) -> "LazyFit":
+        return attrs.evolve(self, points=np.empty((0, 0)))
+
 
 def constant(scores: Floats) -> Callable[[Matrix], Floats]:
     return lambda points: np.tile(scores, (points.shape[0], 1))

@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from suffice import Classifier, Fit, Floats, Ints, Matrix, PluginError, State, normalised
 from suffice.fits import RowWise, offers
@@ -33,10 +34,13 @@ class Panel:
         return self._stacked([fit.at(rows) if offers(fit, RowWise) else fit.scores[rows] for fit in self.fits])
 
     def pooled(self, rows: Ints, weights: Floats, dtype: type = np.float64) -> Floats:
-        """Members without weight are not asked."""
-        used = weights > 0 if weights.any() else weights == 0
-        panel = Panel(tuple(itertools.compress(self.members, used)), tuple(itertools.compress(self.fits, used)))
+        panel = self.used(weights)
+        used = is_used(weights)
         return in_blocks(lambda block: (panel.at(block) @ weights[used]).astype(dtype), rows)
+
+    def used(self, weights: Floats) -> "Panel":
+        used = is_used(weights)
+        return Panel(tuple(itertools.compress(self.members, used)), tuple(itertools.compress(self.fits, used)))
 
     def outside(self, features: Matrix, data: Any) -> Floats:
         fits: tuple[Any, ...] = self.fits
@@ -45,6 +49,11 @@ class Panel:
     def _stacked(self, outputs: list[Floats]) -> Floats:
         logs = [_log_scores(form_of(member), scores) for member, scores in zip(self.members, outputs, strict=True)]
         return np.stack([scores - row_max(scores)[:, None] for scores in logs], axis=-1)
+
+
+def is_used(weights: Floats) -> NDArray[np.bool_]:
+    """Members without weight are not asked."""
+    return np.asarray(weights > 0 if weights.any() else weights == 0)
 
 
 def start_weights(members: tuple[Classifier, ...]) -> tuple[Floats, Floats]:

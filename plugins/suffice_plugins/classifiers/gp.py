@@ -130,6 +130,9 @@ class GaussianProcessFit:
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return Outputs(*self.posterior.outside(features, self.targets))
 
+    def detached(self) -> GaussianProcessFit:
+        return GaussianProcessFit(self.settings, self.posterior.detached(), self.targets, self.scores[:0])
+
     def _direction(self, rows: Ints, label: int) -> Floats:
         """(y − f(c)) / (var(c) + noise)."""
         imagined = 2 * np.eye(self.scores.shape[1])[label] - 1
@@ -162,6 +165,9 @@ class RegressionFit:
     def predict(self, features: Matrix, data: Any) -> Outputs:
         scores, variance = self.standard.posterior.outside(features, self.standard.targets)
         return Outputs(self.mean + self.deviation * scores, self.deviation**2 * variance)
+
+    def detached(self) -> RegressionFit:
+        return attrs.evolve(self, standard=self.standard.detached())
 
 
 def _standard(state: NumberState) -> tuple[float, float]:

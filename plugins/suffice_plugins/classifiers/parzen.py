@@ -71,6 +71,10 @@ class ParzenFit:
         votes = np.eye(self.scores.shape[1])[self.answers]
         return Outputs(self.kernel.from_outside(features, self.labelled) @ votes)
 
+    def detached(self) -> ParzenFit:
+        places = np.arange(len(self.labelled))
+        return ParzenFit(self.settings, self.kernel.only(self.labelled), places, self.answers, self.scores[:0])
+
     def neighbours(self, state: State) -> Neighbours:
         wanted = self.settings.neighbours
         if isinstance(wanted, str):

@@ -19,12 +19,13 @@ from suffice import (
     component,
 )
 from suffice_plugins._numerics.calibration import Calibration
+from suffice_plugins._numerics.detached import Detached, detached
 from suffice_plugins._numerics.parallel import MANY_LABELS, in_blocks, one_thread
 from suffice_plugins._numerics.pooling import pooling_weights
 from suffice_plugins._numerics.rescoring import FullRound, last_full_round
 from suffice_plugins._numerics.rows import row_max
 from suffice_plugins._settings import count
-from suffice_plugins.classifiers._panel import Panel, start_weights
+from suffice_plugins.classifiers._panel import Panel, is_used, start_weights
 from suffice_plugins.classifiers._trials import trials
 from suffice_plugins.classifiers.boosting import Boosting
 from suffice_plugins.classifiers.forest import Forest
@@ -131,4 +132,14 @@ class StackFit:
         return self.settings.fit(state, self.full)
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
-        return Outputs(self.calibration.applied(softmax(self.panel.outside(features, data) @ self.weights)))
+        return _outside(self.panel.used(self.weights), self.weights, self.calibration, features, data)
+
+    def detached(self) -> Detached:
+        used = self.panel.used(self.weights)
+        panel = Panel(used.members, tuple(map(detached, used.fits)))
+        return Detached(functools.partial(_outside, panel, self.weights, self.calibration))
+
+
+def _outside(panel: Panel, weights: Floats, calibration: Calibration, features: Matrix, data: Any) -> Outputs:
+    """`panel` has only the members that are used."""
+    return Outputs(calibration.applied(softmax(panel.outside(features, data) @ weights[is_used(weights)])))

@@ -87,7 +87,15 @@ def tfidf(column: pd.Series) -> Encoder:
         fitted = vectoriser.fit_transform(_texts(column))
     except ValueError:
         raise InputError(f"The column {column.name!r} holds no text to learn from. Leave it out.") from None
-    return lambda other: fitted if other is column else vectoriser.transform(_texts(other))
+    vars(vectoriser).pop("stop_words_", None)  # older versions keep the n-grams that they left out
+    # The pool is encoded first and then forgotten, since the encoder goes into a pickled result.
+    waiting = [(column, fitted)]
+
+    def encode(other: pd.Series) -> Matrix:
+        pool, encoded = waiting.pop() if waiting else (None, None)
+        return encoded if other is pool else vectoriser.transform(_texts(other))
+
+    return encode
 
 
 def sentences(embed: Callable[[Sequence[str]], Floats]) -> Learner:

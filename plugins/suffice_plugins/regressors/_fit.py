@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, Matrix, NumberState, Outputs
+from suffice_plugins._numerics.detached import Detached
 from suffice_plugins._numerics.parallel import in_blocks
 from suffice_plugins._numerics.spaces import Space
 
@@ -38,9 +39,18 @@ class LazyRegression:
         return in_blocks(lambda block: self.outputs(self.space.points[block]), rows)
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
-        points = self.space.transform(features)
-        found = in_blocks(lambda rows: self.outputs(points[rows]), np.arange(len(points)))
-        return Outputs(found[:, :1], found[:, 1])
+        return self.detached().predict(features, data)
+
+    def detached(self) -> Detached:
+        transform = self.space.transform
+        outputs = self.outputs
+
+        def predict(features: Matrix, data: Any) -> Outputs:
+            points = transform(features)
+            found = in_blocks(lambda rows: outputs(points[rows]), np.arange(len(points)))
+            return Outputs(found[:, :1], found[:, 1])
+
+        return Detached(predict)
 
     @functools.cached_property
     def _on_the_pool(self) -> Floats:

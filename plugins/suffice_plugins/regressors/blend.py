@@ -8,6 +8,7 @@ import numpy as np
 
 from suffice import Classifier, Fit, Floats, Ints, Matrix, NumberState, Outputs, View, component
 from suffice.fits import WithLearnableShare, WithVariance, offers
+from suffice_plugins._numerics.detached import detached
 from suffice_plugins._numerics.parallel import MANY_LABELS, one_thread
 from suffice_plugins._values.trials import recency, trials
 from suffice_plugins.regressors._fit import LazyRegression
@@ -64,6 +65,9 @@ class BlendFit:
 
     def predict(self, features: Matrix, data: Any) -> Outputs:
         return _blended([fit.predict(features, data) for fit in self.fits], self.weights)
+
+    def detached(self) -> "BlendFit":
+        return BlendFit(list(map(detached, self.fits)), self.weights, self.scores[:0], None, None)
 
 
 def blending_weights(predicted: Floats, truths: Floats, trust: Floats, state: NumberState) -> Floats:
