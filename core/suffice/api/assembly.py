@@ -1,10 +1,10 @@
 """From the user's data and options to what the engine runs on."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import attrs
+import numpy as np
 import pandas as pd
 
 from suffice.api import inputs
@@ -17,7 +17,6 @@ from suffice.engine.costs import CostTable
 from suffice.engine.engine import Engine
 from suffice.engine.goals import goals_for
 from suffice.engine.history import History
-from suffice.engine.memory import Memory
 from suffice.engine.pool import Pool
 from suffice.engine.roster import Roster, require_trust
 from suffice.engine.values import Encoding
@@ -25,6 +24,7 @@ from suffice.registry.config import resolve
 from suffice.registry.discovery import Registry
 from suffice.targets import target_for
 from suffice.targets.base import Label, Target
+from suffice.targets.numbers import tolerance_meant
 from suffice.targets.renames import Renames
 
 
@@ -39,7 +39,8 @@ class Assembly:
     encoding: Encoding
     index: pd.Index | None
     renames: Renames
-    renamed: Callable[[Renames], "Assembly"]  # the same under other names, with nothing encoded anew
+    tolerance: float | str | None
+    guess_runs: int
 
     @property
     def pool(self) -> Pool:
@@ -49,30 +50,55 @@ class Assembly:
         return History(self.pool.target, self.guessed, self.brought, self.pool.setup.refit, self.pool.roster)
 
 
-def assemble(data: Any, options: Options, renames: Renames = Renames()) -> Assembly:  # noqa: B008
+def assemble(
+    data: Any,
+    options: Options,
+    renames: Renames = Renames(),  # noqa: B008
+    earlier: Assembly | None = None,
+    is_same_data: bool = False,
+) -> Assembly:
+    """`earlier` is the same job under other settings. Its notes go on, and work that still holds is not done again."""
     rows = inputs.checked_data(data)
     costs, roster = checked_prices(options, rows, inputs.n_rows_of(rows))
     seed, promise = inputs.whole_number("seed", options.seed, 0), _promise(options, roster)
     if options.max_questions is not None:
         inputs.whole_number("max_questions", options.max_questions, 0)
-    index, notes, shared = data.index if isinstance(data, pd.DataFrame | pd.Series) else None, Notes(), dict[Any, Any]()
     config = resolve(options.config, Registry(), target_for(options).name)
-    setup, encoded = config.setup, functools.cache(lambda: inputs.encode(config.setup, rows))
+    setup = config.setup
+    target, brought, cost_table = _labels_and_costs(data, options, renames)
+    guesses = checked_guesses(options.guesses, options.guess_confidence, data, target, brought.values(), renames)
 
-    def named(renames: Renames) -> Assembly:
-        target, brought, cost_table = _labels_and_costs(data, options, renames)
-        guesses = checked_guesses(options.guesses, options.guess_confidence, data, target, brought.values(), renames)
-        encoding = encoded()  # last, since it takes longest
-        facts = encoding.matrix, rows, target, setup, seed, costs, cost_table, roster, guesses.votes
-        pool = Pool(*facts, notes, Memory(shared))
-        notes.add(*encoding.notes, *guesses.notes)
-        standing = History(target, guesses.classes, brought, setup.refit, roster).standing()
-        start = Engine(pool, goals_for(options, setup), promise, standing)
-        return Assembly(start, brought, guesses.classes, config.table, encoding, index, renames, named)
+    notes = Notes() if earlier is None else earlier.pool.notes
+    if earlier is not None and is_same_data and earlier.config["features"] == config.table["features"]:
+        encoding = earlier.encoding
+    else:
+        encoding = inputs.encode(setup, rows)  # last, since it takes longest
+    pool = Pool(encoding.matrix, rows, target, setup, seed, costs, cost_table, roster, guesses.votes, notes)
+    notes.add(*encoding.notes, *guesses.notes)
 
-    assembly = named(renames)
+    standing = History(target, guesses.classes, brought, setup.refit, roster).standing()
+    assembly = Assembly(
+        start=Engine(pool, goals_for(options, setup), promise, standing),
+        brought=brought,
+        guessed=guesses.classes,
+        config=config.table,
+        encoding=encoding,
+        index=data.index if isinstance(data, pd.DataFrame | pd.Series) else None,
+        renames=renames,
+        tolerance=None if options.tolerance is None else tolerance_meant(options.tolerance, options.decimal),
+        guess_runs=options.guess_runs,
+    )
+    if earlier is not None and encoding is earlier.encoding and _shared_facts(earlier) == _shared_facts(assembly):
+        pool.memory.shared = earlier.pool.memory.shared
     assembly.start.validate()
     return assembly
+
+
+def _shared_facts(assembly: Assembly) -> list[Any]:
+    """All that the arrays which last for a whole job depend on, beside the features."""
+    guesses = assembly.pool.guesses
+    of_guesses = np.r_[guesses.rows, guesses.answers, guesses.who, guesses.confidence].tobytes()
+    return [assembly.config, assembly.pool.seed, assembly.tolerance, assembly.guess_runs, of_guesses]
 
 
 def _promise(options: Options, roster: Roster) -> Promise:
@@ -87,10 +113,9 @@ def _labels_and_costs(
 ) -> tuple[Target, dict[int, Label], CostTable | None]:
     target, cost_table = target_for(options), None
     brought, classes = inputs.brought_labels(options.labels, data, target), target.declared
-    if options.cost_matrix is not None:
-        cost_table, classes = checked_cost_matrix(options.cost_matrix, classes, set(brought.values()))
     if renames.in_force:
         now = functools.cache(renames.now)
-        brought, classes = {row: now(label) for row, label in brought.items()}, tuple(dict.fromkeys(map(now, classes)))
-        cost_table = cost_table and renames.of_matrix(cost_table)
+        brought = {row: now(label) for row, label in brought.items()}
+    if options.cost_matrix is not None:
+        cost_table, classes = checked_cost_matrix(options.cost_matrix, classes, set(brought.values()))
     return target_for(attrs.evolve(options, classes=classes or None)), brought, cost_table

@@ -27,7 +27,9 @@ def checked_prices(options: Options, data: Any, n_rows: int) -> tuple[Costs, Ros
         inputs.amount("max_cost", options.max_cost)
         if not roster.has_prices:
             raise InputError("A limit on the cost needs the price of an answer. Give the label cost too.")
-    if options.error_cost is None and (label is None or options.max_cost is not None or options.labellers):
+    if options.error_cost is None and (
+        label is None or options.max_cost is not None or options.labellers or options.terms
+    ):
         return Costs(), roster
     if options.error_cost is None or not roster.has_prices:
         raise InputError("Give both the label cost and the error cost, or neither: only their ratio matters.")
@@ -62,12 +64,7 @@ def checked_cost_matrix(
     matrix: Any, classes: tuple[Label, ...], used: set[Label]
 ) -> tuple[CostTable, tuple[Label, ...]]:
     """The full table, and the classes: those declared, then any others that it names."""
-    if isinstance(matrix, pd.DataFrame):
-        matrix = matrix.to_dict(orient="index")
-    if not isinstance(matrix, Mapping) or not all(isinstance(row, Mapping) for row in matrix.values()):
-        raise InputError(
-            "The cost matrix must be keyed by class, true class first: {'sick': {'well': 50}, 'well': {'sick': 1}}."
-        )
+    matrix = _by_class(matrix)
     given = {as_label(true): {as_label(key): cost for key, cost in row.items()} for true, row in matrix.items()}
     named = list(dict.fromkeys([*given, *(key for row in given.values() for key in row)]))
     if strangers := [repr(label) for label in named if classes and label not in (*classes, *used)]:
@@ -79,6 +76,23 @@ def checked_cost_matrix(
     if not any(cost for row in table.values() for cost in row.values()):
         raise InputError("Every entry of the cost matrix is 0. Give at least one kind of error a cost above 0.")
     return table, everyone
+
+
+def matrix_entries(matrix: Any) -> list[tuple[Label, Label, Any]]:
+    """The true class, the label and the cost of each."""
+    return [
+        (as_label(true), as_label(key), cost) for true, row in _by_class(matrix).items() for key, cost in row.items()
+    ]
+
+
+def _by_class(matrix: Any) -> Mapping[Any, Mapping[Any, Any]]:
+    if isinstance(matrix, pd.DataFrame):
+        matrix = matrix.to_dict(orient="index")
+    if not isinstance(matrix, Mapping) or not all(isinstance(row, Mapping) for row in matrix.values()):
+        raise InputError(
+            "The cost matrix must be keyed by class, true class first: {'sick': {'well': 50}, 'well': {'sick': 1}}."
+        )
+    return matrix
 
 
 def _entry(given: Mapping[Any, Mapping[Any, Any]], true: Label, predicted: Label) -> float:

@@ -1,8 +1,8 @@
 """Joins the data that a program passed to a job, which may have been made from the same table as a file."""
 
-import contextlib
+import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +12,26 @@ import pandas as pd
 
 from suffice.api import inputs
 from suffice.api.assembly import assemble
+from suffice.api.given import as_matrix, changes_of_target
 from suffice.api.job import Job
-from suffice.api.stored_journal import StoredJournal, storable
+from suffice.api.labellers import labeller_changes, listed_labellers
+from suffice.api.row_values import storable, stored_by_row, with_row_values
+from suffice.api.source import Opened, open_stored
+from suffice.api.stored_journal import StoredJournal
 from suffice.base.errors import InputError, listing
-from suffice.base.options import Options
-from suffice.storage import format_1
-from suffice.storage.identity import FormerIds, Identity, Images
-from suffice.storage.renames import renames_at
-from suffice.storage.store import Store, stored_settings
+from suffice.base.options import GOALS, SCHEMA, Options, Settings
+from suffice.storage.hashes import Hashes, content_hashes
+from suffice.storage.identity import Identity, Images
+from suffice.storage.migrate.former_ids import former_ids_of_data
+from suffice.storage.settled import Settled
 from suffice.tables.columns import KINDS_KEY, column_kinds
-from suffice.tables.label_column import guess_options, label_texts
+from suffice.tables.label_column import doubting_found_labels, guess_columns_of, guess_options, label_texts
 from suffice.tables.table import Reading, Table
 from suffice.tables.values import typed_values
+from suffice.targets.classes import Classes
 
-_GOALS = ("label_cost", "error_cost", "max_questions", "max_error_rate", "max_cost")
+_DEFAULTS = Options()
+_OF_THE_TARGET = ("classes", "cost_matrix", "tolerance")
 
 
 def job_on(data: Any, options: Options, path: object) -> Job:
@@ -33,83 +39,137 @@ def job_on(data: Any, options: Options, path: object) -> Job:
         return Job(assemble(data, options))
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"job must be the path of a file, such as 'pile.suffice'; got {type(path).__name__}.")
-    stored = stored_settings(Path(path))[0]
-    rows, settings = _resumed(data, attrs.asdict(options, recurse=False), stored)
-    refuse_other_target(settings, stored)
-    renames = renames_at(Path(path))
-    settings = renames.with_first_names(settings, stored)
-    assembly = assemble(rows, Options(**settings), renames)
-    identity = _identity_of(data, list(assembly.brought), stored)
-    with contextlib.closing(Store(Path(path))) as store:
-        if settings["labellers"]:
-            store.save_settings({"labellers": [attrs.asdict(each) for each in assembly.pool.roster.known.values()]})
+    source = DataSource(data, options)
+    return Job(StoredJournal(source, *open_stored(Path(path), source, None)))
+
+
+class DataSource:
+    """A program's keywords become the job's settings. In a job that was begun on a file, they hold for it alone."""
+
+    def __init__(self, data: Any, options: Options) -> None:
+        self._data, self._rows = data, inputs.checked_data(data)
+        self._labellers = None if options.labellers is None else listed_labellers(options.labellers)
+        values = {name: getattr(options, name) for name, setting in SCHEMA.items() if setting.is_keyword}
+        self._given = {name: value for name, value in values.items() if not _is_default(name, value)}
+        if "classes" in self._given:
+            self._given["classes"] = Classes.of(options).declared
+        if self._given.keys() & GOALS:
+            self._given = dict.fromkeys(GOALS) | self._given
+        for name, value in self._given.items():
+            self._given[name] = list(value) if isinstance(value, Iterator) else value  # it is read more than once
+        if "guesses" in self._given:
+            self._given.setdefault("guess_confidence", None)
+        self._stored_forms: dict[str, Any] = {}
+
+    def tried(self, given: Any, settled: Settled, earlier: Opened | None) -> tuple[dict[str, Any], Opened]:
+        """At the start nothing is given but the keywords."""
+        if given is not None:
+            return given, self.opened(settled.after(given), earlier)
+        stored, changes = settled.settings, labeller_changes(self._labellers or (), settled.settings)
+        if stored.get("config") and not stored.get("tolerance") and self._given.get("tolerance") is not None:
+            raise InputError(
+                "This job labels classes, so it cannot take a tolerance. Start another job for the numbers."
+            )
+        if _is_of_a_file(stored):
+            changes |= doubting_found_labels(stored) if self._given.get("max_error_rate") else {}
+            return changes, self.opened(settled.after(changes), earlier)
+        changes |= changes_of_target(self._given, settled, ".")
+        own = {name: value for name, value in self._given.items() if name not in _OF_THE_TARGET}
+        opened = self._with(own, settled.after(changes), earlier)
+        self._stored_forms = {name: _plain(value) for name, value in own.items()}
+        self._stored_forms |= stored_by_row(Options.among(own), lambda: self._contents)
+        if "config" in own or "config" not in stored:
+            self._stored_forms["config"] = opened.assembly.config
+        return changes | self._stored_forms, opened
+
+    def opened(self, settled: Settled, earlier: Opened | None) -> Opened:
+        stored = settled.settings
         if not _is_of_a_file(stored):
-            plain = {
-                key: value for key, value in settings.items() if isinstance(value, int | float) and value is not False
-            }
-            guessed = [each.labeller for each in assembly.pool.guesses.voters] or stored.get("guess")
-            if guessed and settings["guesses"] is None:
-                assembly.pool.notes.add("This job was begun with guesses, which it does not store. Pass them again.")
-            classes = [storable(each) for each in assembly.pool.target.declared] or None
-            store.save_settings({**plain, "config": assembly.config, "classes": classes, "guess": guessed})
-            store.save_settings({"tolerance": settings["tolerance"] and storable(settings["tolerance"])})
-        journal = StoredJournal(assembly, store, identity)
-        return Job(journal)
+            # While the job has what this program gave, the program's own objects serve.
+            same = [name for name, value in self._stored_forms.items() if stored.get(name) == value]
+            return self._with({name: self._given[name] for name in same if name in self._given}, settled, earlier)
+        own = {name: value for name, value in self._given.items() if name not in _OF_THE_TARGET}
+        local = settled.after(changes_of_target(self._given, settled, stored.get("decimal") or "."))
+        return attrs.evolve(self._with(own, local, earlier), settled=settled)
+
+    def _with(self, own: Settings, settled: Settled, earlier: Opened | None) -> Opened:
+        stored = settled.settings
+        objects = {storable(label): label for label in self._given.get("classes", ())}
+        classes = [objects.get(label, label) for label in stored.get("classes") or ()]
+        options = {name: value for name, value in stored.items() if name not in own} | {"classes": classes or None}
+        index = self._data.index if isinstance(self._data, pd.DataFrame | pd.Series) else None
+        options = with_row_values(options, lambda: self._contents, index)
+        options |= {**own, "cost_matrix": as_matrix(stored.get("cost_matrix"), classes), "labellers": self._labellers}
+        rows = self._data if index is not None else self._rows
+        if _is_of_a_file(stored):
+            rows, options = self._as_a_file(options, own, settled)
+        is_same_data = earlier is not None and earlier.origin == _shape(rows)
+        assembly = assemble(
+            rows, Options.among(options), settled.renames, earlier.assembly if earlier else None, is_same_data
+        )
+        if stored.get("lost_guesses") and "guesses" not in own:
+            assembly.pool.notes.add("This job was begun with guesses, which it did not store. Pass them again.")
+        labelled = np.isin(np.arange(assembly.pool.n_rows), list(assembly.brought))
+        if stored.get("label_column_is") == "doubted" and stored["label_column"] in self._rows:
+            labelled = np.not_equal(np.array(self._file_labels(settled), dtype=object), np.array(None))
+        if earlier is not None and np.array_equal(earlier.identity.labelled, labelled):
+            return Opened(settled, assembly, earlier.identity, _shape(rows))
+        return Opened(settled, assembly, _identity_of(self._rows, labelled, stored), _shape(rows))
+
+    def _as_a_file(self, options: dict[str, Any], own: Settings, settled: Settled) -> tuple[Any, dict[str, Any]]:
+        """The columns to learn from, and the options with the labels, guesses and prices that other columns hold."""
+        stored, table = settled.settings, self._rows
+        needed = [*stored["columns"], *filter(None, [stored.get("id_column")])]
+        if missing := [repr(name) for name in needed if name not in getattr(table, "columns", ())]:
+            raise InputError(
+                f"This job knows its rows by the column {listing(missing)}, which the data lacks. Pass the table that "
+                "it was made from as a DataFrame, or give another job."
+            )
+        priced = {key: options[key] for key in GOALS if isinstance(options.get(key), str) and options[key] in table}
+        options = options | {key: table[name] for key, name in priced.items()}
+        guessed, stated = guess_columns_of(stored, Table(table, "DataFrame"))
+        if "labels" not in own and stored.get("label_column") in table and stored.get("label_column_is") != "doubted":
+            options["labels"] = self._file_labels(settled)
+        if "guesses" not in own and guessed:
+            has_them = {*guessed, *stated} <= set(table.columns)
+            options |= guess_options(Table(table, "DataFrame"), guessed * has_them, stated * has_them, table.index)
+        rows = table[[name for name in stored["columns"] if name not in (*priced.values(), *guessed, *stated)]]
+        rows.attrs[KINDS_KEY] = {name: kind for name, kind in (stored.get("kinds") or {}).items() if name in rows}
+        return rows, options
+
+    def _file_labels(self, settled: Settled) -> list[str | None]:
+        classes = settled.renames.with_former_names(settled.settings.get("classes"))
+        return label_texts(Table(self._rows, "DataFrame"), settled.settings["label_column"], classes)
+
+    @functools.cached_property
+    def _contents(self) -> Hashes:
+        return content_hashes(self._rows)
 
 
-def refuse_other_target(settings: Mapping[str, Any], stored: Mapping[str, Any]) -> None:
-    if stored.get("config") and not stored.get("tolerance") and settings.get("tolerance") is not None:
-        raise InputError("This job labels classes, so it cannot take a tolerance. Start another job for the numbers.")
+def _is_default(name: str, value: Any) -> bool:
+    default = getattr(_DEFAULTS, name)
+    return value is None or (default is not None and type(value) is type(default) and value == default)
 
 
-def _is_of_a_file(stored: dict[str, Any]) -> bool:
+def _is_of_a_file(stored: Settings) -> bool:
     return bool(stored.get("columns"))
 
 
-def _resumed(data: Any, options: dict[str, Any], stored: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The data to learn from, and the options with the job's own settings for those that were left out."""
-    options = options | {key: stored.get(key) for key in ("config", "classes", "tolerance") if options[key] is None}
-    options |= {"former_labellers": stored.get("labellers") or ()}
-    if not _is_of_a_file(stored):
-        return data, options
-    options |= {"is_open_to_all": True, "fallible": bool(stored.get("fallible")), "trust": stored.get("trust") or ()}
-    table, options["decimal"] = inputs.checked_data(data), stored.get("decimal") or "."
-    needed = [*stored["columns"], *filter(None, [stored.get("id_column")])]
-    if missing := [repr(name) for name in needed if name not in getattr(table, "columns", ())]:
-        raise InputError(
-            f"This job knows its rows by the column {listing(missing)}, which the data lacks. Pass the table that "
-            "it was made from as a DataFrame, or give another job."
-        )
-    inherited = ["cost_matrix", *(_GOALS if all(options[key] is None for key in _GOALS) else ())]
-    options |= {key: stored.get(key) for key in inherited if options[key] is None}
-    for key, default in (("seed", 0), ("confidence_level", 0.95)):
-        options[key] = stored.get(key) or default if options[key] == default else options[key]
-    priced = {key: options[key] for key in _GOALS if isinstance(options[key], str) and options[key] in table}
-    options |= {key: table[name] for key, name in priced.items()}
-    if options["labels"] is None and stored.get("label_column") in table:
-        options["labels"] = label_texts(Table(table, "DataFrame"), stored["label_column"], options["classes"])
-    guessed, stated = stored.get("guess") or [], stored.get("guess_confidence") or []
-    if options["guesses"] is None and guessed and {*guessed, *stated} <= set(table.columns):
-        options |= guess_options(Table(table, "DataFrame"), guessed, stated, table.index)
-    rows = table[[name for name in stored["columns"] if name not in (*priced.values(), *guessed, *stated)]]
-    kinds = stored.get("kinds") or {}
-    rows.attrs[KINDS_KEY] = {name: kind for name, kind in kinds.items() if name in rows}
-    return rows, options
+def _plain(value: Any) -> Any:
+    """A number as JSON holds it. Other values have stored forms of their own."""
+    if isinstance(value, int | float) or value is None:
+        return value
+    if isinstance(value, np.integer):
+        return int(value)
+    return float(value) if hasattr(value, "__float__") and np.ndim(value) == 0 else None
 
 
-def _identity_of(data: Any, brought: list[int], stored: dict[str, Any]) -> Identity:
-    rows = inputs.checked_data(data)
-    labelled = np.isin(np.arange(inputs.n_rows_of(rows)), brought)
+def _shape(rows: Any) -> Any:
+    """All that a setting can change about the data."""
+    return (list(rows.columns), rows.attrs.get(KINDS_KEY)) if isinstance(rows, pd.DataFrame) else None
 
-    def former() -> FormerIds | None:
-        with contextlib.suppress(Exception):  # what format 1 could not read has no ids of its kind
-            if _is_of_a_file(stored):
-                ids = format_1.ids_of_file(format_1.Read(rows.reset_index(drop=True)), {**stored, "decimal": None})
-            else:
-                ids = format_1.ids_of_data(rows, labelled)
-            return FormerIds(*ids, np.arange(len(labelled)))
-        return None
 
+def _identity_of(rows: Any, labelled: np.ndarray, stored: Settings) -> Identity:
     def images() -> Images:
         frame = pd.DataFrame({"text": rows}) if isinstance(rows, list) else rows
         kinds = column_kinds(frame) if isinstance(frame, pd.DataFrame) else {}
@@ -124,4 +184,5 @@ def _identity_of(data: Any, brought: list[int], stored: dict[str, Any]) -> Ident
         reading = Reading(decimal=stored.get("decimal"), dates=stored.get("dates"))
         parsed = typed_values(Table(rows[stored["columns"]], "DataFrame"), reading).frame
         table = {"columns": stored["columns"], "id_column": stored.get("id_column"), "parsed": parsed}
+    former = functools.partial(former_ids_of_data, rows, labelled, stored)
     return Identity(cells=rows, labelled=labelled, former=former, images=images, **table)

@@ -31,15 +31,15 @@ def checked_guesses(
         if confidence is not None:
             raise InputError("guess_confidence needs the guesses that it belongs to. Give them too.")
         return Guesses()
-    columns, notes = _columns("guesses", guesses, data), list[str]()
-    stated = {} if confidence is None else _paired(_columns("guess_confidence", confidence, data), list(columns), notes)
+    columns, notes = guess_columns("guesses", guesses, data), list[str]()
+    stated = stated_confidence(confidence, data, list(columns), notes)
     code_of, votes, met = (
         {label: code for code, label in enumerate(target.declared)},
         NO_VOTES,
         classes_in(brought, target),
     )
     for name, column in columns.items():
-        places, values = _distinct(column)
+        places, values = distinct_labels(column)
         values = [None if each is None else renames.now(each) for each in values]
         counts = np.bincount(places + 1, minlength=len(values) + 1)[1:]
         codes, aside = np.full(len(values) + 1, UNKNOWN), []  # the last serves the gaps
@@ -68,9 +68,10 @@ def classes_in(labels: Iterable[Label], target: Target) -> dict[Label, int]:
     return code_of
 
 
-def _columns(what: str, given: Any, data: Any) -> dict[str, pd.Series]:
+def guess_columns(what: str, given: Any, data: Any) -> dict[str, pd.Series]:
+    """They must fit the data, unless that is None."""
     has_index = isinstance(given, pd.Series | pd.DataFrame)
-    given, n_rows = inputs.in_pandas(given), inputs.n_rows_of(inputs.checked_data(data))
+    given = inputs.in_pandas(given)
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise InputError(f"{what} must have one entry for each row, or be a DataFrame; got {type(given).__name__}.")
     if isinstance(given, np.ndarray) and given.ndim == 2:
@@ -78,7 +79,7 @@ def _columns(what: str, given: Any, data: Any) -> dict[str, pd.Series]:
     if not isinstance(given, pd.DataFrame):
         column = given if isinstance(given, pd.Series) else pd.Series(list(given), dtype=object)
         given = column.to_frame("guess" if column.name is None else str(column.name))
-    if len(given) != n_rows:
+    if data is not None and len(given) != (n_rows := inputs.n_rows_of(inputs.checked_data(data))):
         raise InputError(f"{what} has {len(given):,} entries for {n_rows:,} rows. Use None where there is none.")
     if has_index and isinstance(data, pd.DataFrame | pd.Series) and not given.index.equals(data.index):
         raise InputError(f"The index of {what} differs from the data's. Use {what}.reindex(data.index).")
@@ -87,8 +88,9 @@ def _columns(what: str, given: Any, data: Any) -> dict[str, pd.Series]:
     return {str(name): column for name, column in given.items()}
 
 
-def _paired(stated: dict[str, pd.Series], names: list[str], notes: list[str]) -> dict[str, pd.Series]:
-    """By name if the names match, or else in order."""
+def stated_confidence(confidence: Any, data: Any, names: list[str], notes: list[str]) -> dict[str, pd.Series]:
+    """For each column of guesses that has one: by name if the names match, or else in order."""
+    stated = {} if confidence is None else guess_columns("guess_confidence", confidence, data)
     if stated.keys() <= set(names):
         return stated
     if len(stated) > len(names):
@@ -98,7 +100,7 @@ def _paired(stated: dict[str, pd.Series], names: list[str], notes: list[str]) ->
     return dict(zip(names, stated.values(), strict=False))
 
 
-def _distinct(column: pd.Series) -> tuple[np.ndarray, list[Label | None]]:
+def distinct_labels(column: pd.Series) -> tuple[np.ndarray, list[Label | None]]:
     """Each cell's place among the column's values, -1 for a gap."""
     try:
         places, values = pd.factorize(column)

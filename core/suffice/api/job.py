@@ -19,18 +19,22 @@ from suffice.api.ranges import totals
 from suffice.api.result import Result, result_of
 from suffice.api.review import Review, confusions, review_of
 from suffice.base.arrays import Floats
-from suffice.base.errors import InputError
-from suffice.engine.auditor import DEFAULT_SAMPLE
+from suffice.base.errors import ConflictError, InputError
+from suffice.base.options import Settings
+from suffice.engine.auditor import DEFAULT_SAMPLE, Promise
+from suffice.engine.costs import Costs
 from suffice.engine.engine import Engine
 from suffice.engine.events import Answer, Event, Skip
-from suffice.engine.roster import UNNAMED
+from suffice.engine.roster import UNNAMED, Roster, Terms
 from suffice.engine.values import Step, Verdict
+from suffice.tables.label_column import doubting_found_labels
 from suffice.tables.table import encodable
 from suffice.targets.base import Label, Target, as_label
 from suffice.targets.renames import Renames
 
 # Rows that a person can go on with while the model refits: so many, and more where a large pool makes that slow.
 _QUEUE, _QUEUE_SHARE = 60, 1 / 20_000
+_LAPSED = "The audit's bound has lapsed"
 
 
 @attrs.frozen
@@ -40,6 +44,7 @@ class Advice:
     event_id: int = -1
     rows: list[int] = attrs.field(factory=list)
     verdict: Verdict = Verdict(False, "starting", "Fitting the model…")
+    holding_up: list[int] = attrs.field(factory=list)  # the rows that an audit waits for
 
 
 @attrs.frozen
@@ -50,11 +55,16 @@ class Figures:
     error_interval: tuple[int, int] | None = None
     error_cost: float | None = None
     bound: str | None = None
+    event_id: int = -1
+    outlasts_answers: bool = False  # the bound still holds after more of them
 
 
 @attrs.frozen
 class Reply:
-    """What a labeller said about a row. A label of None is a skip."""
+    """What a labeller said about a row. A label of None is a skip.
+
+    `seen` is the last event that they saw about the row. Without it, the reply corrects whatever is there.
+    """
 
     row: int
     label: Label | None
@@ -63,6 +73,9 @@ class Reply:
     confidence: float | None = None
     is_prompted: bool = False
     is_picked: bool = False
+    is_final: bool = False  # of a skip
+    seen: int | None = None
+    said: tuple[Label, int] | None = None  # the label as it was chosen, and where the log stood then
 
 
 class Job:
@@ -72,15 +85,64 @@ class Job:
         self._journal = source if isinstance(source, Journal) else Journal(source)
         self._latest: tuple[int, Engine] | None = None
         self.listing: Listing | None = None  # as of the latest figures
-        assembly, pool = self._assembly, self._assembly.pool
-        self.n_rows, self.notes, self.costs = pool.n_rows, pool.notes, pool.costs
-        self.n_brought, self.can_stop = len(assembly.brought), bool(assembly.start.goals)
-        self.roster, self.promise = pool.roster, assembly.start.promise
-        self.data, self.features = pool.data, pool.features
+        self.n_rows, self.notes = self._assembly.pool.n_rows, self._assembly.pool.notes
 
     @property
     def _assembly(self) -> Assembly:
+        """As of the last look at the log."""
         return self._journal.assembly
+
+    @property
+    def _present(self) -> Assembly:
+        with self._journal.reading():
+            return self._journal.assembly
+
+    @property
+    def settings(self) -> Settings:
+        with self._journal.reading():
+            return self._journal.settings
+
+    def configure(self, given: Settings, seat: str | None = None, seen: int | None = None) -> None:
+        """None drops a setting. With `seen`, it is refused if someone else has changed the same ones since."""
+        self._journal.configure(given, seat, seen)
+
+    @property
+    def last_event(self) -> int:
+        with self._journal.reading():
+            return self._journal.last_id
+
+    def still_holds(self, event_id: int) -> bool:
+        """Whether the log has only gained new answers and skips since."""
+        with self._journal.reading():
+            return self._journal.last_upset <= event_id
+
+    @property
+    def costs(self) -> Costs:
+        return self._present.pool.costs
+
+    @property
+    def roster(self) -> Roster:
+        return self._present.pool.roster
+
+    @property
+    def promise(self) -> Promise:
+        return self._present.start.promise
+
+    @property
+    def can_stop(self) -> bool:
+        return bool(self._present.start.goals)
+
+    @property
+    def n_brought(self) -> int:
+        return len(self._assembly.brought)
+
+    @property
+    def data(self) -> Any:
+        return self._assembly.pool.data
+
+    @property
+    def features(self) -> Any:
+        return self._assembly.pool.features
 
     @property
     def target(self) -> Target:
@@ -148,43 +210,89 @@ class Job:
             latest = {step.row: step.label for step in self._journal.in_force.values() if isinstance(step, Answer)}
             return {row: self.labels.get(row, label) for row, label in latest.items()}
 
-    def tell(self, row: object, value: object, by: object = None) -> None:
+    def tell(self, row: object, value: object, by: object = None, seen: int | None = None) -> None:
         vote = value if isinstance(value, Vote) else Vote(value)
         if vote.label is None or as_label(vote.label) is None:
             raise InputError(f"The label for row {row} is missing. Use skip({row}) to put the row aside.")
-        member, name = None if vote.by is None else encodable(str(vote.by)), self.roster.named(by).name
-        self.record([Reply(self.position(row), self.checked(vote.label), name, member, vote.confidence)])
+        member, name = None if vote.by is None else encodable(str(vote.by)), self._named(by).name
+        self.record([Reply(self.position(row), self.checked(vote.label), name, member, vote.confidence, seen=seen)])
 
-    def skip(self, row: object, by: object = None) -> None:
-        self.record([Reply(self.position(row), None, self.roster.named(by).name)])
+    def skip(self, row: object, by: object = None, is_final: bool = False) -> None:
+        self.record([Reply(self.position(row), None, self._named(by).name, is_final=is_final)])
+
+    def _named(self, by: object) -> Terms:
+        return self.roster.named(self._journal.spelt(by) if isinstance(by, str) else by)
 
     def record(self, replies: Sequence[Reply], seat: str | None = None, was_advised: bool = False) -> None:
-        """Store all of the replies or none. After `advice`, no audit waits to begin or end."""
+        """The one way in for answers and skips: all of them or none. After `advice`, no audit waits to begin or end."""
         event_id, engine = (-1, None) if was_advised or not self._has_promise else self._now()
         prelude = engine.prelude() if engine else []
         with self._journal.writing():
+            for reply in replies:
+                if reply.seen is not None:
+                    self.refuse_if_changed(reply.row, reply.by, reply.seen, seat)
             steps = [self._event(reply, seat) for reply in replies]
-            # If the log has moved on, the engine's plans are out of date, and the answers stand alone.
-            self._journal.append([*prelude, *steps] if self._journal.last_id == event_id else steps)
+            # If the log has been upset, the engine's plans are out of date, and the answers stand alone.
+            self._journal.append([*prelude, *steps] if self.still_holds(event_id) else steps)
+
+    def refuse_if_changed(self, row: int, by: str, seen: int, seat: str | None) -> None:
+        """If a write of this labeller would replace an answer from elsewhere that they have not seen."""
+        with self._journal.reading():
+            terms = self.roster.terms(by)
+            key = self._journal.latest_answer(row, by)
+            answer = self._journal.in_force.get(key)
+            adds_a_vote = not terms.trusted and len(self._journal.history.votes_on(row, by)) < terms.repeats
+        if isinstance(answer, Answer) and key > seen and not adds_a_vote and not self._is_own(answer, by, seat):
+            raise ConflictError(self._conflict(answer, by))
+
+    def _is_own(self, answer: Answer, by: str, seat: str | None) -> bool:
+        return seat is not None and answer.seat == seat
+
+    def _conflict(self, answer: Answer, by: str) -> str:
+        return f"Row {answer.row} was answered elsewhere meanwhile. That answer stays."
 
     def _event(self, reply: Reply, seat: str | None) -> Event:
+        row, by, roster = reply.row, self._journal.spelt(reply.by), self.roster
         if reply.label is None:
-            return Skip(reply.row, seat, reply.by)
-        votes = self._journal.history.votes_on(reply.row, reply.by)
+            return Skip(row, seat, by, reply.is_final)
+        votes = self._journal.history.votes_on(row, by)
         turn, own = votes[-1].turn + 1 if votes else 0, [vote for vote in votes if vote.member == reply.member]
-        if own and len(votes) >= self.roster.terms(reply.by).repeats:  # past its repeats, a labeller corrects itself
+        if own and len(votes) >= roster.terms(by).repeats:  # past its repeats, a labeller corrects itself
             turn = own[-1].turn
-        label = self.renames.typed(reply.label, self.classes)  # it may have been renamed a moment ago
-        signature = reply.by, reply.member, reply.confidence, turn, reply.is_prompted, reply.is_picked
-        return Answer(reply.row, label, seat, *signature)
+        label, named_at = self._as_chosen(reply)
+        return Answer(
+            row=row,
+            label=label,
+            named_at=named_at,
+            seat=seat,
+            labeller=by,
+            member=reply.member,
+            confidence=reply.confidence,
+            turn=turn,
+            is_prompted=reply.is_prompted,
+            is_picked=reply.is_picked,
+            price=roster.price(by, row) if roster.has_prices else None,
+        )
 
-    def undo(self, event_id: int | None = None) -> int:
-        """Take back an answer or a skip, by default the last, and return its row."""
+    def _as_chosen(self, reply: Reply) -> tuple[Label, int | None]:
+        """An answer that a merge has overtaken keeps its own class, which the merge's undo then brings back."""
+        renames = self.renames
+        label = renames.typed(reply.label, self.classes)  # it may have been renamed a moment ago
+        if reply.said is not None and renames.until(named_at := reply.said[1]) != renames:
+            then = renames.as_then(*reply.said)
+            if then is not None and renames.now(then, named_at) == label:
+                return then, named_at
+        return label, None
+
+    def undo(self, event_id: int | None = None, seat: str | None = None) -> Answer | Skip:
+        """Take back an answer or a skip, by default the last, unless someone has replaced that answer since."""
         with self._journal.writing():
             for key, step in self._journal.steps():
                 if event_id in (None, key):
-                    self._journal.take_back([key])
-                    return step.row
+                    if isinstance(step, Answer):
+                        self.refuse_if_changed(step.row, step.labeller, key, seat)
+                    self._journal.take_back([key], seat)
+                    return step
         raise InputError("There is nothing to undo.")
 
     def ask_again(self, rows: Collection[int], by: str) -> None:
@@ -194,7 +302,7 @@ class Job:
             self._journal.take_back({key for key, step in skips if step.row in rows and step.labeller == by})
 
     def ask(self, n: int = 1, exclude: Iterable[int] = (), by: object = None) -> Step:
-        terms, barred = None if by is None else self.roster.named(by), {self.position(row) for row in exclude}
+        terms, barred = None if by is None else self._named(by), {self.position(row) for row in exclude}
         step = self._now()[1].ask(inputs.whole_number("n", n, 1), barred, terms)
         self._journal.keep()
         return step
@@ -208,12 +316,12 @@ class Job:
         )
         given: dict[Hashable, Advice] = {}
         for by in people:
-            terms = self.roster.terms(by)
+            terms = engine.pool.roster.terms(by)
             # Only skips and votes of their own set people on the same terms apart.
             is_apart = engine.standing.declined.get(by) or not terms.trusted
             if (key := by if is_apart else (terms.cost, terms.repeats)) not in given:
                 step = engine.ask(size, (), terms)
-                given[key] = Advice(event_id, step.rows, step.verdict)
+                given[key] = Advice(event_id, step.rows, step.verdict, engine.auditor.holding_up[:size])
             yield by, given[key]
 
     def figures(self, refit: bool) -> Figures:
@@ -222,10 +330,23 @@ class Job:
         outcome = engine.outcome(refit)
         self.listing = Listing.of(event_id, engine, outcome)
         self._journal.keep()
+        self._note_lapse(engine)
+        auditor = engine.auditor
         if len(np.unique(np.r_[engine.state.answers, engine.state.votes.answers])) < 2:
-            return Figures()
-        bound = engine.auditor.in_words(outcome.error_bound or 0) if engine.auditor.found else None
-        return Figures(outcome.estimated_errors, outcome.error_interval, outcome.error_cost, bound)
+            return Figures(event_id=event_id)
+        # Without the refit, the labels are not those of the export, unless they are frozen.
+        has_bound = auditor.found and (refit or auditor.keeps_frozen_labels)
+        return Figures(
+            estimated_errors=outcome.estimated_errors,
+            error_interval=outcome.error_interval,
+            error_cost=outcome.error_cost,
+            bound=auditor.in_words(outcome.error_bound or 0) if has_bound else None,
+            event_id=event_id,
+            outlasts_answers=auditor.is_running or auditor.is_met,
+        )
+
+    def holding_up(self) -> list[int]:
+        return self._now()[1].auditor.holding_up
 
     def predictor(self) -> Predictor:
         engine = self._now()[1]
@@ -251,7 +372,15 @@ class Job:
         self.record([])
 
     def audit(self, n: int | None = None) -> Step:
-        self._journal.append(self._now()[1].auditor.requested(None if n is None else inputs.whole_number("n", n, 0)))
+        size, is_stored = None if n is None else inputs.whole_number("n", n, 0), False
+        if size != 0 and self._now()[1].auditor.requested(size) and (changes := doubting_found_labels(self.settings)):
+            self.configure(changes)
+        while not is_stored:
+            event_id, engine = self._now()
+            events = engine.auditor.requested(size)
+            with self._journal.writing() if events else self._journal.reading():
+                if is_stored := self.still_holds(event_id):
+                    self._journal.append(events)
         engine = self._now()[1]
         if engine.auditor.found and engine.auditor.is_running:
             return engine.ask_audit(engine.auditor.found.audit.size or DEFAULT_SAMPLE)
@@ -260,12 +389,16 @@ class Job:
 
     def result(self) -> Result:
         engine = self._now()[1]
-        if engine.auditor.has_lapsed:
-            self.notes.add("The audit's bound has lapsed, since rows that it covered have changed. Audit again.")
+        self._note_lapse(engine)
         self.note_odd_labels()
         result = result_of(engine, self._assembly.encoding, self._assembly.index)
         self._journal.keep()
         return result
+
+    def _note_lapse(self, engine: Engine) -> None:
+        note = engine.auditor.lapse and f"{_LAPSED}, since {engine.auditor.lapse}. Audit again."
+        self.notes[:] = [each for each in self.notes if each == note or not each.startswith(_LAPSED)]
+        self.notes.add(*filter(None, [note]))
 
     def review(self, n: int) -> Review:
         if not self.has_evidence:
@@ -317,11 +450,11 @@ class Job:
 
     @property
     def _has_promise(self) -> bool:
-        return self._assembly.start.promise.max_error_rate is not None
+        return self.promise.max_error_rate is not None
 
     def _now(self) -> tuple[int, Engine]:
         event_id, assembly, standing = self._journal.standing()
-        if self._latest is None or self._latest[0] != event_id:
+        if self._latest is None or self._latest[0] != event_id or self._latest[1].pool is not assembly.pool:
             start = assembly.start
             self._latest = event_id, Engine(start.pool, start.goals, start.promise, standing)
         return self._latest

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 
 from suffice.api.assembly import Assembly
+from suffice.base.options import Settings
 from suffice.engine.events import Answer, Event, Skip
 from suffice.engine.history import Standing
 
@@ -16,9 +17,15 @@ class Journal:
     def __init__(self, assembly: Assembly) -> None:
         self.assembly, self.history, self.last_id = assembly, assembly.history(), 0
         self.in_force: dict[int, Event] = {}
-        self.answer_on: dict[int, int] = {}  # by row, the id of its latest trusted answer
+        self.last_upset = 0  # the latest event that did more than add an answer or a skip
+        self._latest: dict[tuple[int, str | None], int] = {}
         self.steps_at: dict[str | None, list[int]] = collections.defaultdict(list)
         self._lock = threading.RLock()
+
+    @property
+    def settings(self) -> Settings:
+        """Those that are stored."""
+        return {}
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
@@ -34,9 +41,23 @@ class Journal:
         for event in events:
             self._add(self.last_id + 1, event)
 
-    def take_back(self, ids: Collection[int]) -> None:
+    def take_back(self, ids: Collection[int], seat: str | None = None) -> None:
         self._drop(ids)
-        self.last_id += 1
+        self.last_id = self.last_upset = self.last_id + 1
+
+    def configure(self, given: Settings, seat: str | None = None, seen: int | None = None) -> None:
+        """Change the stored settings."""
+
+    def spelt(self, name: str) -> str:
+        """The job's own spelling of a person's name."""
+        return name
+
+    def latest_answer(self, row: int, by: str | None = None) -> int:
+        """The id of the answer that one by this labeller would correct, or 0. By default that of a trusted one."""
+        return self._latest.get(self._slot(row, by), 0)
+
+    def _slot(self, row: int, by: str | None) -> tuple[int, str | None]:
+        return row, None if by is None or self.history.roster.terms(by).trusted else by
 
     def keep(self) -> None:
         """Save what makes the job quick to reopen."""
@@ -54,15 +75,17 @@ class Journal:
 
     def _add(self, key: int, event: Event) -> None:
         self.in_force[key], self.last_id = event, max(key, self.last_id)
+        if not isinstance(event, Answer | Skip) or event.row in self.history.labels:
+            self.last_upset = max(key, self.last_upset)
         self.history.add(event)
-        if isinstance(event, Answer) and self.history.roster.terms(event.labeller).trusted:
-            self.answer_on[event.row] = key
+        if isinstance(event, Answer):
+            self._latest[self._slot(event.row, event.labeller)] = key
         if isinstance(event, Answer | Skip):
             self.steps_at[event.seat].append(key)
 
     def _drop(self, ids: Collection[int]) -> None:
         left = [(key, event) for key, event in self.in_force.items() if key not in ids]
-        for index in (self.in_force, self.answer_on, self.steps_at):
+        for index in (self.in_force, self._latest, self.steps_at):
             index.clear()
         self.history.replay([])
         for key, event in left:

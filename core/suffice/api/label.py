@@ -49,11 +49,11 @@ def label(
     options = {name: value for name, value in locals().items() if name not in ("data", "oracle")}
     oracles = _checked(oracle)
     loop = Loop(data, labellers=oracles if isinstance(oracles, list) else (), **options)
-    if not loop._job.can_stop:
-        raise InputError(
-            "Nothing says when to stop. Give label_cost and error_cost, max_questions, max_cost or max_error_rate."
-        )
     with loop._job as opened:
+        if not opened.can_stop:
+            raise InputError(
+                "Nothing says when to stop. Give label_cost and error_cost, max_questions, max_cost or max_error_rate."
+            )
         try:
             return run(opened, oracles)
         except BaseException as error:

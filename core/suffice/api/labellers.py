@@ -9,7 +9,8 @@ import attrs
 from suffice.api import inputs
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
-from suffice.base.options import Options
+from suffice.base.names import name_key, spelt_as
+from suffice.base.options import Options, Settings
 from suffice.engine.roster import UNNAMED, Roster, Terms
 
 _LONGEST_NAME = 100
@@ -31,6 +32,7 @@ class Labeller:
             Or a component of the kind `oracles`, written as in a config.
         cost: The price of one answer. By default it is the label cost.
         trusted: Whether its answer settles a row. Otherwise it is a vote, and its reliability is learned.
+            By default it does, unless a stored job says otherwise.
         repeats: How often it may be asked about one row.
         batch: With this, the oracle takes a list of up to so many positions, and returns a list.
     """
@@ -38,7 +40,7 @@ class Labeller:
     name: str
     oracle: Any = None
     cost: float | None = attrs.field(default=None, kw_only=True)
-    trusted: bool = attrs.field(default=True, kw_only=True)
+    _trusted: bool | None = attrs.field(default=None, kw_only=True)
     repeats: int = attrs.field(default=1, kw_only=True)
     batch: int | None = attrs.field(default=None, kw_only=True)
 
@@ -46,11 +48,15 @@ class Labeller:
         of = f"of the labeller {checked_name(self.name)!r}"
         if self.cost is not None:
             inputs.amount(f"The cost {of}", self.cost)
-        if self.trusted not in (True, False):
-            raise InputError(f"trusted {of} must be True or False; got {self.trusted!r}.")
+        if self._trusted not in (True, False, None):
+            raise InputError(f"trusted {of} must be True or False; got {self._trusted!r}.")
         inputs.whole_number(f"repeats {of}", self.repeats, 1)
         if self.batch is not None:
             inputs.whole_number(f"batch {of}", self.batch, 1)
+
+    @property
+    def trusted(self) -> bool:
+        return self._trusted is None or bool(self._trusted)
 
 
 @attrs.frozen
@@ -72,27 +78,46 @@ class Vote:
             raise InputError(f"A vote's by must be a name or a whole number; got {self.by!r:.60}.")
 
 
-def terms_of(labellers: object) -> list[Terms]:
+def listed_labellers(labellers: object) -> list[Labeller]:
     listed: list[Any] = list(labellers) if isinstance(labellers, Iterable) else [labellers]
     if strangers := [each for each in listed if not isinstance(each, Labeller)]:
         raise InputError(f"Each labeller must be a suffice.Labeller; got {strangers[0]!r:.60}.")
-    names = [each.name for each in listed]
-    if twice := [name for name in names if names.count(name) > 1]:
+    keys = [name_key(each.name) for each in listed]
+    if twice := [each.name for each, key in zip(listed, keys, strict=True) if keys.count(key) > 1]:
         raise InputError(f"Two labellers have the name {twice[0]!r}. Give each its own.")
-    return [Terms(each.name, each.cost and float(each.cost), bool(each.trusted), int(each.repeats)) for each in listed]
+    return listed
+
+
+def labeller_changes(labellers: Iterable[Labeller], stored: Settings) -> dict[str, Any]:
+    """Trust and a price change only where the program says so."""
+    known, terms, trust = stored.get("terms") or {}, dict[str, Any](), dict[str, bool]()
+    for each in labellers:
+        cost = float(each.cost) if each.cost else known.get(spelt_as(each.name, known), {}).get("cost")
+        terms[each.name] = {"cost": cost, "repeats": int(each.repeats)}
+        if each._trusted is not None:
+            trust[each.name] = each.trusted
+    return {name: entries for name, entries in (("terms", terms), ("trust", trust)) if entries}
 
 
 def roster_of(options: Options, label_costs: Floats | None) -> Roster:
-    former = [Terms(**each) for each in options.former_labellers]
-    given = former if options.labellers is None and not options.is_open_to_all else terms_of(options.labellers or ())
-    known = {each.name: each for each in (*former, *given)}
-    trusted = [attrs.evolve(known.get(name, Terms(name)), trusted=True) for name in options.trust if options.fallible]
-    known |= {each.name: each for each in trusted}
-    available = [known[each.name] for each in given] or [Terms(UNNAMED, trusted=not options.fallible), *trusted]
+    """A job on a file is open to anyone. In another, those may answer whom the program brings, or brought earlier."""
+    listed = listed_labellers(() if options.labellers is None else options.labellers)
+    said = labeller_changes(listed, {"terms": options.terms})
+    trust = {name_key(name): is_so for name, is_so in {**said.get("trust", {}), **(options.trust or {})}.items()}
+    terms = {name_key(name): each for name, each in {**(options.terms or {}), **said.get("terms", {})}.items()}
+    known: dict[str, Terms] = {}
+    for name in (*(each.name for each in listed), *(options.terms or ()), *(options.trust or ())):
+        key = name_key(name)
+        if spelt_as(name, known) not in known:
+            known[name] = Terms(name, trusted=trust.get(key, not options.fallible), **terms.get(key, {}))
+    is_open = bool(options.columns) and not listed
+    names = list(known) if options.labellers is None and not is_open else [each.name for each in listed]
+    named = [each for each in known.values() if each.trusted and options.fallible]
+    available = [known[name] for name in names] or [Terms(UNNAMED, trusted=not options.fallible), *named]
     priced = [each.name for each in available if each.cost is not None]
     if label_costs is None and 0 < len(priced) < len(available):
         name = next(each.name for each in available if each.cost is None)
         raise InputError(
             f"The labeller {name!r} has no cost, though {priced[0]!r} has. Give it one, or give label_cost."
         )
-    return Roster(tuple(available), known, not options.fallible, options.is_open_to_all and not given, label_costs)
+    return Roster(tuple(available), known, not options.fallible, is_open, label_costs)

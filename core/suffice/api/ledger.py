@@ -13,14 +13,14 @@ _NEAR_CHANCE = 0.75  # of the error rate of someone who answers at random
 def ledger(engine: Engine) -> pd.DataFrame:
     """A crowd's line sums up its members'. Trusted labellers are taken never to err."""
     roster, state, bought = engine.pool.roster, engine.state.refitted, engine.standing.bought
-    votes, bill = state.votes, roster.bill(bought)
+    votes, paid = state.votes, engine.standing.paid
     rates = state.beliefs.error_rates if state.beliefs else np.empty(0)
     lines: dict[str, tuple[int, float, float]] = {}
 
     def add(name: str, qualifier: str, answers: int, spent: float, error_rate: float) -> None:
         lines[f"{name} ({qualifier})" if name in lines else name] = (
             answers,
-            spent if roster.has_prices else np.nan,
+            round(spent, 9) if roster.has_prices else np.nan,
             error_rate,
         )
 
@@ -29,15 +29,14 @@ def ledger(engine: Engine) -> pd.DataFrame:
         rate = (
             rates[votes.who[np.isin(votes.who, own)]].mean() if own else 0.0 if roster.terms(name).trusted else np.nan
         )
-        add(name or "unnamed", "labeller", len(bought.get(name, ())), bill.get(name, 0.0), rate)
+        spent = sum(amount for (labeller, _), amount in paid.items() if labeller == name)
+        add(name or "unnamed", "labeller", len(bought.get(name, ())), spent, rate)
     for code, voter in enumerate(votes.voters):
         rows = votes.rows[votes.who == code]
         if voter.is_guess:
             add(voter.labeller, "guesses", len(rows), 0.0, rates[code])
         elif voter.member is not None:
-            add(
-                voter.member, voter.labeller, len(rows), roster.prices(voter.labeller, rows).sum().round(9), rates[code]
-            )
+            add(voter.member, voter.labeller, len(rows), paid.get((voter.labeller, voter.member), 0.0), rates[code])
     table = pd.DataFrame(list(lines.values()), pd.Index(list(lines), name="name"), ["answers", "spent", "error_rate"])
     return table.astype({"answers": int, "spent": float, "error_rate": float})
 

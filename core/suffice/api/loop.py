@@ -100,7 +100,7 @@ class Loop:
     def undo(self) -> int:
         """Take back the last answer, correction or skip, and return its row."""
         with self._job as job:
-            return job.undo()
+            return job.undo().row
 
     def audit(self, n: int | None = None) -> Step:
         """Freeze the model's labels, and draw a random sample of them to check.

@@ -12,7 +12,7 @@ from suffice.api.job import Job
 from suffice.api.labellers import Labeller, Vote
 from suffice.api.machines import Machine, questions_on, unanswered, usage
 from suffice.api.result import Result
-from suffice.base.errors import InputError, SufficeError, listing
+from suffice.base.errors import ConflictError, InputError, SufficeError, listing
 from suffice.engine.roster import UNNAMED
 from suffice.targets.base import Fate, Label, as_label
 
@@ -36,13 +36,14 @@ def run(job: Job, oracles: Oracles, after_each: Callable[[], object] = lambda: N
     largest_batch = max(line.batch or 1 for line in lines.values())
     try:
         while not (down := next((line for line in lines.values() if len(line.unanswered) >= OUTAGE), None)):
+            seen = job.last_event
             step = job.ask(largest_batch)
             line = lines[step.by or next(iter(lines))]
             if step.verdict.reason == "skipped" and any([each.reopen() for each in lines.values()]):  # noqa: C419
                 continue
             if step.verdict.stop:
                 break
-            line.ask(step.rows[: line.batch or 1], after_each)
+            line.ask(step.rows[: line.batch or 1], seen, after_each)
         for line in lines.values():
             line.report()
         return job.result() if down is None else down.after_outage()
@@ -77,14 +78,16 @@ class _Line:
         machine = Machine(labeller.oracle, questions_on(job.data, job.target.choices(job.target.declared)))
         return _Line(job, labeller.name, machine, labeller.batch or machine.workers)
 
-    def ask(self, rows: list[int], after_each: Callable[[], object]) -> None:
+    def ask(self, rows: list[int], seen: int, after_each: Callable[[], object]) -> None:
         """Every usable reply is stored before a fault of the oracle, or of another reply, comes out."""
         self._put.update(rows)
         refusals = []
         for row, reply in self._replies(rows):
             self.unstored[row] = reply
             try:
-                self._store(row, reply)
+                self._store(row, reply, seen)
+            except ConflictError:
+                self.job.notes.add(f"Where someone answered a row before the {self._title} did, their answer stays.")
             except InputError as error:
                 refusals.append(error)
                 continue
@@ -153,7 +156,7 @@ class _Line:
             vars(error).update(rows=rows, replies=replies)
             raise error
 
-    def _store(self, row: int, reply: Any) -> None:
+    def _store(self, row: int, reply: Any, seen: int) -> None:
         job, vote = self.job, reply if isinstance(reply, Vote) else Vote(reply)
         said = as_label(vote.label)
         label, fate = (
@@ -164,9 +167,9 @@ class _Line:
         if fate != "taken" and not (fate == "matched" and isinstance(self.oracle, Machine)):  # it can reply only texts
             self._odd_replies[fate][said] += 1
         if label is not None:
-            job.tell(row, attrs.evolve(vote, label=label), self.name)
+            job.tell(row, attrs.evolve(vote, label=label), self.name, seen)
             self.unanswered = []
             return
-        job.skip(row, self.name)
+        job.skip(row, self.name, is_final=True)
         if not job.has_answered(row, self.name):  # a crowd that has run out of members for a row is not down
             self.unanswered.append(row)

@@ -16,7 +16,7 @@ Replies = dict[int, tuple[Label | None, float | None]]  # by row, the label and 
 
 def stored_guesses(store: Store, names: Names, renames: Renames) -> dict[str, Replies]:
     """By labeller. A reply on a row that has changed since is left out."""
-    lines, found = store.lines(are_guesses=True), dict[str, Replies]()
+    lines, found = store.lines(kinds=["guess"]), dict[str, Replies]()
     for line, row in zip(lines, names.find(line.row_id or "" for line in lines), strict=True):
         if row is not None and not names.has_changed(line, row):
             found.setdefault(line.labeller, {})[row] = (

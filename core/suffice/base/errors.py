@@ -12,6 +12,10 @@ class InputError(SufficeError, ValueError):
     """The data, a label, a cost or a setting cannot be used."""
 
 
+class ConflictError(InputError):
+    """Someone else has changed a thing since the author of a write last saw it."""
+
+
 class PluginError(SufficeError):
     """A component raised, or returned something that its protocol forbids."""
 

@@ -13,6 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_job(parser)
     parser.add_argument("sheet", type=Path, metavar="SHEET", help="what `suffice next` wrote, filled in")
     parser.add_argument("--new-classes", action="store_true", help="accept labels that are not among the classes")
+    parser.add_argument("--overrule", action="store_true", help="also replace answers given while the sheet was out")
     shared.add_person(parser)
 
 
@@ -21,7 +22,8 @@ def run(options: argparse.Namespace) -> None:
     from suffice.files.taking import take_batch
 
     with open_job(options.file, options.job, {}, create=False) as job:
-        taken, numbers = take_batch(job, options.sheet, options.person, options.new_classes), job.pile.table.cells.index
+        taken = take_batch(job, options.sheet, options.person, options.new_classes, options.overrule)
+        numbers = job.pile.table.cells.index
         counts = f"{taken.new:,} new answers, {len(taken.overruled):,} corrected, {taken.unchanged:,} taken before"
         print(f"Saved {counts}; {taken.empty:,} rows were left empty.")
         for row, before, now in taken.overruled:
@@ -32,6 +34,11 @@ def run(options: argparse.Namespace) -> None:
             print(
                 f"{len(taken.outdated):,} answer(s) of this sheet were taken before and have been changed or undone "
                 f"since, so it counts as an old copy and they change nothing: row {listing(numbers[taken.outdated])}."
+            )
+        if taken.clashing:
+            print(
+                f"{len(taken.clashing):,} row(s) were answered elsewhere while this sheet was out, and stay so: row "
+                f"{listing(numbers[taken.clashing])}. To take the sheet's answers there too, add --overrule."
             )
         sys.stdout.flush()
         print(one_line(job.ask().verdict.message))

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-n", type=int, metavar="N", help="how many more rows to check (default: a sample of 200); 0 ends the audit"
     )
     shared.add_person(parser)
-    shared.add_confidence(parser)
+    shared.add_flags(parser, "proof")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -22,7 +22,7 @@ def run(options: argparse.Namespace) -> None:
     from suffice.files.status import errors_left
 
     with open_job(options.file, options.job, shared.settings(options), create=False) as job:
-        if not job.roster.terms(person := job.labeller(options.person)).trusted:
+        if not job.roster.terms(person := job.person(options.person)).trusted:
             raise InputError(
                 "An audit needs a trusted labeller, since votes prove nothing. Answer --as someone whom the job "
                 f"trusts. To name one: {command('label', options.file, options.job, '--trust', 'NAME')}"

@@ -20,9 +20,9 @@ def run(options: argparse.Namespace) -> None:
 
     from suffice.base.options import Options
     from suffice.cli.replay import in_words, replay
-    from suffice.files.settings import merged
+    from suffice.files.settings import without_a_job
 
-    settings = merged({"label_cost": 1.0, "error_cost": 20.0}, shared.settings(options))
+    settings = without_a_job({"label_cost": 1.0, "error_cost": 20.0, **shared.settings(options)})
     images, digits = load_digits(return_X_y=True)
     if options.old_labels:
         rng = np.random.default_rng(0)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_file(parser)
     parser.add_argument("--label-column", metavar="COLUMN", help="read this column as labels")
-    shared.add_classes(parser)
+    shared.add_flags(parser, "target")
     shared.add_json(parser)
     shared.add_reading(parser)
 

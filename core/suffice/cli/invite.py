@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 
+from suffice.base.errors import InputError
 from suffice.cli import options as shared
 from suffice.cli.output import one_line
 
@@ -22,7 +23,12 @@ def run(options: argparse.Namespace) -> None:
             team.revoke(options.name)
             print(one_line(f"The link of {options.name} has ended. Their answers stay."))
             return
-        link, address = team.invite(options.name), team.address
+        if (spelt := team.spelt(options.name)) != options.name.strip():
+            raise InputError(
+                f"{spelt} has a link already, and a new one would end it. To replace it, write the name as {spelt!r}. "
+                "Give another person another name."
+            )
+        link, address = team.invite(options.name, replace=True), team.address
     print(one_line(f"Send {options.name} this link. It is shown only now, and replaces any earlier one of theirs."))
     print(link)
     if address.is_local and not address.public_url:

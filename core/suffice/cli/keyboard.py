@@ -6,9 +6,9 @@ from typing import Any
 
 import attrs
 
-from suffice.api.job import Job
 from suffice.base.errors import InputError
 from suffice.cli.output import one_line
+from suffice.files.job import FileJob
 from suffice.targets.base import DoubtfulLabel, Label
 from suffice.targets.spelling import class_meant
 
@@ -23,13 +23,14 @@ class Reply:
     label: Label = None
 
 
-def keys_for(classes: Sequence[str]) -> dict[str, str]:
+def keys_for(places: Sequence[str | None]) -> dict[str, str]:
     """The keys 1 to 9, unless a class's own name starts with a digit or there are too many."""
+    classes = [name for name in places if name is not None]
     if all(len(name) == 1 and name.isdigit() for name in classes):
         return {name: name for name in classes}
-    if len(classes) > 9 or any(name[:1].isdigit() for name in classes):
+    if len(places) > 9 or any(name[:1].isdigit() for name in classes):
         return {}
-    return {str(number): name for number, name in enumerate(classes, 1)}
+    return {str(number): name for number, name in enumerate(places, 1) if name is not None}
 
 
 class Keyboard:
@@ -37,12 +38,12 @@ class Keyboard:
         self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
         self._unread: str | None = None
 
-    def choose(self, job: Job) -> Reply:
+    def choose(self, job: FileJob) -> Reply:
         if not job.has_classes:
             return self._number(job)
         target = job.target
         names = target.choices(job.classes)
-        keys = keys_for(names)
+        keys = keys_for(job.class_on_each_key)
         # While numbers are still becoming classes, "1" may be the start of "12".
         instant = keys if target.declared or any(key != name for key, name in keys.items()) else {}
         if (typed := self._line("> ", list(instant), names)) is None:
@@ -60,7 +61,7 @@ class Keyboard:
         except DoubtfulLabel as doubt:
             return Reply(label=job.parse(typed, insist=True)) if self._insists(typed, doubt) else Reply("again")
 
-    def _number(self, job: Job) -> Reply:
+    def _number(self, job: FileJob) -> Reply:
         if (typed := self._line("> ", [], [])) is None:
             return Reply("quit")
         if command := _COMMANDS.get(typed.lower().removeprefix("/")) if typed else "again":

@@ -28,11 +28,13 @@ def run(options: argparse.Namespace) -> None:
             "--host needs an address, such as 0.0.0.0 for the whole network or 127.0.0.1 for this machine."
         )
     with open_job(options.file, options.job, shared.settings(options), create=True) as job:
-        person = job.labeller(options.person)
+        person = job.person(options.person)
+        if options.person and (options.web or (not job.owner and person in map(job.labeller, options.trust or ()))):
+            job.configure({"owner": person})
         if options.web:
             from suffice.web.server import serve
 
-            serve(job, person, place, open_browser=not options.no_browser)
+            serve(job, place, open_browser=not options.no_browser)
         else:
             from suffice.cli.terminal import Interview
 

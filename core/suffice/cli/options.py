@@ -6,13 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from suffice.base.errors import InputError
+from suffice.base.options import SCHEMA
 
 _KINDS = ("number", "category", "text", "date", "image", "id")
-_SETTINGS = (
-    "label_cost error_cost config strategy features model max_questions seed label_column id_column classes "
-    "cost_matrix max_error_rate confidence_level encoding delimiter decimal dates header_row sheet "
-    "tolerance guess guess_confidence max_cost fallible trust"
-)
+_SHORTCUTS = ("strategy", "features", "model")
 
 
 def add_file(parser: argparse.ArgumentParser) -> None:
@@ -26,29 +23,39 @@ def add_job(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--job", type=Path, metavar="PATH", help="the job file (default: FILE.suffice)")
 
 
+def add_flags(parser: argparse._ActionsContainer, *groups: str) -> None:
+    """Those that the schema of the settings has in these groups."""
+    ways: dict[str, dict[str, Any]] = {
+        "amount": {"type": float},
+        "share": {"type": _share},
+        "count": {"type": int},
+        "switch": {"action": "store_true", "default": None},
+        "classes": {"type": _names},
+        "matrix": {"type": _matrix},
+        "price": {"type": _cost},
+        **{form: {"action": "append"} for form in ("texts", "columns", "trust")},
+    }
+    for group in groups:
+        for name, setting in SCHEMA.items():
+            if (flag := setting.flag) is not None and flag.group == group:
+                looks = {"metavar": flag.metavar, "choices": flag.choices, "help": flag.help.replace("%", "%%")}
+                given: dict[str, Any] = {key: value for key, value in looks.items() if value}
+                parser.add_argument(f"--{name.replace('_', '-')}", **given, **ways.get(setting.form, {}))
+
+
 def add_new_job(parser: argparse.ArgumentParser) -> None:
     add_job(parser)
-    parser.add_argument("--label-column", metavar="COLUMN", help="the column with the labels you already have")
-    add_classes(parser)
-    parser.add_argument("--id-column", metavar="COLUMN", help="know rows by this column, not by their content")
+    add_flags(parser, "labels", "target", "ids")
     group = add_guesses(parser)
     add_person(group)
-    group.add_argument("--fallible", action="store_true", default=None, help="in this job, answers are only votes")
-    group.add_argument(
-        "--trust", action="append", metavar="NAME", help="with --fallible: whose answers settle a row; may be repeated"
-    )
+    add_flags(group, "people")
     add_loop(parser)
     add_reading(parser)
 
 
 def add_guesses(parser: argparse.ArgumentParser) -> argparse._ActionsContainer:
     group = parser.add_argument_group("labels that may be wrong")
-    group.add_argument(
-        "--guess", action="append", metavar="COLUMN", help="a column of old labels or guesses; may be repeated"
-    )
-    group.add_argument(
-        "--guess-confidence", action="append", metavar="COLUMN", help="how sure each guess is, such as 0.85 or 85%%"
-    )
+    add_flags(group, "guesses")
     return group
 
 
@@ -56,43 +63,12 @@ def add_person(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--as", dest="person", metavar="NAME", help="who is answering")
 
 
-def add_classes(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--classes", type=_names, metavar="A,B", help="the classes; quote one that has a comma")
-    parser.add_argument(
-        "--tolerance", metavar="AMOUNT", help="label numbers, which are wrong when off by more: such as 2.5 or 5%%"
-    )
-
-
 def add_loop(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("costs and method")
-    group.add_argument("--label-cost", type=_cost, metavar="COST", help="what an answer costs: a number or a column")
-    group.add_argument(
-        "--error-cost", type=_cost, metavar="COST", help="what a wrong label costs: a number or a column"
-    )
-    group.add_argument(
-        "--cost-matrix",
-        type=_matrix,
-        metavar="FILE",
-        help="a CSV of factors on the error cost: true classes down, given across",
-    )
-    group.add_argument(
-        "--max-error-rate",
-        type=_share,
-        metavar="SHARE",
-        help="ask until an audit shows this share at most, such as 1%%",
-    )
-    add_confidence(group)
-    group.add_argument("--max-questions", type=int, metavar="N", help="advise stopping after N answers")
-    group.add_argument("--max-cost", type=float, metavar="AMOUNT", help="advise stopping before the answers cost more")
-    group.add_argument("--config", metavar="NAME", help="a preset's name or a TOML file")
+    add_flags(group, "goals", "proof", "method")
     group.add_argument("--strategy", metavar="NAME", help="the utility that picks the questions (see: suffice plugins)")
     group.add_argument("--features", metavar="NAME", help="auto, embedding, pixels, or a .npy file of your own vectors")
     group.add_argument("--model", metavar="NAME", help="with --features embedding: a model's name or folder")
-    group.add_argument("--seed", type=int, metavar="N", help="the seed of all random choices (default: 0)")
-
-
-def add_confidence(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--confidence-level", type=_share, metavar="SHARE", help="how sure a bound is (default: 95%%)")
 
 
 def add_reading(parser: argparse.ArgumentParser, with_kinds: bool = True) -> None:
@@ -104,13 +80,7 @@ def add_reading(parser: argparse.ArgumentParser, with_kinds: bool = True) -> Non
         group.add_argument(
             "--kind", action="append", type=_kind, metavar="COLUMN=KIND", help=f"one of: {', '.join(_KINDS)}"
         )
-    group = parser.add_argument_group("reading the file (worked out from the file unless given)")
-    group.add_argument("--header-row", type=int, metavar="N", help="the row with the column names; 0 for none")
-    group.add_argument("--delimiter", metavar="CHAR", help="what separates cells, such as ; or tab, or none")
-    group.add_argument("--decimal", choices=(".", ","), metavar="SIGN", help="the decimal sign: . or ,")
-    group.add_argument("--dates", choices=("dmy", "mdy"), help="whether the day or the month comes first")
-    group.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1251 or utf-16")
-    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add_flags(parser.add_argument_group("reading the file (worked out from the file unless given)"), "reading")
 
 
 def add_verbatim(parser: argparse.ArgumentParser) -> None:
@@ -123,7 +93,8 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def settings(options: argparse.Namespace) -> dict[str, Any]:
     """The settings that the user gave, by the names that a job stores."""
-    given = {key: value for key in _SETTINGS.split() if (value := getattr(options, key, None)) is not None}
+    names = [*(name for name, setting in SCHEMA.items() if setting.flag), *_SHORTCUTS]
+    given = {key: value for key in names if (value := getattr(options, key, None)) is not None}
     kinds = dict(getattr(options, "kind", None) or ()) | dict.fromkeys(
         getattr(options, "ignore", None) or (), "ignored"
     )

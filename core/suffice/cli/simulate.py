@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--truth", metavar="COLUMN", help="the column that plays the person; for images, their subfolders"
     )
-    shared.add_classes(parser)
+    shared.add_flags(parser, "target")
     shared.add_json(parser)
     shared.add_guesses(parser)
     shared.add_loop(parser)
@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
     from suffice.base.progress import remark
     from suffice.cli.replay import in_words, replay
     from suffice.files.pile import Pile
-    from suffice.files.settings import merged
+    from suffice.files.settings import without_a_job
     from suffice.tables.images import FOLDER_COLUMN
     from suffice.targets import target_for
 
@@ -34,7 +34,9 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
         options.truth = options.truth or FOLDER_COLUMN
     if options.truth is None:
         raise InputError("Name the column with the true labels, with --truth COLUMN.")
-    pile = Pile.read(options.file, merged({"label_column": options.truth}, shared.settings(options))).say_notes()
+    pile = Pile.read(
+        options.file, without_a_job({"label_column": options.truth, **shared.settings(options)})
+    ).say_notes()
     truth = pile.label_texts()
     if None in truth:
         raise InputError(

@@ -2,20 +2,22 @@
 
 import contextlib
 import shutil
+import tempfile
 import textwrap
 from pathlib import Path
 
 import attrs
 
-from suffice.api.job import Advice
-from suffice.base.errors import InputError
+from suffice.api.job import Advice, Reply
+from suffice.base.errors import ConflictError, InputError
 from suffice.base.progress import quiet
 from suffice.cli.keyboard import Keyboard, keys_for
 from suffice.cli.output import harmless, one_line
+from suffice.files.blind_images import blind_copies
 from suffice.files.job import FileJob
 from suffice.files.opening import command
 from suffice.files.planner import PATIENCE_SECONDS, Planner
-from suffice.files.seat import RowTakenError, Seat, name_of_process
+from suffice.files.seat import Seat, name_of_process
 from suffice.files.status import with_range
 
 _LONGEST_CELL = 4_000
@@ -38,7 +40,8 @@ class Interview:
             print("s skips, u undoes, q quits, each with Enter. If a class has that name, write /s, /u or /q.")
         else:
             print("Type the value and Enter. s skips, u undoes, q quits, each with Enter.")
-        with contextlib.closing(self._planner):
+        with contextlib.closing(self._planner), tempfile.TemporaryDirectory() as folder:
+            self._copies = Path(folder)
             self._ask(audit_only)
             self._seat.leave()
             print(f"\n{job.questions:,} answers are saved. The same command resumes.", flush=True)
@@ -90,7 +93,7 @@ class Interview:
         if advice.verdict.reason != "audit" and (interval := self._planner.figures.error_interval) is not None:
             progress += ", an estimated {:,} to {:,} errors left".format(*interval)
         print(f"\n--- Row {pile.number(row)} ({progress}) ---")
-        cells = list(pile.cells(row).items())
+        cells = list((pile.cells(row) | blind_copies(pile, {row: job.names.of(row)}, self._copies)[row]).items())
         width = min(28, max(len(name) for name, _ in cells))
         room = max(20, shutil.get_terminal_size().columns - width - 4)
         for name, text in cells[:_MOST_COLUMNS]:
@@ -99,20 +102,25 @@ class Interview:
             print(f"  {one_line(name):{width}}  " + f"\n{'':{width + 4}}".join(lines))
         if len(cells) > _MOST_COLUMNS:
             print(f"  and {len(cells) - _MOST_COLUMNS:,} more columns")
-        print(one_line(advice.verdict.message) + (" Quit with q, or go on." if advice.verdict.stop else ""))
+        verdict = self._planner.present_verdict(advice)
+        print(one_line(verdict.message) + (" Quit with q, or go on." if verdict.stop else ""))
         classes = job.target.choices(job.classes)
-        choices = [f"[{key}] {name}" if key != name else f"[{key}]" for key, name in keys_for(classes).items()]
+        choices = [
+            f"[{key}] {name}" if key != name else f"[{key}]" for key, name in keys_for(job.class_on_each_key).items()
+        ]
         otherwise = "No classes yet: type the first one's name." if job.has_classes else "What is its value?"
         print(one_line("  ".join(choices) or ", ".join(classes) or otherwise))
 
     def _take_reply(self, row: int) -> bool:
         """Whether to go on."""
+        named_at = self._job.last_event
         while (reply := self._keyboard.choose(self._job)).command != "quit":
             try:
                 if reply.command == "undo" and self._undo():
                     return True
                 if reply.command in ("skip", None):
-                    self._seat.answer(row, reply.label)
+                    label = self._job.renames.now(reply.label, named_at)
+                    self._seat.answer(Reply(row, label, said=(reply.label, named_at)))
                     print(
                         "Skipped." if reply.command else f"Saved: {one_line(self._job.target.show(reply.label))}",
                         flush=True,
@@ -120,7 +128,7 @@ class Interview:
                     return True
             except InputError as error:
                 print(one_line(str(error)))
-                if isinstance(error, RowTakenError):
+                if isinstance(error, ConflictError) and reply.command != "undo":
                     return True
         return False
 
@@ -132,11 +140,10 @@ class Interview:
             )
         if not event_id:
             raise InputError("There is nothing to undo.")
-        step = f"{'a skip' if label is None else repr(label)} on row {job.pile.number(row)}"
+        step = job.step_in_words(row, label)
         if own or self._keyboard.confirms(
             f"The last step, {step}, was not made in this run and may be someone else's. Undo it?"
         ):
-            self._seat.undo(event_id)
-            print("Undone.")
+            print(one_line(f"Undone: {self._seat.undo(event_id)}."))
             return True
         return False

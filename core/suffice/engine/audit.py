@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
+from collections.abc import Collection, Mapping
 
 import attrs
 import numpy as np
@@ -11,11 +13,12 @@ from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints
 from suffice.base.errors import listing
 from suffice.engine.betting import most_wrong
 from suffice.engine.bounds import upper_bound
-from suffice.engine.events import Freeze
+from suffice.engine.events import Answer, Freeze
 from suffice.engine.state import State
 from suffice.engine.totals import largest_sum
 
 _FIRST_SHARE = 0.6  # of an audit without a plan; a person who asks for one often asks for another
+_CLEAN_SAMPLE_ERRORS = 3  # a sample with no error proves about as much as the rate of so many
 
 
 @attrs.frozen
@@ -54,22 +57,41 @@ class Audit:
     share: float  # of the failure probability that the confidence level allows for all audits together
     share_left: float
     size: int | None = None
+    has_ended: bool = False
     skipped: frozenset[int] = frozenset()
+    given_up: frozenset[int] = frozenset()  # skipped for good
     prompted: frozenset[int] = frozenset()
+    unasked: frozenset[int] = frozenset()  # rows whose label came with the data, or stands for two classes
 
     @staticmethod
-    def after(last: Audit | None, freeze: Freeze, labels_before: int, answers_before: int) -> Audit:
+    def after(
+        last: Audit | None, freeze: Freeze, labels_before: int, answers_before: int, brought: Collection[int] = ()
+    ) -> Audit:
         number, left = (1, 1.0) if last is None else (last.number + 1, last.share_left)
         part = freeze.plan.share if freeze.plan else _FIRST_SHARE if number == 1 else 1 / number
-        return Audit(freeze, number, labels_before, answers_before, part * left, (1 - part) * left)
+        unasked = [] if freeze.rows is None else freeze.rows[np.isin(freeze.rows, list(brought))].tolist()
+        audit = Audit(freeze, number, labels_before, answers_before, part * left, (1 - part) * left)
+        return attrs.evolve(audit, unasked=frozenset(unasked))
+
+    def after_answer(self, answer: Answer) -> Audit:
+        row = answer.row
+        audit = attrs.evolve(self, prompted=self.prompted | {row}) if answer.is_prompted else self
+        if answer.was_merged:
+            return attrs.evolve(audit, unasked=self.unasked | {row})
+        return attrs.evolve(audit, unasked=self.unasked - {row}) if row in self.unasked else audit
+
+    def after_skip(self, row: int, is_final: bool) -> Audit:
+        if is_final or row in self.skipped:
+            return attrs.evolve(self, skipped=self.skipped | {row}, given_up=self.given_up | {row})
+        return attrs.evolve(self, skipped=self.skipped | {row})
 
 
 class Findings:
     """What the answers so far say about an audit's frozen labels.
 
-    The sample is the longest stretch at the start of the random order in which every row has been dealt with.
-    So it is random whatever else the person chooses to label, and a skipped row in it counts as wrong.
-    So does a row whose answer was not blind. Votes count for nothing.
+    The sample is a stretch at the start of the random order, so it is random whatever else people choose to label.
+    A row in it that has no blind, trusted answer counts as wrong. The bound holds for all such stretches at once, so
+    the sample may be whichever proves most, and one row that is still out does not hold back those behind it.
     """
 
     def __init__(self, audit: Audit, rows: Ints, state: State, since: Ints, confidence_level: float) -> None:
@@ -81,12 +103,41 @@ class Findings:
         self._frozen = now[audit.freeze.codes] if len(now) else audit.freeze.codes
         answers = state.settled[rows]
         self._answered = answers != UNKNOWN
-        self._open = ~self._answered & ~np.isin(rows, list(audit.skipped))
-        self.sampled = int(self._open.argmax()) if self._open.any() else len(rows)
-        mistaken = ~self._answered | state.differ(answers, self._frozen)
-        self._were_wrong = (mistaken | np.isin(rows, list(audit.prompted)))[: self.sampled]
-        self.wrong = int(self._were_wrong.sum())
-        self._corrected = int((mistaken & self._answered).sum())
+        self._blind = self._answered & ~self._among(audit.prompted | audit.unasked)
+        self._open = ~self._answered & ~self._among(audit.skipped)
+        self._pending = ~self._answered & ~self._among(audit.given_up)
+        # A merge that the errors themselves suggested must not erase them from the evidence.
+        mistaken = self._answered & (state.differ(answers, self._frozen) | self._among(audit.freeze.merged_errors))
+        self._counts_as_wrong = mistaken | ~self._blind
+        self._corrected = int((mistaken & ~self._among(audit.unasked)).sum())
+
+    def _among(self, rows: Collection[int]) -> Bools:
+        return np.isin(self.rows, list(rows))
+
+    @functools.cached_property
+    def sampled(self) -> int:
+        """The length of the sample."""
+        unbroken = int(self._open.argmax()) if self._open.any() else len(self.rows)
+        ends = unbroken + 1 + np.flatnonzero(~self._open[unbroken:])
+        if not len(ends):
+            return unbroken
+        wrong = np.cumsum(self._counts_as_wrong[: ends[-1]])[ends - 1]
+        best = int(ends[np.argmin((wrong + _CLEAN_SAMPLE_ERRORS) / ends)])
+        return min(unbroken, best, key=lambda length: self._most_wrong_by(self._counts_as_wrong[:length]))
+
+    @property
+    def checked(self) -> int:
+        """How many rows of the sample will not be asked about again."""
+        return int((~self._pending[: self.sampled]).sum())
+
+    @property
+    def wrong(self) -> int:
+        """How many of those count as wrong."""
+        return int(self._found_wrong.sum())
+
+    @functools.cached_property
+    def _found_wrong(self) -> Bools:
+        return np.asarray(self._counts_as_wrong & ~self._pending)[: self.sampled]
 
     @functools.cached_property
     def went_on(self) -> bool:
@@ -97,7 +148,7 @@ class Findings:
     @property
     def wrong_left(self) -> float:
         """An estimate: each error that was found stands for those like it that had not been drawn yet."""
-        return float(self.stands_for[self._were_wrong].sum())
+        return float(self.stands_for[self._found_wrong].sum())
 
     @functools.cached_property
     def stands_for(self) -> Floats:
@@ -135,13 +186,32 @@ class Findings:
         outside, frozen = np.delete(self._state.settled, self.rows) % size, self._frozen % size
         return np.bincount(outside, minlength=size).tolist(), np.bincount(frozen, minlength=size).tolist()
 
-    @functools.cached_property
+    @property
     def _is_blind(self) -> Bools:
-        return np.asarray(self._answered & ~np.isin(self.rows, list(self.audit.prompted)))[: self.sampled]
+        return np.asarray(self._blind[: self.sampled])
 
-    def open_rows(self) -> Ints:
-        """The rows of the sample that still need an answer, in order."""
-        return np.asarray(self.rows[: self.audit.size][self._open[: self.audit.size]])
+    def open_rows(self, length: int | None = None) -> Ints:
+        """The rows that still need an answer, in order. Those that were skipped once come after the others."""
+        wanted = slice(0 if self.audit.has_ended else self.audit.size if length is None else length)
+        rows, is_open = self.rows[wanted], self._open[wanted]
+        return np.concatenate([rows[is_open], rows[self._pending[wanted] & ~is_open]])
+
+    def shortest_proof(self, allowed: int) -> int | None:
+        """The shortest sample that would prove so few errors if its open rows came back right.
+
+        None if that takes rows beyond the last one that has been dealt with, or if no row has been passed over.
+        """
+        dealt_with = np.flatnonzero(~self._open)
+        reached = int(dealt_with[-1]) + 1 if len(dealt_with) else 0
+        hoped = (self._counts_as_wrong & ~self._pending)[:reached]
+        room = allowed - self._beside_the_sample(None)
+
+        def proves(length: int) -> bool:
+            return self._most_wrong_by(hoped[:length]) <= room
+
+        if not self._pending[:reached].any() or not proves(reached):
+            return None
+        return bisect.bisect_left(range(reached), True, key=proves)
 
     def frozen_labels(self, others: Ints) -> Ints:
         """The frozen labels, and `others` on the rows that have none."""
@@ -151,20 +221,33 @@ class Findings:
 
     def bound(self, labels: Ints | None = None) -> int:
         """At most so many labels are wrong. Each label that is not a frozen one counts as wrong."""
-        unknown, covered = len(self._state.unsettled), ~self._answered & (self._frozen != UNKNOWN)
+        return max(0, min(len(self._state.unsettled), self._most_wrong + self._beside_the_sample(labels)))
+
+    def _beside_the_sample(self, labels: Ints | None) -> int:
+        """The labels that the audit cannot vouch for, less the errors that answers have mended."""
+        covered = ~self._answered & (self._frozen != UNKNOWN)
         vouched_for = covered if labels is None else covered & (labels[self.rows] == self._frozen)
-        return max(0, min(unknown, self._most_wrong - self._corrected + unknown - int(vouched_for.sum())))
+        return len(self._state.unsettled) - int(vouched_for.sum()) - self._corrected
 
     @functools.cached_property
     def _most_wrong(self) -> int:
+        return self._most_wrong_by(self._counts_as_wrong[: self.sampled])
+
+    def _most_wrong_by(self, were_wrong: Bools) -> int:
         if (plan := self.audit.freeze.plan) is not None:
-            return most_wrong(plan, self._were_wrong, self.risk)
-        return upper_bound(len(self.rows), self.sampled, self.wrong, self.risk)
+            return most_wrong(plan, were_wrong, self.risk)
+        return upper_bound(len(self.rows), len(were_wrong), int(were_wrong.sum()), self.risk)
 
 
-def bound_in_words(bound: int, n_rows: int, confidence_level: float, trusted: list[str]) -> str:
+def bound_in_words(
+    bound: int, n_rows: int, confidence_level: float, trusted: list[str], unchecked: Mapping[str, int]
+) -> str:
     noun = "label" if bound == 1 else "labels"
     share = np.ceil(1000 * bound / n_rows - 1e-9) / 10  # a bound is never rounded down
     confidence = f"with {100 * confidence_level:g}% confidence"
     whose = f"of {listing(name or 'an unnamed labeller' for name in trusted)}" if any(trusted) else "given"
-    return f"at most {bound:,} wrong {noun} ({share:.1f}%), {confidence}, counting differences from the answers {whose}"
+    words = (
+        f"at most {bound:,} wrong {noun} ({share:.1f}%), {confidence}, counting differences from the answers {whose}"
+    )
+    left_out = " and ".join(f"{count:,} label(s) {what}" for what, count in unchecked.items() if count)
+    return f"{words}. That leaves out {left_out}, which nobody has checked" if left_out else words

@@ -12,7 +12,7 @@ from suffice.base.arrays import Ints
 from suffice.base.errors import InputError
 from suffice.engine.audit import AuditStatus, Findings, bound_in_words
 from suffice.engine.betting import AuditPlan
-from suffice.engine.events import Event, Freeze, SampleSize
+from suffice.engine.events import AuditEnd, Event, Freeze, SampleSize
 from suffice.engine.history import Standing
 from suffice.engine.outcome import outcome
 from suffice.engine.pool import Pool
@@ -44,20 +44,21 @@ class Auditor:
     def __init__(self, pool: Pool, state: State, standing: Standing, promise: Promise) -> None:
         last, self._roster, self._labellers = standing.audit, pool.roster, standing.bought.keys()
         self._setup, self._state, self._last, self._level = pool.setup, state, last, promise.confidence_level
+        self._unchecked = standing.unchecked
         rate = promise.max_error_rate
         self.allowed = None if rate is None else math.floor(rate * state.n_rows + 1e-9)
         self.found: Findings | None = None
         if last is not None and last.freeze.rows is not None:
             since = standing.labels.rows[last.answers_before :]
             self.found = Findings(last, last.freeze.rows, state, since, self._level)
-        self.has_lapsed = last is not None and self.found is None
+        self.lapse = None if last is None else last.freeze.lapse
 
     @functools.cached_property
     def phase(self) -> Phase:
         if self.found is None:
             return Phase.NONE
         has_open_rows = len(self.found.open_rows()) > 0
-        if self.found.audit.size is not None:
+        if self.found.audit.size is not None or self.found.audit.has_ended:
             return Phase.REQUESTED if has_open_rows else Phase.OVER
         if self.allowed is None or self.is_met:
             return Phase.OVER
@@ -95,7 +96,7 @@ class Auditor:
         return is_wanted and self._policy_says("is_due")
 
     def closing(self) -> list[Event]:
-        return [SampleSize(self.found.sampled)] if self.found and self.phase is Phase.HOPELESS else []
+        return [AuditEnd()] if self.phase is Phase.HOPELESS else []
 
     def new_freeze(self, is_requested: bool = False) -> Freeze:
         """An audit that the person asks for has no error rate to aim at, and draws all rows alike."""
@@ -124,38 +125,53 @@ class Auditor:
             raise InputError("There is nothing to audit yet, since no row has a label. Answer some questions first.")
         return [self.new_freeze(is_requested=True), SampleSize(DEFAULT_SAMPLE if size is None else size)]
 
+    @functools.cached_property
+    def holding_up(self) -> list[int]:
+        """The open rows without which the running audit cannot end, or only much later."""
+        if self.found is None or not self.is_running:
+            return []
+        if self.phase is Phase.REQUESTED:
+            return list(self.found.open_rows().tolist())
+        length = self.found.shortest_proof(self.allowed or 0)
+        return [] if length is None else self.found.open_rows(length).tolist()
+
     def step(self, n: int, exclude: Collection[int]) -> Step:
         """The next rows of the audit that is running, or else of the one that is due."""
-        order = self.found.open_rows() if self.found and self.is_running else self.new_freeze().rows
+        found = self.found if self.is_running else None
+        order = self.new_freeze().rows if found is None else found.open_rows()
         assert order is not None
+        wanted = dict.fromkeys([*self.holding_up, *order[: n + len(exclude)].tolist()])
+        rows = [row for row in wanted if row not in exclude][:n]
         message = "Audit: these rows are a random sample, to check the model's labels."
         if self.phase is Phase.REQUESTED:
             message += f" {len(order):,} to go."
-        if self.phase is Phase.PROVING:
-            message += f" So far: {self.in_words(self.bound)}; the goal is {self.allowed:,}."
+        if found and self.phase is Phase.PROVING:
+            message += f" {found.checked:,} are checked, and the goal is at most {self.allowed:,} wrong labels."
             message += " A few more rows pin down each class's share." * (self.bound <= (self.allowed or 0))
-        return Step(
-            [int(row) for row in order[: n + len(exclude)] if row not in exclude][:n], Verdict(False, "audit", message)
-        )
+        message += " A row that you skip counts as a wrong label, and is offered once more at the end."
+        return Step(rows, Verdict(False, "audit", message))
+
+    @property
+    def keeps_frozen_labels(self) -> bool:
+        return self.found is not None and (self.is_running or self.is_met or not self.found.went_on)
 
     def settle(self, predicted: Ints) -> tuple[Ints, int | None]:
         """The labels to hand out, and the bound on the wrong ones among them."""
         if self.found is None:
             return predicted, None if self.allowed is None else self.bound
-        adjusted = self.found.bound(predicted)
-        breaks_promise = self.allowed is not None and self.is_met and adjusted > self.allowed
-        if self.found.went_on and not self.is_running and not breaks_promise:
-            return predicted, adjusted
-        return self.found.frozen_labels(predicted), self.bound
+        if self.keeps_frozen_labels:
+            return self.found.frozen_labels(predicted), self.bound
+        return predicted, self.found.bound(predicted)
 
     def in_words(self, bound: int) -> str:
         trusted = [name for name in self._labellers if self._roster.terms(name).trusted]
-        return bound_in_words(bound, self._state.n_rows, self._level, trusted)
+        return bound_in_words(bound, self._state.n_rows, self._level, trusted, self._unchecked)
 
     def _extended(self, found: Findings, size: int | None) -> list[Event]:
         if size is not None:
-            return [SampleSize(found.sampled + size)]
-        return [] if found.audit.size or self.is_running else [SampleSize(max(found.sampled, DEFAULT_SAMPLE))]
+            return [SampleSize(found.sampled + size) if size else AuditEnd()]
+        is_as_asked = found.audit.size or found.audit.has_ended or self.is_running
+        return [] if is_as_asked else [SampleSize(max(found.sampled, DEFAULT_SAMPLE))]
 
     def _plan(self, state: State) -> AuditPlan | None:
         policy = self._setup.audit
@@ -173,5 +189,5 @@ class Auditor:
         allowed, risk_left = self.allowed or 0, (1 - self._level) * (self._last.share_left if self._last else 1)
         if (found := self.found) is None:
             return AuditStatus(allowed, risk_left)
-        sample = len(found.rows), found.sampled, found.wrong, found.wrong_left
+        sample = len(found.rows), found.checked, found.wrong, found.wrong_left
         return AuditStatus(allowed, risk_left, found.risk, *sample, found.audit.labels_before)

@@ -26,6 +26,9 @@ class Answer:
     turn: int = 0
     is_prompted: bool = False  # a label was suggested, so the answer was not blind
     is_picked: bool = False  # the person chose the row
+    price: float | None = None  # at that time; None stands for today's
+    named_at: int | None = None  # only on the way into a log: the label is a name from that earlier event
+    was_merged: bool = False  # its class then stood for two, which have been parted since
 
 
 @attrs.frozen
@@ -33,13 +36,14 @@ class Skip:
     row: int
     seat: str | None = None
     labeller: str = UNNAMED
+    is_final: bool = False  # an audit does not ask again
 
 
 @attrs.frozen(eq=False)
 class Freeze:
     """The start of an audit: the rows without an answer in random order, and the label predicted for each.
 
-    `rows` is None if the pool has changed since, which voids the audit.
+    `rows` is None if a premise of the proof no longer holds, and `lapse` then says which.
     """
 
     rows: Ints | None
@@ -47,6 +51,8 @@ class Freeze:
     classes: tuple[Label, ...]
     estimated_errors: float
     plan: AuditPlan | None = None  # with its rates in the order of `rows`; without one, all rows were as likely
+    lapse: str | None = None
+    merged_errors: frozenset[int] = frozenset()  # rows that were found wrong before a merge made them right
 
 
 @attrs.frozen
@@ -56,4 +62,9 @@ class SampleSize:
     size: int
 
 
-Event: TypeAlias = Answer | Skip | Freeze | SampleSize
+@attrs.frozen
+class AuditEnd:
+    """The latest audit asks no more, also if rows of its sample are still out."""
+
+
+Event: TypeAlias = Answer | Skip | Freeze | SampleSize | AuditEnd

@@ -9,7 +9,7 @@ import numpy as np
 
 from suffice.base.arrays import read_only
 from suffice.engine.audit import Audit
-from suffice.engine.events import Answer, Event, Freeze, SampleSize, Skip
+from suffice.engine.events import Answer, AuditEnd, Event, Freeze, SampleSize, Skip
 from suffice.engine.labels import Correction, Labels
 from suffice.engine.roster import Roster
 from suffice.engine.setup import Schedule
@@ -26,7 +26,8 @@ class Standing:
     """Where a history stood at one time.
 
     By labeller, `bought` has the row of each answer, and `declined` the open rows that were skipped, in the order in
-    which they come back. `skipped` are those among them that have no answer from anyone.
+    which they come back. `skipped` are those among them that have no answer from anyone. `paid` is by labeller and
+    member of a crowd. `unchecked` counts the known labels that no bound can speak for, by what they are.
     """
 
     labels: Labels
@@ -34,6 +35,8 @@ class Standing:
     declined: Mapping[str, tuple[int, ...]]
     skipped: tuple[int, ...]
     audit: Audit | None
+    paid: Mapping[tuple[str, str | None], float]
+    unchecked: Mapping[str, int]
 
 
 class History:
@@ -61,6 +64,9 @@ class History:
         self.skipped: dict[int, None] = {}
         self.declined: dict[str, dict[int, None]] = {}
         self.bought: dict[str, list[int]] = {}
+        self._paid: dict[tuple[str, str | None], float] = {}
+        self._unasked = set(self.brought)
+        self._given_in_merge: set[int] = set()
         self._said: dict[_Slot, Label] = dict(self.brought.items())
         self._votes: dict[_Slot, Answer] = {}
         self._turns: dict[tuple[int, str], int] = {}
@@ -76,11 +82,13 @@ class History:
             case Answer():
                 self._answer(event)
             case Skip(row) if row not in self.labels:
-                self._skip(row, event.labeller)
+                self._skip(event)
             case Freeze():
-                self._audit = Audit.after(self._audit, event, len(self.labels), self._count)
+                self._audit = Audit.after(self._audit, event, len(self.labels), self._count, self._unasked)
             case SampleSize(size):
-                self._audit = self._audit and attrs.evolve(self._audit, size=size)
+                self._audit = self._audit and attrs.evolve(self._audit, size=size, has_ended=False)
+            case AuditEnd():
+                self._audit = self._audit and attrs.evolve(self._audit, has_ended=True)
 
     @property
     def classes(self) -> tuple[Label, ...]:
@@ -107,7 +115,11 @@ class History:
             self._snapshot = Labels(rows, codes, self.classes, *facts, *self._coded_votes(), tuple(self._picked))
         bought = {name: tuple(rows) for name, rows in self.bought.items()}
         declined = {name: tuple(rows) for name, rows in self.declined.items()}
-        return Standing(self._snapshot, bought, declined, tuple(self.skipped), self._audit)
+        unchecked = {
+            "that came with the data": len(self._unasked),
+            "given while two classes were merged": len(self._given_in_merge),
+        }
+        return Standing(self._snapshot, bought, declined, tuple(self.skipped), self._audit, dict(self._paid), unchecked)
 
     def _coded_votes(self) -> tuple[np.ndarray, Votes]:
         if not self._votes:
@@ -130,24 +142,40 @@ class History:
             self._votes[slot] = answer
             self._turns[row, answer.labeller] = max(answer.turn + 1, self._turns.get((row, answer.labeller), 0))
             self._voted_on.add(row)
-        elif self._audit and answer.is_prompted:
-            self._audit = attrs.evolve(self._audit, prompted=self._audit.prompted | {row})
-        if is_trusted:
-            self.labels[row] = label
+        else:
+            self._settle(answer)
         if before is None:
-            self.bought.setdefault(answer.labeller, []).append(row)
+            self._buy(answer)
             self._append(slot, label)
         elif (earlier_vote.member, earlier_vote.confidence) != (answer.member, answer.confidence):
             self._recode()
         elif before != label:
             self._correct(slot, label)
 
-    def _skip(self, row: int, labeller: str) -> None:
-        for rows in (self.declined.setdefault(labeller, {}), *([] if row in self._voted_on else [self.skipped])):
+    def _settle(self, answer: Answer) -> None:
+        row = answer.row
+        self.labels[row] = answer.label
+        self._unasked.discard(row)
+        if answer.was_merged:
+            self._given_in_merge.add(row)
+        else:
+            self._given_in_merge.discard(row)
+        if self._audit:
+            self._audit = self._audit.after_answer(answer)
+
+    def _buy(self, answer: Answer) -> None:
+        self.bought.setdefault(answer.labeller, []).append(answer.row)
+        price = self.roster.price(answer.labeller, answer.row) if answer.price is None else answer.price
+        payee = answer.labeller, answer.member
+        self._paid[payee] = self._paid.get(payee, 0.0) + price
+
+    def _skip(self, skip: Skip) -> None:
+        row = skip.row
+        for rows in (self.declined.setdefault(skip.labeller, {}), *([] if row in self._voted_on else [self.skipped])):
             rows.pop(row, None)
             rows[row] = None
-        if self._audit and self.roster.terms(labeller).trusted:
-            self._audit = attrs.evolve(self._audit, skipped=self._audit.skipped | {row})
+        if self._audit and self.roster.terms(skip.labeller).trusted:
+            self._audit = self._audit.after_skip(row, skip.is_final)
 
     def _correct(self, slot: _Slot, label: Label) -> None:
         """A recent answer is rewritten as if it had been right. An old one costs a refit, not every refit since."""

@@ -68,7 +68,7 @@ class Market:
 
     @functools.cached_property
     def spent(self) -> float:
-        return sum(self.pool.roster.bill(self.standing.bought).values())
+        return round(sum(self.standing.paid.values()), 9)
 
     def offers(self, labellers: Collection[Terms], n: int, exclude: Collection[int]) -> list[Offer]:
         """The best first."""

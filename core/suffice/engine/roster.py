@@ -56,8 +56,9 @@ class Roster:
             return np.full(len(rows), cost or 1.0)
         return self.label_costs[rows]
 
-    def bill(self, bought: Mapping[str, tuple[int, ...]]) -> dict[str, float]:
-        return {name: round(float(self.prices(name, np.array(rows)).sum()), 9) for name, rows in bought.items()}
+    def price(self, name: str, row: int) -> float:
+        cost = self.terms(name).cost
+        return (cost or 1.0) if cost is not None or self.label_costs is None else float(self.label_costs[row])
 
 
 def require_trust(roster: Roster, what: str) -> None:

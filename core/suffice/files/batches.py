@@ -6,10 +6,11 @@ import numpy as np
 
 from suffice import Step
 from suffice.api.review import Review
+from suffice.files.blind_images import blind_copies
 from suffice.files.export import write_rows
 from suffice.files.job import FileJob
 from suffice.files.overwriting import refuse_to_overwrite
-from suffice.files.taking import HOLD_SECONDS, name_of_sheet
+from suffice.files.sheet_log import hand_out, name_of_sheet
 from suffice.tables import label_studio
 from suffice.tables.batches import is_for_label_studio
 from suffice.tables.label_column import LABEL
@@ -19,38 +20,43 @@ from suffice.tables.sheets import BY, DOUBT, ROW, SUGGESTION, VOTES
 def write_batch(job: FileJob, n: int, path: Path, by: str) -> tuple[Step, Path | None]:
     """Returns the questions, and for Label Studio the path of its labelling config."""
     refuse_to_overwrite(job, path, only_a_batch=True)
-    holder = name_of_sheet(path)
     job.commit_audit_steps()
-    step = job.ask(n, job.held(except_by=holder), by)
+    seen = job.last_event
+    out = job.held(except_by=name_of_sheet(path)) - job.overdue().intersection(job.holding_up())
+    step = job.ask(n, out, by)
     step = step if step.rows else job.ask(n, (), by)  # rows that others have come only when no other row is left
     if not step.rows:
         return step, None
     ids, classes = [job.names.of(row) for row in step.rows], job.target.choices(job.classes)
-    config = None
-    job.remember(step.rows)  # first, since a sheet is of no use unless its rows can be found again
+    config, pile = None, job.pile
+    job.store.keep(job.names.snapshots(step.rows))  # first, since a sheet is of no use unless its rows can be found
+    images = blind_copies(pile, dict(zip(step.rows, ids, strict=True)), path.with_name(f"{path.stem}-images"))
     if is_for_label_studio(path):
-        config = label_studio.write_tasks(
-            path, dict(zip(ids, map(job.pile.cells, step.rows), strict=True)), classes if job.has_classes else None
-        )
+        tasks = {name: pile.cells(row) | images[row] for name, row in zip(ids, step.rows, strict=True)}
+        config = label_studio.write_tasks(path, tasks, classes if job.has_classes else None)
     else:
-        added = _to_fill_in(job, step.rows, by)
-        write_rows(job.pile, np.array(step.rows), added, path, False, _choices(job), job.pile.telling_columns)
-    job.hold(holder, step.rows, HOLD_SECONDS)
+        copied = {
+            name: np.array([images[row][name] for row in step.rows], dtype=object) for name in images[step.rows[0]]
+        }
+        added = copied | _to_fill_in(job, step.rows, by)
+        write_rows(pile, np.array(step.rows), added, path, False, _choices(job), [*pile.telling_columns, *copied])
+    hand_out(job, path, step.rows, by, seen)
     return step, config
 
 
 def write_review(job: FileJob, n: int, path: Path, by: str) -> Review:
     refuse_to_overwrite(job, path, only_a_batch=True)
+    seen = job.last_event
     review = job.review(n)
     if rows := review.rows.tolist():
-        job.remember(rows)
+        job.store.keep(job.names.snapshots(rows))
         votes = [
             "; ".join(f"{name or 'unnamed'}: {job.target.show(label)}" for name, label in each) for each in review.votes
         ]
         added = {VOTES: np.array(votes, dtype=object)} if any(votes) else {}
         added |= {DOUBT: review.doubts.round(3), SUGGESTION: review.suggestions, **_to_fill_in(job, rows, by)}
         write_rows(job.pile, review.rows, added, path, False, _choices(job))
-        job.hold(name_of_sheet(path), rows, HOLD_SECONDS)
+        hand_out(job, path, rows, by, seen, is_prompted=True)
     return review
 
 

@@ -41,6 +41,7 @@ class Line:
     source: str
     doubt: float
     votes: list[tuple[str, str]]  # who said what
+    seen: int  # the answer that the owner's mend would replace
 
 
 @attrs.frozen
@@ -110,9 +111,11 @@ def _lowest(rows: Ints, confidence: np.ndarray, n: int) -> Ints:
 
 def _line(job: FileJob, listing: Listing, row: int, label: Label, votes: list[tuple[str, Label]]) -> Line:
     """An answer counts at once, though the listing may be older."""
-    _, answer, _, by = job.answer_on(row)
+    with job.reading():
+        _, answer, _, by = job.answer_on(row)
+        seen = job.answer_on(row, job.owner)[0]
     said = [(name or NO_NAME, job.target.show(each)) for name, each in (*votes, *([(by, answer)] if by else []))]
     if answer is not None:
-        return Line(row, job.target.show(answer), "given", 0.0, said)
-    shown = job.target.show(label) if job.has_evidence and not pd.isna(label) else None
-    return Line(row, shown, listing.source(row), float(1 - listing.outcome.confidence[row]), said)
+        return Line(row, job.target.show(answer), "given", 0.0, said, seen)
+    shown = job.target.show(job.label_in(label, listing.event_id)) if job.has_evidence and not pd.isna(label) else None
+    return Line(row, shown, listing.source(row), float(1 - listing.outcome.confidence[row]), said, seen)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from suffice.api.result import Result
 from suffice.files.job import FileJob
-from suffice.files.overwriting import refuse_to_overwrite, remember_export
+from suffice.files.overwriting import refuse_to_overwrite, remember_output
 from suffice.files.pile import Pile
 from suffice.tables.label_column import CONFIDENCE, HIGH, LABEL, LOW, SOURCE
 from suffice.tables.table import column_texts
@@ -27,7 +27,7 @@ def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, in
         job.notes.add("No row has been answered yet, so the labels are empty.")
         added |= {LABEL: np.full(job.n_rows, None), CONFIDENCE: np.zeros(job.n_rows)}
     guarded = write_rows(job.pile, None, added, path, verbatim)
-    remember_export(job, path)
+    remember_output(job, path)
     return result, guarded
 
 
@@ -49,7 +49,7 @@ def write_rows(
 ) -> int:
     """The file's own rows and more columns, in the dialect that the file came in. None stands for all rows."""
     table, chosen = pile.table, slice(None) if rows is None else rows
-    renamed = {name: _before(name, table.names) for name in added if name in table.names}
+    renamed = {name: _before(name, table.names) for name in added if name in table.names and name not in hidden}
     cells = table.cells.iloc[chosen].drop(columns=list(hidden)).rename(columns=renamed)
     original = dict(zip(table.names, table.original_names or table.names, strict=True))
     headings = [renamed.get(name, old) for name, old in original.items() if name not in hidden]

@@ -1,5 +1,6 @@
 """What can go wrong between a file and its job without either being unreadable."""
 
+import contextlib
 import hashlib
 from collections.abc import Mapping, Sequence
 
@@ -10,16 +11,20 @@ from suffice import Encoding
 from suffice.base.errors import InputError, listing
 from suffice.base.written_numbers import GAPS
 from suffice.files.pile import Pile
+from suffice.storage.database import StorageError
+from suffice.storage.store import Store
 
 
-def checked_order(pile: Pile, encoding: Encoding, ids: np.ndarray, before: list[str] | None) -> list[str] | None:
+def check_order(pile: Pile, encoding: Encoding, ids: np.ndarray, store: Store) -> None:
     """Features that are matched to rows by position would silently go wrong if only the rows were re-sorted."""
     if not encoding.by_position:
-        return None
+        return
+    before = store.notice("order")
     now = [hashlib.blake2b(each.tobytes(), digest_size=8).hexdigest() for each in (encoding.matrix, ids, np.sort(ids))]
     if before is not None and before[0] == now[0] and before[1] != now[1] and before[2] == now[2]:
         raise InputError(f"The rows of {pile.path} are in a new order and their vectors are not. Sort both alike.")
-    return now
+    with contextlib.suppress(StorageError):
+        store.put_notice("order", now)
 
 
 def refuse_gaps_as_class(pile: Pile, labels: Sequence[str | None]) -> None:

@@ -1,5 +1,8 @@
 """Has an oracle guess the label of every row, into the job."""
 
+import contextlib
+from collections.abc import Iterator
+
 import attrs
 
 from suffice import Vote
@@ -33,10 +36,20 @@ class Guessing:
         done = {row for row, (label, _) in job.guesses_of(machine.name).items() if label is not None or not again}
         return Guessing(job, machine, [row for row in range(job.n_rows) if row not in done])
 
+    @contextlib.contextmanager
+    def _telling_others(self) -> Iterator[None]:
+        """A page that is open takes the new guesses in once the run has ended."""
+        before = len(self.job.store.lines(kinds=["guess"]))
+        try:
+            yield
+        finally:
+            if len(self.job.store.lines(kinds=["guess"])) > before:
+                self.job.configure({"guess_runs": self.job.settings.get("guess_runs", 0) + 1})
+
     def run(self) -> tuple[int, int]:
         """Returns how many replies were stored, and how many of them are guesses."""
         job, machine, n_stored, n_guessed = self.job, self.machine, 0, 0
-        with counter("Guessing", len(self.rows), "row") as bar:
+        with counter("Guessing", len(self.rows), "row") as bar, self._telling_others():
             for row, reply in machine.replies(self.rows):
                 vote = reply if isinstance(reply, Vote) else Vote(reply)
                 said = as_label(vote.label)

@@ -3,7 +3,8 @@
 import contextlib
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Iterator
+import time
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,81 +12,74 @@ import attrs
 import numpy as np
 
 from suffice import Verdict
-from suffice.api.assembly import assemble
 from suffice.api.job import Advice, Figures, Job
 from suffice.api.labellers import checked_name
+from suffice.api.source import open_stored
 from suffice.api.stored_guesses import Replies
 from suffice.api.stored_journal import StoredJournal
 from suffice.base.arrays import Ints
-from suffice.files.file_checks import checked_order, contradictions, refuse_gaps_as_class
-from suffice.files.former_file import FORMER_SETTINGS
+from suffice.base.names import spelt_as
+from suffice.base.options import Settings
+from suffice.files.file_checks import check_order
 from suffice.files.pile import Pile
-from suffice.files.settings import Settings, for_another_target
-from suffice.storage.renames import renames_at
-from suffice.storage.store import Store
+from suffice.files.source import FileSource
+from suffice.storage.class_settings import keys_of
+from suffice.storage.holds import Hold, Holds
+from suffice.storage.invitations import Invitations
+from suffice.storage.names import Names
+from suffice.storage.settled import Settled
 from suffice.targets.base import Label
 
-# What another process may have changed since this one read the file.
-_SET_ELSEWHERE = (
-    "label_cost",
-    "error_cost",
-    "max_questions",
-    "max_error_rate",
-    "confidence_level",
-    "exports",
-    "max_cost",
-    "tolerance",
-    "fallible",
-    "trust",
-)
+SHEET = "sheet"  # how a sheet's name in the log begins
 _ADVICE = "advice"
+# The first word of a name in the log, and what a person calls that place.
+_PLACES = {"page": "in another tab", SHEET: "in a sheet", "process": "in a terminal"}
+# A row is overdue once everyone else has had about so many turns, or after so long.
+_TURNS, _PATIENCE_SECONDS = 2, 30
 
 
 class FileJob(Job):
-    def __init__(self, pile: Pile, store: Store | Path) -> None:
-        self.pile, labels = pile, pile.label_texts()
-        refuse_gaps_as_class(pile, labels)
-        assembly, identity = assemble(*pile.data_and_options(labels), renames_at(store)), pile.identity(labels)
-        ids = identity.index.numbers
-        with contextlib.ExitStack() as on_failure:
-            # Only settings that work reach the job, or make one.
-            store = store if isinstance(store, Store) else on_failure.enter_context(contextlib.closing(Store(store)))
-            stored = store.settings()
-            if FORMER_SETTINGS in pile.settings and not store.database.is_read_only:
-                store.database.need_format(2)
-            # A config that has not changed stays as it was spelt, so that the release that made the job can read it.
-            config = stored["config"] if stored.get("config") == pile.settings["config"] else assembly.config
-            order = checked_order(pile, assembly.encoding, ids, stored.get("order"))
-            store.save_settings({**pile.settings, "config": config, "columns": pile.columns, "order": order})
-            self._stored = StoredJournal(assembly, store, identity)
-            on_failure.pop_all()
+    def __init__(self, path: Path, job_path: Path, given: Settings) -> None:
+        source = FileSource(path)
+        self._stored = StoredJournal(source, *open_stored(job_path, source, given))
         super().__init__(self._stored)
-        self.store_guess, self.label_in = self._stored.store_guess, self._stored.label
-        self.store, self.names, self.preview, self.path = (
-            store,
-            self._stored.names,
-            identity.preview,
-            store.database.path,
-        )
+        self.store, self.path, self.holds = self._stored.store, job_path, Holds(self._stored.store)
+        self.store_guess = self._stored.store_guess
+        self.label_in = self._stored.label
+        self.author_of = self._stored.author
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(self.store.close)
+            check_order(self.pile, self._assembly.encoding, self._stored.identity.index.numbers, self.store)
+            on_failure.pop_all()
         self.note_odd_labels()
-        self.notes.add(
-            *contradictions(pile, assembly.brought, self.copy_groups) if assembly.brought and self.has_classes else ()
-        )
 
-    def reconfigured(self, changes: Settings) -> "FileJob":
-        """The same open job under other settings, without reading the file again."""
-        stored = {key: value for key, value in self.store.settings().items() if key in _SET_ELSEWHERE}
-        columns = {
-            key: self.pile.table.find(name)
-            for key, name in changes.items()
-            if key.endswith("_cost") and isinstance(name, str)
-        }
-        changes = self.renames.with_first_names(changes, {})
-        settings = {**self.pile.settings, **stored, **changes, **columns}
-        if (settings.get("tolerance") is None) != self.has_classes:
-            settings = for_another_target(settings, self.has_evidence)
-            return FileJob(Pile.read(self.pile.path, settings).with_columns(), self.store)
-        return FileJob(attrs.evolve(self.pile, settings=settings), self.store)
+    @property
+    def pile(self) -> Pile:
+        pile: Pile = self._stored.opened.origin
+        return pile
+
+    @property
+    def names(self) -> Names:
+        return self._stored.names
+
+    @property
+    def settled(self) -> Settled:
+        with self._stored.reading():
+            return self._stored.settled
+
+    @property
+    def tolerance(self) -> str | None:
+        """As people write it."""
+        return getattr(self._present.pool.target, "tolerance_text", None)
+
+    @property
+    def class_on_each_key(self) -> list[str | None]:
+        return keys_of(self.settings, self.target.choices(self.classes))
+
+    def configure(self, given: Settings, seat: str | None = None, seen: int | None = None) -> None:
+        """Once people have answered, their fingers know the keys."""
+        keys = {"keys": self.class_on_each_key} if self.questions and "class_list" in given else {}
+        super().configure({**keys, **given}, seat, seen)
 
     @property
     def rests_on_its_file_alone(self) -> bool:
@@ -100,16 +94,20 @@ class FileJob(Job):
         with self._stored.reading():
             return [name for name in dict.fromkeys([*self.roster.known, *self._stored.history.bought]) if name]
 
+    @property
+    def owner(self) -> str:
+        return self._stored.spelt(self.settings.get("owner", ""))
+
     def labeller(self, name: str | None) -> str:
         """The job's own spelling of a name that a person typed."""
         if name is None:
             return ""
-        name = checked_name(name).strip()
-        return (
-            name
-            if name in self.labellers
-            else next((each for each in self.labellers if each.casefold() == name.casefold()), name)
-        )
+        with self._stored.reading():
+            return self._stored.spelt(spelt_as(checked_name(name).strip(), Invitations(self.store).names))
+
+    def person(self, name: str | None) -> str:
+        """Whoever sits at the job's own machine is its owner, unless they give another name."""
+        return self.owner if name is None else self.labeller(name)
 
     def guesses_of(self, name: str) -> Replies:
         return self._stored.guesses.get(name, {})
@@ -118,10 +116,8 @@ class FileJob(Job):
         """Within it no other thread or process can write to the job."""
         return self._stored.writing()
 
-    @property
-    def last_event(self) -> int:
-        with self._stored.reading():
-            return self._stored.last_id
+    def reading(self) -> contextlib.AbstractContextManager[None]:
+        return self._stored.reading()
 
     def steps(self, by: str | None = None) -> Iterator[tuple[int, int, Label | None]]:
         """The id, the row and the label of each answer and skip in force, the latest first. Use it in a transaction."""
@@ -132,10 +128,13 @@ class FileJob(Job):
         with self._stored.reading():
             return self._stored.steps_at.get(name, [])
 
-    def answer_on(self, row: int) -> tuple[int, Label | None, str | None, str | None]:
-        """The id of a row's latest trusted answer, or 0, with its label, where it was given and by whom."""
+    def answer_on(self, row: int, by: str | None = None) -> tuple[int, Label | None, str | None, str | None]:
+        """The id of a row's latest trusted answer, or 0, with its label, where it was given and by whom.
+
+        For a labeller who is not trusted, it is their own vote.
+        """
         with self._stored.reading():
-            answer = self._stored.in_force.get(key := self._stored.answer_on.get(row, 0))
+            answer = self._stored.in_force.get(key := self._stored.latest_answer(row, by))
             label, seat, labeller = (getattr(answer, name, None) for name in ("label", "seat", "labeller"))
             return key, label, seat, labeller
 
@@ -150,6 +149,21 @@ class FileJob(Job):
             steps = self._stored.steps()
             return [step.row for _, step in steps if step.labeller == name and hasattr(step, "label")]
 
+    def step_in_words(self, row: int, label: Label | None) -> str:
+        what = "the skip of" if label is None else f"“{self.target.show(label)}” on"
+        return f"{what} row {self.pile.number(row)}"
+
+    def _is_own(self, answer: Any, by: str, seat: str | None) -> bool:
+        """One person's sheets correct each other, whatever the files are called."""
+        are_sheets = (seat or "").startswith(SHEET) and (answer.seat or "").startswith(SHEET)
+        return answer.labeller == by if are_sheets else super()._is_own(answer, by, seat)
+
+    def _conflict(self, answer: Any, by: str) -> str:
+        place = _PLACES.get((answer.seat or "").partition(" ")[0], "by a program")
+        is_theirs = answer.labeller == by  # nobody sees another's answer before giving their own
+        how = f"“{self.target.show(answer.label)}” {place}" if is_theirs else "by someone else"
+        return f"Row {self.pile.number(answer.row)} was answered {how} meanwhile. That answer stays."
+
     # Rows that are out
 
     @property
@@ -157,26 +171,32 @@ class FileJob(Job):
         return self._assembly.pool.groups
 
     def held(self, except_by: str | None = None) -> set[int]:
-        names = (name for name, holder in self.store.holds().items() if holder != except_by)
-        return {row for row in self.names.find(names) if row is not None}
+        return self._rows_of([hold for hold in self.holds.in_force() if hold.holder != except_by])
+
+    def overdue(self) -> set[int]:
+        """The rows that are out with holders who have all fallen behind."""
+        holds, now, last_event = self.holds.in_force(), time.time(), self.last_event
+        turns = _TURNS * len({hold.holder for hold in holds})
+        fresh = [
+            hold for hold in holds if last_event - hold.since_event <= turns and now - hold.since < _PATIENCE_SECONDS
+        ]
+        return self._rows_of(holds) - self._rows_of(fresh)
 
     def held_by(self, holder: str) -> int | None:
-        return next(iter(self.names.find(name for name, each in self.store.holds().items() if each == holder)), None)
+        return next(iter(self._rows_of([hold for hold in self.holds.in_force() if hold.holder == holder])), None)
 
     def hold(self, holder: str, rows: Collection[int], seconds: float) -> None:
         with self.store.database.writing():
             self.store.keep(self.names.snapshots(rows))
-            self.store.hold(holder, [self.names.of(row) for row in rows], seconds)
+            self.holds.hold(holder, [self.names.of(row) for row in rows], seconds)
 
-    def release(self, rows: Iterable[int | None]) -> None:
-        holds, rows = self.store.holds(), set(rows) - {None}
-        self.store.release(name for name, row in zip(holds, self.names.find(holds), strict=True) if row in rows)
+    def release_from_sheets(self, rows: Collection[int | None]) -> None:
+        holds, rows = [hold for hold in self.holds.in_force() if hold.holder.startswith(SHEET)], set(rows) - {None}
+        found = self.names.find(hold.row_id for hold in holds)
+        self.holds.release([(hold.row_id, hold.holder) for hold, row in zip(holds, found, strict=True) if row in rows])
 
-    def remember(self, rows: Collection[int]) -> None:
-        """For rows whose ids are about to leave the job."""
-        with self.store.database.writing():
-            self.store.database.need_format(2)
-            self.store.keep(self.names.snapshots(rows))
+    def _rows_of(self, holds: list[Hold]) -> set[int]:
+        return {row for row in self.names.find(hold.row_id for hold in holds) if row is not None}
 
     # What lets a large job reopen before its model is back
 
@@ -202,6 +222,5 @@ class FileJob(Job):
 
     def _terms(self) -> str:
         """All that the advice depends on besides the log and the cache's own scope."""
-        settings: dict[str, Any] = self.store.settings() | {"exports": None}
-        facts = [settings, list(self._assembly.brought.items()), self._now()[1].auditor.has_lapsed]
-        return hashlib.blake2b(json.dumps(facts, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()
+        facts = [list(self._assembly.brought.items()), self._now()[1].auditor.lapse]
+        return hashlib.blake2b(json.dumps(facts, default=str).encode(), digest_size=16).hexdigest()

@@ -1,7 +1,6 @@
 """Keeps an output from replacing a file that the job reads, or work that it does not have."""
 
 import contextlib
-import hashlib
 import json
 from pathlib import Path
 
@@ -11,14 +10,15 @@ from suffice.files.taking import unsaved
 from suffice.storage.database import StorageError
 from suffice.tables.batches import batch_if_any, is_for_label_studio, looks_like_batch
 from suffice.tables.cost_matrix import read_cost_matrix
-from suffice.tables.label_column import LABEL, SOURCE
+from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_table
 from suffice.tables.sheets import ANNOTATION, BY, DOUBT, ROW, SUGGESTION, VOTES
 from suffice.tables.table import Reading
 from suffice.tables.write import WORKSHEET
+from suffice.tables.written import digest_of, refuse_if_edited, remember_written
 
-_EXPORTS = "exports"
-_REMEMBERED_EXPORTS = 20
+_WRITTEN = "written"
+_MOST_REMEMBERED = 200
 _LARGEST_MATRIX = 1024**2
 
 
@@ -36,12 +36,7 @@ def refuse_to_overwrite(job: FileJob, path: Path, only_a_batch: bool = False) ->
             "`suffice answer`, or choose another --out."
         )
     if batch is None:
-        written = job.store.settings().get(_EXPORTS, {}).get(str(path.resolve()))
-        is_edited = (
-            written not in (None, _digest(path)) and {SOURCE, *job.pile.table.names[:1]} <= _columns(path).keys()
-        )
-        if is_edited:
-            raise InputError(f"{path} was changed after it was exported. Remove it, or choose another --out.")
+        refuse_if_edited(path, job.store.notice(_WRITTEN) or ())
     elif not is_for_label_studio(path):
         ours = {*job.pile.table.names, ROW, LABEL, BY, DOUBT, SUGGESTION, VOTES}
         added = [
@@ -51,10 +46,12 @@ def refuse_to_overwrite(job: FileJob, path: Path, only_a_batch: bool = False) ->
             raise InputError(f"{path} has your own column {added[0]!r}. Remove the file, or choose another --out.")
 
 
-def remember_export(job: FileJob, path: Path) -> None:
-    with contextlib.suppress(StorageError):
-        earlier = list(job.store.settings().get(_EXPORTS, {}).items())[-_REMEMBERED_EXPORTS:]
-        job.store.save_settings({_EXPORTS: dict(earlier) | {str(path.resolve()): _digest(path)}})
+def remember_output(job: FileJob, path: Path) -> None:
+    """With the job too, since it may move to another machine."""
+    remember_written(digest := digest_of(path))
+    with contextlib.suppress(StorageError), job.store.database.writing():
+        earlier = [each for each in job.store.notice(_WRITTEN) or () if each != digest]
+        job.store.put_notice(_WRITTEN, [*earlier[-_MOST_REMEMBERED:], digest])
 
 
 def _read_by(job: FileJob, path: Path) -> str | None:
@@ -74,11 +71,6 @@ def _read_by(job: FileJob, path: Path) -> str | None:
             read_cost_matrix(path)
             return "a cost matrix"
     return None
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "blake2b").hexdigest()[:16]
 
 
 def _columns(path: Path) -> dict[str, bool]:

@@ -58,9 +58,9 @@ def people_of(job: FileJob, result: Result) -> People:
 def _paces(job: FileJob) -> dict[str, float]:
     """A sheet's answers all arrive at once, and say nothing of the pace."""
     times: dict[str, list[float]] = collections.defaultdict(list)
-    for line in job.store.lines():
-        if line.kind in ("answer", "skip") and (line.seat or "").startswith(("page", "process")):
-            times[line.labeller or "unnamed"].append(datetime.datetime.fromisoformat(line.time).timestamp())
+    for line in job.store.lines(kinds=["answer", "skip"]):
+        if (line.seat or "").startswith(("page", "process")) and not line.signature.get("is_picked"):
+            times[job.author_of(line) or "unnamed"].append(datetime.datetime.fromisoformat(line.time).timestamp())
     gaps = {
         name: [b - a for a, b in itertools.pairwise(each) if b - a < _BREAK_SECONDS] for name, each in times.items()
     }

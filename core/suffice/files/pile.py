@@ -1,5 +1,7 @@
 """A user's file, split into the data that the model sees, the labels and the costs."""
 
+import functools
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,21 +10,24 @@ import attrs
 import numpy as np
 import pandas as pd
 
+from suffice.api.given import as_matrix
+from suffice.api.row_values import with_row_values
 from suffice.base.errors import InputError, listing
-from suffice.base.options import Options
+from suffice.base.options import Options, Settings
 from suffice.base.progress import remark
-from suffice.files.former_file import former_ids
-from suffice.files.settings import Settings
-from suffice.storage.identity import Identity
+from suffice.storage.hashes import content_hashes
+from suffice.storage.identity import PREVIEW_COLUMNS, PREVIEW_LENGTH, Identity
+from suffice.storage.migrate.former_ids import former_ids_of_file
 from suffice.storage.saved_status import file_stamp
 from suffice.tables.columns import KINDS_KEY
-from suffice.tables.images import FOLDER_FORMAT, IMAGE_COLUMN, image_columns
+from suffice.tables.images import FOLDER_COLUMN, FOLDER_FORMAT, IMAGE_COLUMN, image_columns
 from suffice.tables.label_column import (
     CONFIDENCE,
     HIGH,
     LABEL,
     LOW,
     SOURCE,
+    guess_columns_of,
     guess_options,
     label_texts,
     partly_filled_labels,
@@ -30,12 +35,16 @@ from suffice.tables.label_column import (
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading, Table, cell_text
 from suffice.tables.values import Values, typed_values
+from suffice.targets.renames import Renames
 
 _COSTS = ("label_cost", "error_cost")
 _GUESSES = ("guess", "guess_confidence")
+_SPLITTING = ("encoding", "delimiter", "header_row", "sheet")
+_PATHS_TRIED = 1_000
+_EXPORTED = (LABEL, SOURCE, CONFIDENCE, LOW, HIGH)
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Pile:
     """`settings` are those of a job, with each column named exactly as the table has it."""
 
@@ -49,32 +58,41 @@ class Pile:
 
     @staticmethod
     def read(path: Path, settings: Settings) -> "Pile":
-        reading = Reading(**{key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None})
-        stamp, table = file_stamp(path), read_table(path, reading)
-        exported = (name for name in table.names if name.startswith((LABEL, SOURCE, CONFIDENCE, LOW, HIGH)))
+        stamp = file_stamp(path)
+        return Pile._of_table(path, read_table(path, _reading(settings)), stamp, settings)
+
+    def under(self, settings: Settings) -> "Pile":
+        """The same rows under other settings."""
+        if any(settings.get(key) != self.settings.get(key) for key in _SPLITTING):
+            raise InputError(f"The job now reads {self.path} in another way. End this command, and start it again.")
+        if _typing(settings) != _typing(self.settings):
+            return Pile._of_table(self.path, self.table, self.stamp, settings)
+        return attrs.evolve(self, settings={**settings, **_named_columns(self.table, settings)})
+
+    @staticmethod
+    def _of_table(path: Path, table: Table, stamp: str, settings: Settings) -> "Pile":
+        reading = _reading(settings)
+        exported = (name for name in table.names if name.startswith(_EXPORTED))
         reading = attrs.evolve(reading, kinds={**dict.fromkeys(exported, "ignored"), **reading.kinds})
-        named = {key: settings.get(key) for key in ("label_column", "id_column", *_COSTS)}
-        columns = {key: table.find(name) for key, name in named.items() if isinstance(name, str)}
-        notes = list(table.notes)
-        listed = {key: [table.find(name) for name in settings[key]] for key in _GUESSES if settings.get(key)}
-        if (both := columns.get("label_column")) in listed.get("guess", ()):
+        columns, notes = _named_columns(table, settings), list(table.notes)
+        if (both := columns.get("label_column")) in columns.get("guess", ()):
             raise InputError(
                 f"The column {both!r} cannot hold both guesses and labels that are taken as true. To check old "
                 "labels, name them only with --guess, in a job of their own."
             )
         is_first_reading = "label_column" not in columns and "columns" not in settings
-        if is_first_reading and (found := partly_filled_labels(table)) and found not in listed.get("guess", ()):
-            columns["label_column"] = found
+        if is_first_reading and (found := partly_filled_labels(table)) and found not in columns.get("guess", ()):
+            columns |= {"label_column": found, "label_column_is": "found"}
             notes.append(f"Took the column {found!r} for the labels. To choose another, set --label-column.")
         leave_out = [columns["label_column"]] if "label_column" in columns else []
         if settings.get("tolerance") is not None:  # labels and guesses are then read as any other numbers
-            numeric = dict.fromkeys([*leave_out, *listed.get("guess", ())], "number")
+            numeric = dict.fromkeys([*leave_out, *columns.get("guess", ())], "number")
             reading, leave_out = attrs.evolve(reading, kinds={**reading.kinds, **numeric}), []
         values = typed_values(table, reading, leave_out)
         images = image_columns(path, table, values.frame, notes)
         if columns.get("label_column", "").startswith(LABEL) and SOURCE in table.names:
             notes.append("Of an export's labels, only those whose source is 'given' count. The model's are asked anew.")
-        return Pile(path, table, values, {**settings, **columns, **listed}, (*notes, *values.notes), images, stamp)
+        return Pile(path, table, values, {**settings, **columns}, (*notes, *values.notes), images, stamp)
 
     @staticmethod
     def of_columns(path: Path, table: Table, reading: Reading) -> "Pile":
@@ -107,23 +125,43 @@ class Pile:
             )
         return wanted
 
-    @property
+    @functools.cached_property
     def guess_columns(self) -> list[str]:
-        """With their confidence. They are no features, and nobody sees them before answering."""
-        return list(dict.fromkeys(name for key in _GUESSES for name in self.settings.get(key) or ()))
+        """With their confidence. They are no features."""
+        guessed, stated = guess_columns_of(self.settings, self.table)
+        return list(dict.fromkeys([*guessed, *stated]))
 
-    @property
+    @functools.cached_property
     def telling_columns(self) -> list[str]:
-        """Those that would give a guess away. The range that an export puts around a label does too."""
-        is_export = any(name.startswith(LABEL) for name in self.guess_columns)
-        beside = [name for name in self.table.names if is_export and name.startswith((SOURCE, CONFIDENCE, LOW, HIGH))]
-        return list(dict.fromkeys([*self.guess_columns, *beside]))
+        """Those that hold a guess, or give a row's label away. Nobody sees them before answering."""
+        names, settings = self.table.names, self.settings
+        told = [name for name in names if name.startswith(_EXPORTED) or name in self.guess_columns]
+        if self.guess_columns or settings.get("guess_runs"):  # beside guesses, such a column is most likely their truth
+            wanted = [name for name, kind in (settings.get("kinds") or {}).items() if kind != "ignored"]
+            told += [name for name in names if name.casefold() == "label" and name not in wanted]
+        return list(dict.fromkeys(told))
 
-    def label_texts(self) -> list[Any]:
+    @functools.cached_property
+    def has_telling_paths(self) -> bool:
+        """Whether an image's path may give its label or a guess away, as a folder for each class does."""
+        if self.table.format == FOLDER_FORMAT:
+            return FOLDER_COLUMN in self.telling_columns
+        for name in self.images:
+            paths = self.table.texts(name).iloc[:_PATHS_TRIED].str.casefold()
+            for told in self.telling_columns:
+                pairs = zip(self.table.texts(told).iloc[:_PATHS_TRIED].str.strip().str.casefold(), paths, strict=True)
+                found = [
+                    label in re.split(r"[\\/]", path)[:-1] or _begins(path, label) for label, path in pairs if label
+                ]
+                if found and np.mean(found) > 0.5:
+                    return True
+        return False
+
+    def label_texts(self, renames: Renames = Renames()) -> list[Any]:  # noqa: B008
         """The label column as it is spelt, or as numbers. None where it is empty."""
         if (name := self.settings.get("label_column")) is None:
             return [None] * len(self.table.cells)
-        texts = label_texts(self.table, name, self.settings.get("classes"))
+        texts = label_texts(self.table, name, renames.with_former_names(self.settings.get("classes")))
         if self.settings.get("tolerance") is None:
             return texts
         numbers = np.asarray(self.values.frame[name]).tolist()
@@ -139,17 +177,17 @@ class Pile:
         if data.shape[1] == 0:
             raise InputError(f"{self.path} has no column to learn from. If it has more columns, set --delimiter.")
         prices = {key: self._prices(cost) for key, cost in costs.items() if isinstance(cost, str)}
-        names, stated = (self.settings.get(key) or () for key in _GUESSES)
-        guesses = guess_options(self.table, names, stated, data.index)
+        names, stated = guess_columns_of(self.settings, self.table)
+        options = with_row_values(self.settings, lambda: content_hashes(self.table.cells[self.columns]), data.index)
+        if names:
+            options |= guess_options(self.table, names, stated, data.index)
         if names and self.settings.get("tolerance") is not None:
-            guesses["guesses"] = frame[list(names)]
-        people = {
-            "decimal": self.values.decimal,
-            "labellers": None,
-            "former_labellers": self.settings.get("labellers"),
-            "is_open_to_all": True,
-        }
-        return data, Options.among({**self.settings, **prices, **guesses, **people, "labels": labels})
+            options["guesses"] = frame[names]
+        if self.settings.get("label_column"):
+            options["labels"] = labels
+        if isinstance(matrix := self.settings.get("cost_matrix"), list):
+            options["cost_matrix"] = as_matrix(matrix, ())
+        return data, Options.among({**options, **prices, "decimal": self.values.decimal})
 
     def located(self, columns: pd.DataFrame) -> pd.DataFrame:
         """With the whole path of each image."""
@@ -172,17 +210,43 @@ class Pile:
             id_column=self.settings.get("id_column"),
             labelled=np.not_equal(np.array(labels, dtype=object), np.array(None)),
             images=lambda: self.images,
-            former=lambda: former_ids(self.path, self.table, {**self.settings, "columns": self.columns}),
+            former=lambda: former_ids_of_file(self.path, self.table, {**self.settings, "columns": self.columns}),
         )
 
     def cells(self, row: int) -> dict[str, str]:
-        """A row as the file has it, without its label and its guesses."""
+        """A row as the file has it, without all that gives its label away."""
+        columns = ((str(name), column) for name, column in self.table.cells.items())
         hidden = self.settings.get("label_column"), *self.telling_columns
-        return {
-            str(name): cell_text(column.iloc[row]) for name, column in self.table.cells.items() if name not in hidden
-        }
+        cells = {name: cell_text(column.iloc[row]) for name, column in columns if name not in hidden}
+        return cells | dict.fromkeys(self.images.keys() & cells.keys() if self.has_telling_paths else (), "")
+
+    def preview(self, row: int) -> str:
+        """A few words for a person to know a row by."""
+        return ", ".join(list(self.cells(row).values())[:PREVIEW_COLUMNS])[:PREVIEW_LENGTH]
 
     def _prices(self, name: str) -> pd.Series:
         if name not in self.values.frame or not pd.api.types.is_numeric_dtype(self.values.frame[name]):
             raise InputError(f"The column {name!r} cannot give costs, since it does not hold numbers. Choose another.")
         return self.values.frame[name]
+
+
+def _reading(settings: Settings) -> Reading:
+    return Reading(**{key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None})
+
+
+def _typing(settings: Settings) -> list[Any]:
+    """All that the values of the cells depend on."""
+    return [_reading(settings), settings.get("label_column"), settings.get("guess"), settings.get("tolerance") is None]
+
+
+def _named_columns(table: Table, settings: Settings) -> dict[str, Any]:
+    """The settings that name columns, spelt as the table has them."""
+    single = {key: settings.get(key) for key in ("label_column", "id_column", *_COSTS)}
+    listed = {key: settings[key] for key in _GUESSES if isinstance(settings.get(key), list)}
+    columns: dict[str, Any] = {key: table.find(name) for key, name in single.items() if isinstance(name, str)}
+    return columns | {key: [table.find(name) for name in names] for key, names in listed.items()}
+
+
+def _begins(path: str, label: str) -> bool:
+    """As cat_012.jpg does with cat."""
+    return bool(re.match(rf"{re.escape(label)}[\W_]", re.split(r"[\\/]", path)[-1]))

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
+from suffice import Verdict
 from suffice.api.job import Advice, Figures
 from suffice.base.errors import SufficeError
 from suffice.files.job import FileJob
@@ -43,6 +44,23 @@ class Planner:
     def close(self) -> None:
         self._is_closed = True
         self._wanted.set()
+
+    def wake(self) -> None:
+        """For whoever notices first that another process has written."""
+        self._wanted.set()
+
+    def present_figures(self) -> Figures:
+        """A bound is shown only while it is for the labels that would be exported."""
+        figures = self.figures
+        is_current = figures.event_id == self.job.last_event
+        if is_current or (figures.outlasts_answers and self.job.still_holds(figures.event_id)):
+            return figures
+        return attrs.evolve(figures, bound=None)
+
+    def present_verdict(self, advice: Advice) -> Verdict:
+        """The same goes for a bound in the advice."""
+        states_a_bound = advice.verdict.stop and advice.verdict.reason == "error_rate"
+        return Advice().verdict if states_a_bound and not self.job.still_holds(advice.event_id) else advice.verdict
 
     def advice(self, person: str) -> Advice:
         """Until a newcomer has their own, they get that of someone who is trusted as far."""
@@ -133,7 +151,7 @@ class Planner:
             if not isinstance(error, SufficeError) and not self._is_closed:
                 traceback.print_exc()
             self.error = error
-            self._advice = {name: attrs.evolve(self.advice(name), event_id=self._planned) for name in people}
+            self._advice = {name: Advice(self._planned, self.advice(name).rows) for name in people}
         self._figured = self._planned
         self._publish(self._advice)
 

@@ -14,7 +14,7 @@ from suffice.api.predictor import Predictor
 from suffice.base.errors import InputError, listing
 from suffice.files.export import added_columns, write_rows
 from suffice.files.job import FileJob
-from suffice.files.overwriting import refuse_to_overwrite
+from suffice.files.overwriting import refuse_to_overwrite, remember_output
 from suffice.files.pile import Pile
 from suffice.tables.columns import KINDS_KEY, column_kinds
 from suffice.tables.label_column import CONFIDENCE
@@ -79,12 +79,13 @@ class Predicted:
 
 
 def predict_file(job: FileJob, model: Model, path: Path, out: Path, verbatim: bool) -> Predicted:
-    refuse_to_overwrite(job, out)
     if out.exists() and path.exists() and out.samefile(path):
         raise InputError(f"{out} is the input file, which is never overwritten. Choose another name.")
+    refuse_to_overwrite(job, out)
     pile = model.pile(path, read_table(path, model.reading)).say_notes()
     added, sample = model.labelled(pile)
     guarded = write_rows(pile, None, added, out, verbatim)
+    remember_output(job, out)
     return Predicted(len(pile.table.cells), errors_in(added), are_unlike(model.old_rows, sample), guarded)
 
 

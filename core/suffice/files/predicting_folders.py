@@ -14,8 +14,7 @@ from suffice.base.progress import counter, quiet
 from suffice.files.predicting import CHUNK_ROWS, Model, Predicted, errors_in
 from suffice.tables.formats import table_of_arrow
 from suffice.tables.write import atomically
-
-_MARK = b"suffice"  # in the metadata of a file that may be written anew
+from suffice.tables.written import digest_of, refuse_if_edited, remember_written
 
 
 def parquet_files(folder: Path) -> list[Path]:
@@ -30,9 +29,8 @@ def predict_folder(model: Model, folder: Path, out: Path, scheduler: str | None)
     if out.is_relative_to(folder) or folder.is_relative_to(out) or out.is_file():
         raise InputError(f"--out must be a folder apart from {folder}. Choose another.")
     sizes = [_checked_size(model, folder / name) for name in names]
-    for path in (out / name for name in names if (out / name).exists()):
-        if not _is_ours(path):
-            raise InputError(f"{path} exists, and suffice did not write it. Remove it, or choose another --out.")
+    for name in names:
+        refuse_if_edited(out / name)
     work = [
         ("model", (folder / name, out / name, size / max(1, sum(sizes))))
         for name, size in zip(names, sizes, strict=True)
@@ -43,6 +41,7 @@ def predict_folder(model: Model, folder: Path, out: Path, scheduler: str | None)
             if isinstance(outcome, BaseException):
                 raise InputError(f"{folder / names[place]} could not be labelled: {outcome}") from outcome
             errors, samples[place] = errors + outcome[0], outcome[1]
+            remember_written(digest_of(out / names[place]))
             bar.update(sizes[place])
     new_rows = list(itertools.chain.from_iterable(samples[place] for place in sorted(samples)))
     return Predicted(sum(sizes), errors, are_unlike(model.old_rows, new_rows))
@@ -58,13 +57,6 @@ def _checked_size(model: Model, path: Path) -> int:
         raise InputError(f"{path} is no readable Parquet file ({error}). Remove it from the folder.") from error
 
 
-def _is_ours(path: Path) -> bool:
-    try:
-        return _MARK in (pyarrow.parquet.read_schema(path).metadata or {})
-    except (pyarrow.ArrowException, OSError):
-        return False
-
-
 def _predict_part(model: Model, source: Path, target: Path, share: float) -> tuple[float, Sample]:
     """It writes the whole file or none, so a task may be run twice."""
     errors, sample = 0.0, Sample()
@@ -76,11 +68,11 @@ def _predict_part(model: Model, source: Path, target: Path, share: float) -> tup
             rows = rows.rename_columns([f"{name}_before" if name in added else name for name in rows.column_names])
             for name, values in added.items():
                 rows = rows.append_column(name, pyarrow.array(values))
-            writer = writer or pyarrow.parquet.ParquetWriter(sink, rows.schema.with_metadata({_MARK: b"1"}))
+            writer = writer or pyarrow.parquet.ParquetWriter(sink, rows.schema.remove_metadata())
             writer.write_table(rows)
             errors += errors_in(added)
             sample += sample_of(seen[0], share * len(rows) / file.metadata.num_rows)
-        (writer or pyarrow.parquet.ParquetWriter(sink, file.schema_arrow.with_metadata({_MARK: b"1"}))).close()
+        (writer or pyarrow.parquet.ParquetWriter(sink, file.schema_arrow.remove_metadata())).close()
     return errors, sample
 
 

@@ -1,14 +1,17 @@
 """Renames a job's class, or merges it into another."""
 
-from suffice.base.errors import InputError, unknown
+from suffice.api.source import refuse_if_changed
+from suffice.base.errors import ConflictError, InputError, unknown
 from suffice.files.job import FileJob
 from suffice.storage.store import Line
 from suffice.targets.renames import Rename
 from suffice.targets.spelling import class_meant, essence
 
 
-def rename(job: FileJob, old: str, new: str) -> Rename:
+def rename(job: FileJob, old: str, new: str, seat: str | None = None, seen: int | None = None) -> Rename:
     with job.transaction():
+        if seen is not None:
+            refuse_if_changed(job.settled, ["classes"], seen, seat)
         classes = job.target.choices(job.classes)
         if (meant := class_meant(old, classes)) is None:
             raise unknown("class", old, classes)
@@ -20,13 +23,16 @@ def rename(job: FileJob, old: str, new: str) -> Rename:
             raise InputError(f"The class is called {new!r} already.")
         if new in others and len(others) == 1:
             raise InputError("That would leave only one class, and nothing to decide. Add another class first.")
-        key = job.store.append([Line("rename", value={"old": meant, "new": new, "classes": classes})])
+        key = job.store.append([Line("rename", value={"old": meant, "new": new, "classes": classes}, seat=seat)])
     return Rename(key, meant, new, tuple(classes))
 
 
-def undo_rename(job: FileJob) -> Rename:
+def undo_rename(job: FileJob, seat: str | None = None, event_id: int | None = None) -> Rename:
+    """`event_id` is that of the rename which the person means."""
     with job.transaction():
         if not (renames := job.renames.in_force):
             raise InputError("No class has been renamed or merged, so there is nothing to undo.")
-        job.store.append([Line("undo", value=renames[-1].id)])
+        if event_id not in (None, renames[-1].id):
+            raise ConflictError(f"The classes have changed meanwhile. The latest change is now: {renames[-1]}.")
+        job.store.append([Line("undo", value=renames[-1].id, seat=seat)])
     return renames[-1]

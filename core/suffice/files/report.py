@@ -6,21 +6,20 @@ import hashlib
 import json
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
+from suffice.api.result import Result
 from suffice.base.errors import InputError
+from suffice.base.options import SCHEMA, Settings
 from suffice.files.job import FileJob
 from suffice.files.opening import command
-from suffice.files.overwriting import refuse_to_overwrite
+from suffice.files.overwriting import refuse_to_overwrite, remember_output
 from suffice.files.people import people_of
 from suffice.tables.write import atomically
 
 _MOST_CONFUSIONS = 8
-_SHOWN_SETTINGS = (
-    "label_cost error_cost max_error_rate max_questions max_cost tolerance label_column guess fallible trust "
-    "cost_matrix kinds"
-)
 
 
 def write_report(job: FileJob, path: Path) -> None:
@@ -28,12 +27,13 @@ def write_report(job: FileJob, path: Path) -> None:
     page = report_html(job)
     with atomically(path) as file:
         file.write(page.encode("utf-8", "replace"))
+    remember_output(job, path)
 
 
 def report_html(job: FileJob) -> str:
     if not job.has_evidence:
         raise InputError("There is nothing to report yet, since no row has a label. Answer some questions first.")
-    result, settings, name = job.result(), job.pile.settings, Path(job.pile.path.resolve().name)
+    result, settings, name = job.result(), job.settings, Path(job.pile.path.resolve().name)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("suffice.files", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
@@ -44,14 +44,14 @@ def report_html(job: FileJob) -> str:
         result=result,
         rows=job.n_rows,
         to_label=job.n_rows - job.n_brought,
-        sources=collections.Counter(result.source),
+        sources=_sources(job, result),
         costs=job.costs,
         error_cost=job.costs.error and job.costs.error * (job.figures(refit=True).error_cost or 0),
         advice=job.ask().verdict,
         guarantee=None if result.error_bound is None else job.in_words(result.error_bound),
         is_audited=job.is_audited,
         level=job.promise.confidence_level,
-        tolerance=settings.get("tolerance"),
+        tolerance=job.tolerance,
         confusions=[each for each in job.confusions()[:_MOST_CONFUSIONS] if each[2] >= 0.5],
         totals=job.totals(),
         overruled=job.overruled_guesses(result),
@@ -63,10 +63,37 @@ def report_html(job: FileJob) -> str:
         export=command(
             "export", name, None if job.path.name == f"{name}.suffice" else Path(job.path.name), "--out", "labelled.csv"
         ),
-        settings={"seed": settings.get("seed") or 0}
-        | {key: settings[key] for key in _SHOWN_SETTINGS.split() if settings.get(key)},
-        config=json.dumps(job.store.settings().get("config")),
+        settings=_shown({"seed": 0, **settings, "tolerance": job.tolerance}),
+        config=json.dumps(settings.get("config")),
     )
+
+
+def _sources(job: FileJob, result: Result) -> collections.Counter[str]:
+    sources = collections.Counter(result.source)
+    sources["brought"] = sources["given"] - sum(job.answer_on(row)[0] > 0 for row in job.answered())
+    sources["given"] -= sources["brought"]
+    return sources
+
+
+def _shown(settings: Settings) -> dict[str, str]:
+    """By their titles."""
+    shown = ((each, settings.get(name)) for name, each in SCHEMA.items())
+    return {each.title: _in_words(each.form, value) for each, value in shown if each.title and value is not None}
+
+
+def _in_words(form: str, value: Any) -> str:
+    match form:
+        case "switch":
+            return "yes" if value else "no"
+        case "share":
+            return f"{100 * value:g}%"
+        case "texts" | "trust":
+            return ", ".join(name for name in value if form == "texts" or value[name]) or "nobody"
+        case "matrix":
+            return "; ".join(f"{true} labelled {label}: {cost:g}" for true, label, cost in value if true != label)
+        case "table":
+            return "; ".join(f"{name}: {each}" for name, each in value.items())
+    return "one for each row" if isinstance(value, dict) else f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _amount(value: float) -> str:

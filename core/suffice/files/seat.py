@@ -1,12 +1,15 @@
 """One person's place at a job: a terminal or a tab. Nothing here waits for a model."""
 
+import enum
 import itertools
 import os
 import secrets
 import time
 
+import attrs
+
 from suffice.api.job import Advice, Reply
-from suffice.base.errors import InputError
+from suffice.base.errors import ConflictError
 from suffice.files.job import FileJob
 from suffice.targets.base import Label
 
@@ -15,12 +18,17 @@ _HOLD_SECONDS = 900
 # Renewing writes to the disk, so it is not done at every refresh.
 _RENEW_SECONDS = 60
 _ROWS_PREPARED = 100  # enough for a large team's next seconds
-# The first word of a name in the log, and what a person calls that place.
-_PLACES = {"page": "in another tab", "sheet": "in a sheet", "process": "in a terminal"}
 
 
-class RowTakenError(InputError):
-    """Someone else answered the row first."""
+class _Rank(enum.IntEnum):
+    """The order in which a seat takes rows. An awaited one holds up the end of an audit."""
+
+    AWAITED = enum.auto()
+    AWAITED_AND_OVERDUE = enum.auto()
+    FREE = enum.auto()
+    COPY = enum.auto()  # of a row that has just been answered
+    OVERDUE = enum.auto()
+    BUSY = enum.auto()
 
 
 def name_of_process() -> str:
@@ -37,55 +45,79 @@ class Seat:
     def shows(self, row: int) -> bool:
         return row == self._row
 
-    def row(self, advice: Advice) -> int | None:
-        """A seat keeps its row until it deals with it, so that no key hits an unseen row."""
+    def row(self, advice: Advice, may_wait: bool = False) -> int | None:
+        """A seat keeps its row until it deals with it, so that no key hits an unseen row.
+
+        One that `may_wait` gets no row that someone else is still busy with.
+        """
         if self._row is None:
             with self.job.transaction():
-                self._show(self._next_row(advice))
+                self._show(self._next_row(advice, may_wait))
         elif not self.job.has_answered(self._row, self.person) and (
-            time.time() - self._renewed > _RENEW_SECONDS or self._row not in self.job.held()
+            time.time() - self._renewed > _RENEW_SECONDS or self._row != self.job.held_by(self.name)
         ):
             self._show(self._row)
         return self._row
 
-    def answer(self, row: int, label: Label | None, seen: int = 0) -> None:
-        """None is a skip. `seen` is the answer that the person has chosen to change."""
-        with self.job.transaction():
-            if not (taken := self.taken(row, seen)):
-                reply = Reply(row, label if label is None else self.job.checked(label), self.person)
-                self.job.record([reply], self.name, was_advised=True)
-        self._row = None if self._row == row else self._row
-        if taken:
-            raise RowTakenError(taken)
+    def answer(self, reply: Reply) -> None:
+        """Unless the reply says which answer the person has chosen to change, it changes none from elsewhere."""
+        row = reply.row
+        try:
+            with self.job.transaction():
+                label = reply.label if reply.label is None else self.job.checked(reply.label)
+                signed = attrs.evolve(reply, label=label, by=self.person, seen=reply.seen or 0)
+                self.job.record([signed], self.name, was_advised=True)
+        except ConflictError:
+            self._move_on_from(row)
+            raise
+        self._move_on_from(row)
 
-    def taken(self, row: int, seen: int = 0) -> str | None:
-        """What to say if someone else has answered the row."""
-        event_id, label, seat, by = self.job.answer_on(row)
-        if event_id <= seen or seat == self.name or not self.job.roster.terms(self.person).trusted:
-            return None
-        place = _PLACES.get((seat or "").partition(" ")[0], "by a program")
-        how = f"“{label}” {place}" if by == self.person else "by someone else"  # nobody sees another's answer first
-        return f"Row {self.job.pile.number(row)} was answered {how} meanwhile. That answer stays."
+    def taken(self, row: int) -> str | None:
+        """What to say if the row has been answered elsewhere."""
+        try:
+            self.job.refuse_if_changed(row, self.person, 0, self.name)
+        except ConflictError as error:
+            return str(error)
+        return None
 
-    def undo(self, event_id: int) -> None:
-        if not self.job.has_answered(row := self.job.undo(event_id), self.person):
-            self._show(row)
+    def undo(self, event_id: int) -> str:
+        """Returns the step in words."""
+        step = self.job.undo(event_id, self.name)
+        if not self.job.has_answered(step.row, self.person) and not getattr(step, "is_picked", False):
+            self._show(step.row)
+        return self.job.step_in_words(step.row, getattr(step, "label", None))
+
+    def _move_on_from(self, row: int) -> None:
+        if self._row == row:
+            self._row = None
 
     def leave(self) -> None:
         self._show(None)
 
-    def _next_row(self, advice: Advice) -> int | None:
+    def _next_row(self, advice: Advice, may_wait: bool) -> int | None:
         job, groups, labels = self.job, self.job.copy_groups, self.job.labels
         dealt_with = {row for _, row, _ in itertools.takewhile(lambda step: step[0] > advice.event_id, job.steps())}
-        # The advice may be someone else's. Skipped rows come back only when it says that no others are left.
-        declined = () if advice.verdict.reason == "skipped" else set(job.declined(self.person))
+        is_audit = advice.verdict.reason == "audit"
+        # The advice may be someone else's. Skipped rows come back only when it asks for them.
+        declined = () if is_audit or advice.verdict.reason == "skipped" else set(job.declined(self.person))
         rows = [row for row in advice.rows if row not in dealt_with and row not in labels and row not in declined]
         # An audit takes its rows as they come, copies or not.
-        met = set() if advice.verdict.reason == "audit" else set(groups[list(dealt_with)].tolist())
-        # Whoever holds a row may have gone, so it comes last. It waits for fresh advice, which may have other rows.
+        met = set() if is_audit else set(groups[list(dealt_with)].tolist())
         held = job.held(except_by=self.name)
-        rows = rows if advice.event_id == job.last_event else [row for row in rows if row not in held]
-        rows.sort(key=lambda row: (row in held, row not in held and groups[row] in met))
+        overdue = job.overdue() & held if held.intersection(rows) else set()
+        awaited = set(advice.holding_up)
+
+        def rank(row: int) -> _Rank:
+            if row not in held:
+                return _Rank.AWAITED if row in awaited else _Rank.COPY if groups[row] in met else _Rank.FREE
+            if row in overdue:
+                return _Rank.AWAITED_AND_OVERDUE if row in awaited else _Rank.OVERDUE
+            return _Rank.BUSY
+
+        last = _Rank.OVERDUE if may_wait else _Rank.BUSY
+        if advice.event_id != job.last_event:  # fresh advice may have other rows
+            last = _Rank.COPY
+        rows = sorted((row for row in rows if rank(row) <= last), key=rank)
         repeats = job.roster.terms(self.person).repeats > 1
         row = next((row for row in rows if repeats or not job.has_answered(row, self.person)), None)
         job.names.prepare([] if row is None else [row], soon=rows[:_ROWS_PREPARED])
@@ -93,6 +125,5 @@ class Seat:
 
     def _show(self, row: int | None) -> None:
         if row is not None or self._row is not None:
-            # A row has one holder, and a sheet's long hold must not give way to a seat's short one.
-            self.job.hold(self.name, set() if row is None else {row} - self.job.held(self.name), _HOLD_SECONDS)
+            self.job.hold(self.name, [] if row is None else [row], _HOLD_SECONDS)
         self._row, self._renewed = row, time.time()

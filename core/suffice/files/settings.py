@@ -1,42 +1,62 @@
-"""A job's settings: those that it has stored, and those that the user gives now."""
+"""From a command's flags, or the page's form, to changes of a job's settings."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from suffice.api.labellers import checked_name
 from suffice.base.errors import InputError
+from suffice.base.options import SCHEMA, Settings
 from suffice.base.progress import remark
 from suffice.registry.config import read_config
 
-Settings = Mapping[str, Any]
+_SHORTCUTS = ("strategy", "features", "model")
+_OF_THE_TARGET = ("classes", "cost_matrix", "tolerance")
 
 
-def merged(stored: Settings, changes: Settings) -> dict[str, Any]:
-    _refuse_other_row_ids(stored, changes)
-    settings = {**stored, **changes}
-    if "kinds" in stored and "kinds" in changes:
-        settings["kinds"] = {**stored["kinds"], **changes["kinds"]}
-    if "trust" in changes:  # taking trust away by leaving a name out would void an audit unnoticed
-        names = [checked_name(name).strip() for name in (*stored.get("trust", ()), *changes["trust"])]
-        settings["trust"] = list({name.casefold(): name for name in reversed(names)}.values())[::-1]
-        remark(
-            *([] if settings.get("fallible") else ["--trust changes nothing without --fallible: everyone is trusted."])
-        )
-    if "guess" in changes and "guess_confidence" not in changes and changes["guess"] != stored.get("guess"):
-        settings["guess_confidence"] = None
-    shortcuts = {key: settings.pop(key, None) for key in ("strategy", "features", "model")}
-    return settings | {"config": _config(read_config(settings.get("config")), "config" in changes, **shortcuts)}
+def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
+    """Without those of the target, which need the file's decimal sign and the job's renames.
+
+    `class_list` replaces the classes, while `classes` is a flag, which may well be an old one.
+    """
+    _refuse_other_row_ids(stored, given)
+    changes = {name: value for name, value in given.items() if name in SCHEMA and name not in _OF_THE_TARGET}
+    if "class_list" in given:
+        changes["classes"] = given["class_list"]
+    if "label_column" in given:
+        changes["label_column_is"] = None
+    if isinstance(given.get("trust"), list):  # a name that is left out keeps its trust
+        changes["trust"] = {checked_name(name).strip(): True for name in given["trust"]}
+        if not {**stored, **given}.get("fallible"):
+            remark("--trust changes nothing without --fallible: everyone is trusted.")
+    if given.get("guess") and "label_column" not in given and _is_found(stored, given["guess"]):
+        changes |= {"label_column_is": "doubted", "guess": [n for n in given["guess"] if not _is_found(stored, [n])]}
+    if "guess" in given and "guess_confidence" not in given and given["guess"] != stored.get("guess"):
+        changes["guess_confidence"] = None
+
+    config = given.get("config", stored.get("config"))
+    if changes_target(stored, given):
+        changes |= dict.fromkeys(["tolerance", "keys"])
+        if given["tolerance"] is not None:
+            changes |= dict.fromkeys(["classes", "cost_matrix", "given"])
+        if "config" not in given:  # the default method for the other kind of label
+            config = changes["config"] = {key: value for key, value in config.items() if key == "features"}
+    if "config" not in stored or "config" in changes or given.keys() & _SHORTCUTS:
+        changes["config"] = _config(read_config(config), "config" in given, *map(given.get, _SHORTCUTS))
+    return changes
 
 
-def for_another_target(settings: Settings, has_labels: bool) -> dict[str, Any]:
-    """From classes to numbers or back, with the default method for them."""
-    if has_labels:
-        raise InputError("This job has labels of the other kind. Start another job with --job, or remove this one.")
-    features = {key: value for key, value in (settings.get("config") or {}).items() if key == "features"}
-    return {**settings, "config": features} | (
-        {"classes": None, "cost_matrix": None} if settings.get("tolerance") else {}
-    )
+def changes_target(stored: Settings, given: Settings) -> bool:
+    """From classes to numbers or back."""
+    return "config" in stored and "tolerance" in given and (given["tolerance"] is None) == ("tolerance" in stored)
+
+
+def without_a_job(given: Settings) -> dict[str, Any]:
+    """The settings of a run that stores nothing."""
+    return {**given, **changes_for({}, given)}
+
+
+def _is_found(stored: Settings, names: list[str]) -> bool:
+    return bool(stored.get("label_column_is")) and stored["label_column"].casefold() in map(str.casefold, names)
 
 
 def _refuse_other_row_ids(stored: Settings, changes: Settings) -> None:
@@ -54,7 +74,7 @@ def _config(
 ) -> dict[str, Any]:
     """`strategy`, `features` and `model` each change one key."""
     if strategy:
-        if not is_given_now and config.get("utility", {}).get("name") != strategy:
+        if not is_given_now and strategy not in _names(config.get("utility", {}).get("name", "")):
             # As on a new job: the strategy brings the preset that it was made for.
             config = {key: value for key, value in config.items() if key == "features"}
         config["utility"] = strategy
@@ -67,3 +87,8 @@ def _config(
         table = {"name": table} if isinstance(table, str) else table
         config["features"] = {**table, "model": str(Path(model).resolve()) if Path(model).is_dir() else model}
     return config
+
+
+def _names(stored: str) -> tuple[str, str]:
+    """With its package, and without."""
+    return stored, stored.rpartition(":")[2]

@@ -30,7 +30,7 @@ def current_status(job: FileJob) -> dict[str, Any]:
     }
     status = {
         "facts": facts,
-        "tolerance": job.pile.settings.get("tolerance"),
+        "tolerance": job.tolerance,
         "brought": job.n_brought,
         "voted": int((result.source == "votes").sum()),
         "errors": errors_left(job, result),

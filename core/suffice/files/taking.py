@@ -9,51 +9,60 @@ from pathlib import Path
 import attrs
 
 from suffice.api.job import Reply
-from suffice.base.errors import InputError, listing
+from suffice.base.errors import ConflictError, InputError, listing
+from suffice.base.names import name_key
 from suffice.base.progress import remark
-from suffice.files.job import FileJob
+from suffice.files.job import SHEET, FileJob
+from suffice.files.sheet_log import handouts_of, name_of_sheet
 from suffice.tables.batches import read_batch
 from suffice.tables.sheets import BY, Filled
 from suffice.targets.base import DoubtfulLabel, Label
 
-HOLD_SECONDS = 7 * 24 * 3600
-_SHEET = "sheet"  # how a sheet's name in the log begins
-
 
 @attrs.frozen
 class Taken:
-    """`overruled` has each corrected row with its label before and after. `outdated` rows were left as they are."""
+    """`overruled` has each corrected row with its label before and after.
+
+    The `outdated` rows are from an old copy, and the `clashing` ones were answered elsewhere while the sheet was out.
+    Both were left as they are.
+    """
 
     new: int
     overruled: list[tuple[int, Label, Label]]
     unchanged: int
     outdated: list[int]
+    clashing: list[int]
     empty: int
 
 
-def name_of_sheet(path: Path) -> str:
-    return f"{_SHEET} {path.resolve()}".encode("utf-8", "replace").decode()
-
-
-def take_batch(job: FileJob, path: Path, person: str | None = None, new_classes: bool = False) -> Taken:
+def take_batch(
+    job: FileJob, path: Path, person: str | None = None, new_classes: bool = False, overrule: bool = False
+) -> Taken:
     """Take every answer, or else none. `person` gave those that the batch does not sign."""
-    filled = _under_present_names(job, read_batch(path))
-    rows = job.names.find(each.row_id for each in filled)
-    said = _said(job, _signed(job, filled, person), rows, new_classes)
+    batch, seat = read_batch(path), name_of_sheet(path)
+    rows = job.names.find(each.row_id for each in batch)
+    named_at = job.last_event
+    said = _said(job, _as_meant(job, path, batch, rows, person), rows, new_classes)
     with job.transaction():
-        is_new = _news(job, path)
-        answers = [(each, job.said(each.row, each.by), is_new(each)) for each in said if each.label is not None]
-        if fresh := [each for each in said if is_new(each)]:
-            job.record(fresh, name_of_sheet(path))
-        job.release(rows)
+        said = [attrs.evolve(each, label=job.renames.now(each.label, named_at)) for each in said]
+        is_new, before = _news(job, path), {each: job.said(each.row, each.by) for each in said}
+        fresh = [each for each in said if is_new(each)]
+        clashing = [each for each in fresh if not overrule and _clashes(job, each, seat)]
+        taken = {each: attrs.evolve(each, seen=None) if overrule else each for each in fresh if each not in clashing}
+        if taken:
+            job.record(list(taken.values()), seat)
+        job.release_from_sheets(rows)
     job.note_odd_labels()
+    answers = [each for each in said if each.label is not None]
+    left = set(answers) - set(fresh)
     return Taken(
-        new=sum(is_taken and before is None for _, before, is_taken in answers),
+        new=sum(each in taken and before[each] is None for each in answers),
         overruled=[
-            (each.row, before, each.label) for each, before, is_taken in answers if is_taken and before is not None
+            (each.row, before[each], each.label) for each in answers if each in taken and before[each] is not None
         ],
-        unchanged=sum(each.label == before for each, before, _ in answers),
-        outdated=[each.row for each, before, is_taken in answers if not is_taken and each.label != before],
+        unchanged=sum(each.label == before[each] for each in answers),
+        outdated=[each.row for each in answers if each in left and each.label != before[each]],
+        clashing=[each.row for each in clashing],
         empty=len(set(rows) - {each.row for each in said}),
     )
 
@@ -61,44 +70,58 @@ def take_batch(job: FileJob, path: Path, person: str | None = None, new_classes:
 def unsaved(job: FileJob, path: Path, filled: list[Filled]) -> int:
     """How many rows of a batch have no label that the job has now, or has taken before."""
     is_new, waiting = _news(job, path), dict[tuple[str, str | None], bool]()
-    filled = _under_present_names(job, filled)
-    for each, row in zip(_signed(job, filled, None), job.names.find(each.row_id for each in filled), strict=True):
+    rows = job.names.find(each.row_id for each in filled)
+    for each, row in zip(_as_meant(job, path, filled, rows, None), rows, strict=True):
         if (label := each.label) is not None:
             with contextlib.suppress(InputError):
                 label = job.target.parse(label, job.classes, insist=True)  # type: ignore[assignment]
             # A sheet that bears no name may have been taken under any.
             names = [each.by] if each.by else ["", *job.labellers]
-            is_waiting = row is None or all(is_new(Reply(row, label, name)) for name in names)
+            is_waiting = row is None or all(is_new(Reply(row, label, name, seen=each.seen)) for name in names)
             key = each.row_id, _voice(job, each.by)
             waiting[key] = waiting.get(key, True) and is_waiting
     return sum(waiting.values())
 
 
-def _under_present_names(job: FileJob, filled: list[Filled]) -> list[Filled]:
-    """A sheet offers the classes as they were called when it went out."""
-
-    def renamed(line: Filled) -> Filled:
-        written_after = job.store.last_event_before_hold(line.row_id, HOLD_SECONDS)
-        label = line.label if written_after is None else renames.now(line.label, written_after)
-        return attrs.evolve(line, label=str(renames.typed(label, classes)))
-
-    renames, classes = job.renames, job.classes
-    return [renamed(line) if renames.log and line.label is not None else line for line in filled]
+def _as_meant(
+    job: FileJob, path: Path, filled: list[Filled], rows: list[int | None], person: str | None
+) -> list[Filled]:
+    """Under the present names of classes and people. A sheet offers the classes as they were when it went out."""
+    renames, classes, meant = job.renames, job.classes, []
+    filled = _signed(job, filled, person)
+    for line, handout in zip(filled, handouts_of(job, path, rows, {each.by for each in filled}), strict=True):
+        if line.label is not None and renames.log:
+            label = line.label if handout is None else renames.now(line.label, handout.seen)
+            said = None if handout is None else (line.label, handout.seen)
+            line = attrs.evolve(line, label=str(renames.typed(label, classes)), said=said)
+        if handout is not None:
+            by = line.by or job.labeller(handout.by or None)  # the column that said so may be gone
+            line = attrs.evolve(line, by=by, is_prompted=line.is_prompted or handout.is_prompted, seen=handout.seen)
+        meant.append(line)
+    return meant
 
 
 def _signed(job: FileJob, filled: list[Filled], person: str | None) -> list[Filled]:
     """Label Studio's own names count only where they matter, which is where answers are votes."""
     given, names = job.labeller(person), dict[str, str]()
     for each in filled:
-        if not each.by or (each.is_annotation and (given or job.roster.trusts_strangers)):
+        if not each.by or name_key(each.by) in names or (each.is_annotation and (given or job.roster.trusts_strangers)):
             continue
-        name = names.setdefault(each.by.casefold(), job.labeller(each.by))
-        if given and name.casefold() != given.casefold():
+        name = names[name_key(each.by)] = job.labeller(each.by)
+        if given and name_key(name) != name_key(given):
             raise InputError(
                 f"{each.where} is signed {each.by!r}, but --as says {given!r}. Leave --as out, or change the column "
                 f"{BY}. Nothing was taken."
             )
-    return [attrs.evolve(each, by=given or names.get(each.by.casefold(), "")) for each in filled]
+    return [attrs.evolve(each, by=given or names.get(name_key(each.by), "")) for each in filled]
+
+
+def _clashes(job: FileJob, reply: Reply, seat: str) -> bool:
+    try:
+        job.refuse_if_changed(reply.row, reply.by, reply.seen or 0, seat)
+    except ConflictError:
+        return True
+    return False
 
 
 def _voice(job: FileJob, name: str) -> str | None:
@@ -130,11 +153,12 @@ def _said(job: FileJob, filled: list[Filled], rows: list[int | None], insist: bo
         job.target.check_together([] if insist else new, job.n_rows)
     except InputError as error:
         raise InputError(f"{error} Or pass --new-classes. Nothing was taken.") from error
-    return [
-        Reply(row, label, next(each.by for each, own in lines if own == label), is_prompted=lines[0][0].is_prompted)
-        for (row, _), lines in by_voice.items()
-        for label in _settled(lines)
-    ]
+    return [_reply(row, label, lines) for (row, _), lines in by_voice.items() for label in _settled(lines)]
+
+
+def _reply(row: int, label: Label | None, lines: list[tuple[Filled, Label | None]]) -> Reply:
+    line = next(each for each, own in lines if own == label)
+    return Reply(row, label, line.by, is_prompted=line.is_prompted, seen=line.seen, said=line.said)
 
 
 def _parsed(job: FileJob, line: Filled, known: list[Label], insist: bool) -> Label:
@@ -173,20 +197,19 @@ def _settled(votes: list[tuple[Filled, Label | None]]) -> list[Label | None]:
 
 def _news(job: FileJob, path: Path) -> Callable[[Reply], bool]:
     """An old copy of a sheet must not bring back an answer that has been corrected or undone since."""
-    lines = [each for each in job.store.lines() if each.kind == "answer" and (each.seat or "").startswith(_SHEET)]
-    rows = job.names.find(each.row_id or "" for each in lines)
-    taken = [((row, _voice(job, line.labeller)), line) for row, line in zip(rows, lines, strict=True)]
-    ever, name = {(key, job.label_in(line.value, line.id)) for key, line in taken}, name_of_sheet(path)
-    from_this_path = {key: job.label_in(line.value, line.id) for key, line in taken if line.seat == name}
-    handed_out = set(job.names.find(row for row, holder in job.store.holds().items() if holder.startswith(_SHEET)))
+    lines = [each for each in job.store.lines(kinds=["answer"]) if (each.seat or "").startswith(SHEET)]
+    taken, seat = collections.defaultdict(list), name_of_sheet(path)
+    for row, line in zip(job.names.find(each.row_id or "" for each in lines), lines, strict=True):
+        taken[row, _voice(job, job.author_of(line))].append(line)
     declined = functools.cache(lambda by: set(job.declined(by)))
 
     def is_new(reply: Reply) -> bool:
-        row, label, key = reply.row, reply.label, (reply.row, _voice(job, reply.by))
+        row, label = reply.row, reply.label
         if label is None or label == job.said(row, reply.by):
             return not job.has_answered(row, reply.by) and row not in declined(reply.by)
-        return row in handed_out or (
-            from_this_path[key] != label if key in from_this_path else (key, label) not in ever
-        )
+        since = [line for line in taken[row, _voice(job, reply.by)] if line.id > (reply.seen or 0)]
+        # The same file may have been changed back, so only its latest reading counts.
+        earlier = [line for line in since if line.seat == seat][-1:] or since
+        return all(job.label_in(line.value, line.named_at) != label for line in earlier)
 
     return is_new

@@ -3,19 +3,18 @@
 import contextlib
 import ipaddress
 import socket
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 import attrs
 
 from suffice.api.labellers import checked_name
 from suffice.base.errors import InputError, unknown
+from suffice.base.names import name_key, spelt_as
 from suffice.storage.invitations import Invitations
 from suffice.storage.invitations import new_token as new_token
-from suffice.storage.store import Store
-from suffice.targets.renames import Renames
+from suffice.storage.opening import open_store
+from suffice.storage.settled import settled_in
 
 THIS_MACHINE = "127.0.0.1"
 
@@ -57,11 +56,15 @@ class Address:
         return f"{self.public_url or self.direct}/?token={token}"
 
 
+class HasLinkError(InputError):
+    """A new link would end the one that the person has."""
+
+
 class Team:
     """It has a connection of its own, so that checking a link never waits for an answer to reach the disk."""
 
     def __init__(self, job_path: Path) -> None:
-        self._store = Store(job_path)
+        self._store = open_store(job_path)
         self.invitations = Invitations(self._store)
 
     def close(self) -> None:
@@ -75,30 +78,22 @@ class Team:
         if not self._store.database.is_read_only:
             self._store.put_notice("address", attrs.asdict(address))
 
-    def invite(self, name: str) -> str:
+    def invite(self, name: str, replace: bool = False) -> str:
         """Returns the link."""
+        settled, name = settled_in(self._store), self.spelt(name)
+        if name_key(name) in map(name_key, (settled.settings.get("owner", ""), settled.first_owner)):
+            raise InputError(f"{name} is the name of the job's owner. Give the colleague a name of their own.")
+        if name in self.invitations.names and not replace:
+            raise HasLinkError(f"{name} has a link already, and a new one would end it.")
         if not (address := self.address).port:  # the page has not run yet, and will take this port
             with socket.create_server((THIS_MACHINE, 0)) as free:
                 self.remember(address := attrs.evolve(address, port=free.getsockname()[1]))
-        return address.link(self.invitations.add(self._spelt(name)))
+        return address.link(self.invitations.add(name))
 
     def revoke(self, name: str) -> None:
-        if self._spelt(name) not in self.invitations.names:
+        if self.spelt(name) not in self.invitations.names:
             raise unknown("invited colleague", name, self.invitations.names)
-        self.invitations.remove(self._spelt(name))
+        self.invitations.remove(self.spelt(name))
 
-    def instructions(self, renames: Renames) -> dict[str, Any]:
-        """A `text`, and `lines` by class."""
-        stored, lines = self._store.notice("instructions") or {"text": "", "lines": {}}, dict[str, str]()
-        for name, line in stored["lines"].items():
-            now = str(renames.now(name, stored["event"]))
-            lines[now] = f"{lines.get(now, '')} {line}".strip()
-        return {"text": stored["text"], "lines": lines}
-
-    def instruct(self, text: str, lines: Mapping[str, str], last_event: int) -> None:
-        filled = {name: line.strip() for name, line in lines.items() if line.strip()}
-        self._store.put_notice("instructions", {"text": text.strip(), "lines": filled, "event": last_event})
-
-    def _spelt(self, name: str) -> str:
-        name = checked_name(name).strip()
-        return next((each for each in self.invitations.names if each.casefold() == name.casefold()), name)
+    def spelt(self, name: str) -> str:
+        return spelt_as(checked_name(name).strip(), self.invitations.names)

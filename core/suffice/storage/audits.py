@@ -1,81 +1,74 @@
-"""An audit's frozen labels, as a job stores them. They count only while every row is what it was then."""
+"""An audit's frozen labels as a job stores them, with the premises under which they prove anything."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Sequence, Sized
 from typing import Any
 
-import attrs
 import numpy as np
 
 from suffice.base.arrays import Ints
 from suffice.engine.betting import AuditPlan
 from suffice.engine.events import Freeze
 from suffice.storage.identity import Identity
-from suffice.storage.names import Names
 from suffice.storage.row_ids import CURRENT, NO_ROW, IdIndex
+from suffice.storage.settled import Settled, trusts
 from suffice.storage.snapshots import packed, unpacked
-from suffice.storage.store import Line, Store
+from suffice.storage.store import Line
+
+ROWS_CHANGED = "rows that it covered have changed"
+TOLERANCE_CHANGED = "the tolerance has changed"
+_TRUST_CHANGED = "the job no longer trusts the same people"
+_MERGE_UNDONE = "a merge of two classes that it relied on has been undone"
 
 
-def stored_freeze(freeze: Freeze, classes: list[Any], identity: Identity) -> dict[str, Any]:
+def stored_freeze(freeze: Freeze, classes: list[Any], identity: Identity, tolerance: Any) -> dict[str, Any]:
+    """The classes and the trust of that time are in the log. A program may have used a tolerance of its own."""
     assert freeze.rows is not None
     plan = freeze.plan
     return {
-        "fingerprints": _fingerprints(freeze.rows, identity),
+        "fingerprints": fingerprints_of(freeze.rows, identity),
         "codes": packed(freeze.codes, _width(classes)),
         "classes": classes,
+        "tolerance": tolerance,
         "estimated_errors": freeze.estimated_errors,
         "plan": plan and [packed(plan.rates, "<f4"), plan.margins.tolist(), plan.weights.tolist(), plan.share],
     }
 
 
-def loaded_freeze(
-    event: Line,
-    classes: tuple[Any, ...],
-    identity: Identity,
-    names: Names,
-    store: Store,
-    fits: Callable[[Freeze], bool],
-) -> Freeze:
-    """`fits` says whether the model of that time gives the rows, as they are now, much the same labels."""
+def loaded_freeze(event: Line, classes: tuple[Any, ...], rows: Ints | None) -> Freeze:
     codes = unpacked(event.value["codes"], _width(classes)).astype(np.intp)
-    fingerprints = event.value.get("fingerprints") or store.snapshots().get(f"audit {event.id}")
-    rows = _rows_of_format_1(event, names, store) if fingerprints is None else _rows(fingerprints, identity)
-    freeze = Freeze(None if rows is None else rows[: len(codes)], codes, classes, event.value["estimated_errors"])
-    if stored := event.value.get("plan"):
-        freeze = attrs.evolve(freeze, plan=AuditPlan(unpacked(stored[0], "<f4"), *stored[1:]))
-    if fingerprints is None and rows is not None:
-        if identity.id_column is not None and not fits(freeze):
-            return attrs.evolve(freeze, rows=None)
-        store.keep_if_possible({f"audit {event.id}": _fingerprints(rows, identity)})
-    return freeze
+    stored = event.value.get("plan")
+    plan = AuditPlan(unpacked(stored[0], "<f4"), *stored[1:]) if stored else None
+    return Freeze(None if rows is None else rows[: len(codes)], codes, classes, event.value["estimated_errors"], plan)
 
 
-def _width(classes: Sized) -> str:
-    """Numbers have no classes, and are their own codes."""
-    return "<i4" if len(classes) else "<i8"
-
-
-def _fingerprints(frozen: Ints, identity: Identity) -> list[str]:
+def fingerprints_of(frozen: Ints, identity: Identity) -> list[str]:
     """The frozen rows in their order, then those that had an answer."""
     rows = np.concatenate([frozen, np.setdiff1d(np.arange(len(identity.contents)), frozen)])
     return [packed(each[rows], "<u8") for each in identity.fingerprints]
 
 
-def _rows(fingerprints: list[str], identity: Identity) -> Ints | None:
+def rows_with(fingerprints: list[str], identity: Identity) -> Ints | None:
+    """None unless every one of them is still there."""
     for then, now in zip(fingerprints, identity.fingerprints, strict=False):
         if NO_ROW not in (rows := IdIndex(CURRENT, now).positions(unpacked(then, "<u8"))):
             return rows
     return None
 
 
-def _rows_of_format_1(event: Line, names: Names, store: Store) -> Ints | None:
-    """Format 1 kept the contents of answered rows only. If those are unchanged, all are watched from now on."""
-    if names.former is None or names.former_index is None:
-        return None
-    rows = names.former_index.positions(unpacked(event.value["rows"], "<u8"))
-    latest = {each.row_id or "": each for each in store.lines() if each.kind == "answer"}
-    if NO_ROW in rows or any(
-        names.has_changed(latest[name], row) for name, row in names.former_index.find(latest).items()
-    ):
-        return None
-    return rows
+def broken_premise(freeze_id: int, settled: Settled, steps: Sequence[tuple[Line, bool]]) -> str | None:
+    """`steps` are all answers and skips that the log has, each with whether it is trusted now."""
+    for merge in settled.renames.log:
+        if merge.is_merge and merge.undone_by is not None and merge.undone_by > freeze_id:
+            was_used = merge.id < freeze_id or any(merge.id < line.id < merge.undone_by for line, _ in steps)
+            if was_used:
+                return _MERGE_UNDONE
+    if any({"fallible", "trust", "owner"}.intersection(each.changed) for each in settled.since(freeze_id)[1:]):
+        for line, is_trusted in steps:
+            if trusts(settled.at(max(line.id, freeze_id)), line.labeller) != is_trusted:
+                return _TRUST_CHANGED
+    return None
+
+
+def _width(classes: Sized) -> str:
+    """Numbers have no classes, and are their own codes."""
+    return "<i4" if len(classes) else "<i8"

@@ -5,33 +5,35 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from suffice.base.errors import InputError, SufficeError
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 _APPLICATION_ID = int.from_bytes(b"SUFF", "big")
 _PATIENCE_SECONDS = 30
-_SCHEMA = (
-    "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    """CREATE TABLE events (
-        id INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL,
-        row_id TEXT, value TEXT, content TEXT, preview TEXT, source TEXT
-    )""",
-    "CREATE TABLE holds (row_id TEXT PRIMARY KEY, holder TEXT NOT NULL, until REAL NOT NULL)",
-    "CREATE TABLE progress (questions INTEGER PRIMARY KEY, effort REAL, errors REAL, harm REAL, stop INTEGER)",
-    "CREATE TABLE cache (key TEXT PRIMARY KEY, scope TEXT NOT NULL, shape TEXT NOT NULL, numbers BLOB NOT NULL)",
-    f"PRAGMA application_id = {_APPLICATION_ID}",
-    "PRAGMA user_version = 1",
-)
-# Format 1 passes over a table that it does not know, so these may be added to it.
-RANGES = "CREATE TABLE IF NOT EXISTS ranges (questions INTEGER PRIMARY KEY, low INTEGER, high INTEGER)"
-SNAPSHOTS = "CREATE TABLE IF NOT EXISTS snapshots (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
-NOTICES = "CREATE TABLE IF NOT EXISTS notices (key TEXT PRIMARY KEY, value TEXT NOT NULL)"
-INVITATIONS = "CREATE TABLE IF NOT EXISTS invitations (name TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE)"
-# Of format 2: who gave an answer or a skip, by the id of its event.
-SIGNATURES = "CREATE TABLE IF NOT EXISTS signatures (id INTEGER PRIMARY KEY, value TEXT NOT NULL)"
+TABLES = {
+    "events": """id INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL,
+        row_id TEXT, value TEXT, content TEXT, preview TEXT, source TEXT, signature TEXT""",
+    "holds": """row_id TEXT NOT NULL, holder TEXT NOT NULL, until REAL NOT NULL,
+        since_event INTEGER NOT NULL, since REAL NOT NULL, PRIMARY KEY (row_id, holder)""",
+    "snapshots": "name TEXT PRIMARY KEY, value TEXT NOT NULL",
+    "aliases": "old TEXT PRIMARY KEY, new TEXT NOT NULL",
+    "invitations": "name TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE",
+    "notices": "key TEXT PRIMARY KEY, value TEXT NOT NULL",
+    "progress": "questions INTEGER PRIMARY KEY, effort REAL, errors REAL, harm REAL, stop INTEGER",
+    "ranges": "questions INTEGER PRIMARY KEY, low INTEGER, high INTEGER",
+    "cache": "key TEXT PRIMARY KEY, scope TEXT NOT NULL, shape TEXT NOT NULL, numbers BLOB NOT NULL",
+}
+
+
+def create_tables(connection: sqlite3.Connection) -> None:
+    """Those that are missing."""
+    for name, columns in TABLES.items():
+        connection.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
+    connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
 
 class StorageError(SufficeError):
@@ -46,6 +48,7 @@ class Database:
         self._absolute = path.absolute()
         self.lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+        self.is_in_memory = False
         self._check_header()
         self.is_read_only = path.is_file() and not all(
             os.access(each, os.W_OK) for each in (path, path.resolve().parent)
@@ -56,9 +59,9 @@ class Database:
     def close(self) -> None:
         """Leaves one whole file. The next use opens it again."""
         with self.lock:
-            if self._connection is not None:
+            if self._connection is not None and not self.is_in_memory:
                 self._connection.close()
-            self._connection = None
+                self._connection = None
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -84,11 +87,22 @@ class Database:
         with self.reading() as connection:
             return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
-    def need_format(self, version: int) -> None:
-        """Within the transaction that first stores what earlier formats would misread."""
+    def upgrade(self, change: Callable[[sqlite3.Connection], None]) -> None:
+        """Make a change in one transaction. Where the file cannot take it, go on with a read-only copy in memory."""
+        if not self.is_read_only:
+            with contextlib.suppress(StorageError, OSError):
+                with self.writing() as connection:
+                    change(connection)
+                return
+        with self.reading() as connection:
+            copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            connection.backup(copy)
+            connection.close()
+            self._connection = copy
+            self.is_in_memory = self.is_read_only = True
         with self.writing() as connection:
-            if self.version < version:
-                connection.execute(f"PRAGMA user_version = {version}")
+            change(connection)
+        connection.execute("PRAGMA query_only = ON")
 
     def _opened(self) -> sqlite3.Connection:
         # Without a write-ahead log beside it, SQLite would want to make one even to read.
@@ -119,8 +133,7 @@ class Database:
         if version == 0:
             with self.writing():
                 if connection.execute("PRAGMA user_version").fetchone()[0] == 0:  # no other process came first
-                    for statement in _SCHEMA:
-                        connection.execute(statement)
+                    create_tables(connection)
 
     @staticmethod
     def _use_write_ahead_log(connection: sqlite3.Connection) -> None:

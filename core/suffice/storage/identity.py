@@ -13,7 +13,7 @@ import pandas as pd
 from suffice.base.arrays import Bools, Ints
 from suffice.base.errors import InputError
 from suffice.storage.hashes import Hashes, bytes_hash, content_hashes, mixed, text_hash
-from suffice.storage.row_ids import CURRENT, IdIndex, counted
+from suffice.storage.row_ids import CURRENT, FORMAT_1, IdIndex, counted
 from suffice.storage.snapshots import Lookalikes
 from suffice.tables.table import cell_text, column_texts, encodable
 
@@ -21,13 +21,17 @@ PREVIEW_COLUMNS, PREVIEW_LENGTH = 20, 160
 Images = Mapping[Any, Sequence[str | os.PathLike[str] | None]]
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class FormerIds:
     """What format 1 makes of the same data: its ids and contents, and for each of its rows the row that it is now."""
 
     ids: Hashes
     contents: Hashes
     rows: Ints
+
+    @functools.cached_property
+    def index(self) -> IdIndex:
+        return IdIndex(FORMAT_1, self.ids, self.rows)
 
 
 @attrs.frozen(eq=False, slots=False, kw_only=True)
@@ -49,6 +53,17 @@ class Identity:
     @functools.cached_property
     def index(self) -> IdIndex:
         return IdIndex(CURRENT, counted(self.contents, self.labelled) if self.id_column is None else self._own_ids)
+
+    @functools.cached_property
+    def former_ids(self) -> FormerIds | None:
+        return self.former()
+
+    def find(self, ids: Sequence[str]) -> dict[str, int]:
+        """A sheet of any age may come back, so this takes the ids of format 1 too."""
+        found = self.index.find(ids)
+        if any(each.startswith(FORMAT_1) for each in ids) and self.former_ids is not None:
+            found |= self.former_ids.index.find(ids)
+        return found
 
     @functools.cached_property
     def lookalikes(self) -> Lookalikes | None:

@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 
-from suffice.storage.database import INVITATIONS
 from suffice.storage.store import Store
 
 
@@ -22,7 +21,6 @@ class Invitations:
         """A new token, in place of any that the person had."""
         token = new_token()
         with self._store.database.writing() as connection:
-            connection.execute(INVITATIONS)
             connection.execute("INSERT OR REPLACE INTO invitations VALUES (?, ?)", (name, _hashed(token)))
         return token
 
@@ -32,8 +30,6 @@ class Invitations:
 
     def _by_hash(self) -> dict[str, str]:
         with self._store.database.reading() as connection:
-            if not self._store.has_table("invitations"):
-                return {}
             return dict(connection.execute("SELECT hash, name FROM invitations ORDER BY name"))
 
 

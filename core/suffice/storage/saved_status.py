@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from suffice.storage.database import StorageError
+from suffice.storage.database import SCHEMA_VERSION, StorageError
 from suffice.storage.store import Store
 
 _KEY = "status"
@@ -32,7 +32,7 @@ def stamp_of(store: Store, of_file: str) -> str:
     with store.database.reading() as connection:
         query = "SELECT max(id), group_concat(CASE WHEN kind != 'guess' THEN kind || quote(value) END) FROM events"
         log = connection.execute(query).fetchone()
-    facts = [version("suffice"), of_file, log, store.settings() | {"exports": None}]
+    facts = [version("suffice"), of_file, log]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 
@@ -46,6 +46,6 @@ def saved_status(path: Path, job_path: Path) -> dict[str, Any] | None:
     if not job_path.is_file() or not (of_file := file_stamp(path)):
         return None
     with contextlib.closing(Store(job_path)) as store, contextlib.suppress(StorageError):
-        saved = store.notice(_KEY)
+        saved = store.notice(_KEY) if store.database.version == SCHEMA_VERSION else None
         return saved["status"] if saved and saved["stamp"] == stamp_of(store, of_file) else None
     return None

@@ -1,30 +1,25 @@
-"""What a job holds: settings, a log of events that only grows, and rows that are out for labelling."""
+"""What a job holds: a log of events that only grows, and what helps to read it."""
 
 import contextlib
 import datetime
 import json
-import os
-import re
-import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import attrs
 
 from suffice.base.errors import SufficeError
-from suffice.storage.database import NOTICES, RANGES, SIGNATURES, SNAPSHOTS, Database, StorageError
+from suffice.base.options import SCHEMA, STORED_AS
+from suffice.storage.database import Database, StorageError
 
 
 @attrs.frozen
 class Line:
-    """An event as it is stored.
+    """An event as it is stored."""
 
-    `value` is an answer's label, the id of the event that an undo takes back, an audit's labels or its size.
-    """
-
-    kind: Literal["answer", "skip", "undo", "freeze", "sample", "guess", "rename"]
+    kind: str
     row_id: str | None = None
     value: Any = None
     content: str | None = None  # a hash of the row as it was when answered
@@ -38,6 +33,11 @@ class Line:
     def labeller(self) -> str:
         return str(self.signature.get("labeller", ""))
 
+    @property
+    def named_at(self) -> int:
+        """Where the log stood when its label was chosen."""
+        return int(self.signature.get("named_at", self.id))
+
 
 # The kinds of event, and what each one's value may be.
 KINDS: dict[str, Any] = {
@@ -46,8 +46,11 @@ KINDS: dict[str, Any] = {
     "undo": int,
     "freeze": dict,
     "sample": int,
+    "end": type(None),
     "guess": str | int | float | None,
     "rename": dict,
+    "setting": dict,
+    "sheet": dict,
 }
 # What an answer or a skip may say of who gave it, and how.
 SIGNATURE: dict[str, Any] = {
@@ -57,15 +60,11 @@ SIGNATURE: dict[str, Any] = {
     "turn": int,
     "is_prompted": bool,
     "is_picked": bool,
+    "is_final": bool,
+    "price": float,
+    "named_at": int,
 }
-_SETTINGS: dict[str, Any] = {
-    **dict.fromkeys(("config", "kinds", "cost_matrix", "exports"), dict),
-    **dict.fromkeys(("columns", "classes", "order", "labellers", "trust", "guess", "guess_confidence"), list),
-    **dict.fromkeys(("label_column", "id_column", "encoding", "delimiter", "decimal", "dates", "sheet"), str),
-    "header_row": int,
-}
-# A release that passed over these would take votes for labels, or spend too much.
-_NEW_IN_FORMAT_2 = ("labellers", "fallible", "guess", "max_cost", "tolerance")
+BEFORE_THE_LOG = -1  # a migrated job has its settings as event 0
 
 
 class Store:
@@ -88,55 +87,29 @@ class Store:
     def close(self) -> None:
         self.database.close()
 
-    def settings(self) -> dict[str, Any]:
-        with self.database.reading() as connection, self.explaining_damage():
-            settings = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM settings")}
-            for key in (key for key, kind in _SETTINGS.items() if not isinstance(settings.get(key), kind | None)):
-                raise ValueError(f"the setting {key!r} has no valid value")
-            return settings
-
-    def save_settings(self, settings: Mapping[str, Any]) -> None:
-        stored = self.settings()
-        changed = [(key, json.dumps(value)) for key, value in settings.items() if stored.get(key) != value]
-        if changed and not self.database.is_read_only:
-            with self.database.writing() as connection:
-                if any(settings.get(key) for key in _NEW_IN_FORMAT_2):
-                    self.database.need_format(2)
-                connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", changed)
-
     def notice(self, key: str) -> Any:
         """What the job keeps that has no bearing on its labels, such as its page's address."""
         with self.database.reading() as connection, self.explaining_damage():
-            found = self.has_table("notices") and connection.execute("SELECT value FROM notices WHERE key = ?", (key,))
-            return next((json.loads(value) for (value,) in found or ()), None)
+            found = connection.execute("SELECT value FROM notices WHERE key = ?", (key,))
+            return next((json.loads(value) for (value,) in found), None)
 
     def put_notice(self, key: str, value: Any) -> None:
         if self.notice(key) != value:
             with self.database.writing() as connection:
-                connection.execute(NOTICES)
                 connection.execute(
                     "INSERT OR REPLACE INTO notices VALUES (?, ?)", (key, json.dumps(value, default=str))
                 )
 
-    def lines(self, after: int = 0, are_guesses: bool = False) -> list[Line]:
-        """The guesses, or all other events. One of a kind that this release does not know comes without its value."""
-        wanted = "events.id > ? AND (kind = 'guess') = ?"
-        query = f"SELECT kind, row_id, value, content, preview, source, id, time FROM events WHERE {wanted} ORDER BY id"
+    def lines(self, after: int = BEFORE_THE_LOG, kinds: Collection[str] = ()) -> list[Line]:
+        """Of some kinds, or else all but the guesses. One of a kind that is not known comes without its value."""
+        wanted = f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "kind != 'guess'"
+        query = f"""SELECT kind, row_id, value, content, preview, source, id, time, signature FROM events
+            WHERE id > ? AND {wanted} ORDER BY id"""
         with self.database.reading() as connection, self.explaining_damage():
-            rows = connection.execute(query, (after, are_guesses)).fetchall()
-            is_signed = rows and self.has_table("signatures")
-            signed = (
-                connection.execute(
-                    f"SELECT id, signatures.value FROM signatures JOIN events USING (id) WHERE {wanted}",
-                    (after, are_guesses),
-                )
-                if is_signed
-                else ()
-            )
-            signatures = {key: _signature(key, text) for key, text in signed}
+            rows = connection.execute(query, (after, *kinds)).fetchall()
             return [
-                Line(kind, row_id, _value(key, kind, value), content, preview, seat, key, at, signatures.get(key, {}))
-                for kind, row_id, value, content, preview, seat, key, at in rows
+                Line(kind, row_id, _value(key, kind, value), content, preview, seat, key, at, _signature(key, signed))
+                for kind, row_id, value, content, preview, seat, key, at, signed in rows
             ]
 
     def named_rows(self) -> dict[str, str | None]:
@@ -148,14 +121,16 @@ class Store:
 
     def snapshots(self) -> dict[str, Any]:
         with self.database.reading() as connection, self.explaining_damage():
-            if not self.has_table("snapshots"):
-                return {}
             return {name: json.loads(value) for name, value in connection.execute("SELECT name, value FROM snapshots")}
+
+    def aliases(self) -> dict[str, str]:
+        """The present id for each that an earlier format gave out."""
+        with self.database.reading() as connection:
+            return dict(connection.execute("SELECT old, new FROM aliases"))
 
     def keep(self, snapshots: Mapping[str, Any]) -> None:
         if snapshots:
             with self.database.writing() as connection:
-                connection.execute(SNAPSHOTS)
                 rows = [(name, json.dumps(value)) for name, value in snapshots.items()]
                 connection.executemany("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", rows)
 
@@ -168,58 +143,34 @@ class Store:
         """Store all of the events or none, and return the last one's id."""
         now, last = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds"), 0
         with self.database.writing() as connection:
-            self.database.need_format(2)
             for event in events:
-                about = event.content, event.preview, event.seat
+                signature = json.dumps(event.signature) if event.signature else None
+                about = event.content, event.preview, event.seat, signature
                 values = now, event.kind, event.row_id, json.dumps(event.value), *about
-                last = (
-                    connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
-                )
-                if event.signature:
-                    connection.execute(SIGNATURES)
-                    connection.execute("INSERT INTO signatures VALUES (?, ?)", (last, json.dumps(event.signature)))
-                if event.kind != "guess":
+                added = connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+                last = added.lastrowid or 0
+                if event.kind in ("answer", "skip"):
                     connection.execute("DELETE FROM holds WHERE row_id = ?", (event.row_id,))
         return last
 
-    def holds(self) -> dict[str, str]:
-        """Who has each row that is out."""
+    def has_events(self, *kinds: str) -> bool:
+        query = f"SELECT 1 FROM events WHERE kind IN ({', '.join('?' * len(kinds))}) LIMIT 1"
         with self.database.reading() as connection:
-            holds = connection.execute("SELECT row_id, holder FROM holds WHERE until > ?", (time.time(),)).fetchall()
-        return {row_id: holder for row_id, holder in holds if not _has_ended(holder)}
-
-    def last_event_before_hold(self, row_id: str, seconds: float) -> int | None:
-        """Where the log stood when a row went out for so many seconds. None if it is not out."""
-        query = """SELECT (SELECT coalesce(max(id), 0) FROM events WHERE kind IN ('rename', 'undo')
-            AND (julianday(time) - julianday('1970-01-01')) * 86400 < until - ?) FROM holds WHERE row_id = ?"""
-        with self.database.reading() as connection:
-            return next((int(key) for (key,) in connection.execute(query, (seconds, row_id))), None)
-
-    def hold(self, holder: str, row_ids: Iterable[str], seconds: float) -> None:
-        """Keep others from being asked about these rows, in place of what the holder held before."""
-        with self.database.writing() as connection:
-            connection.execute("DELETE FROM holds WHERE holder = ? OR until <= ?", (holder, time.time()))
-            holds = [(row_id, holder, time.time() + seconds) for row_id in row_ids]
-            connection.executemany("INSERT OR REPLACE INTO holds VALUES (?, ?, ?)", holds)
-
-    def release(self, row_ids: Iterable[str]) -> None:
-        with self.database.writing() as connection:
-            connection.executemany("DELETE FROM holds WHERE row_id = ?", [(row_id,) for row_id in row_ids])
+            return bool(connection.execute(query, kinds).fetchone())
 
     def mark_progress(
         self, questions: int, effort: float, errors: float, harm: float, stop: bool, interval: tuple[int, int]
     ) -> None:
         """A point for the page's chart. `effort` and `harm` are in units of the mean prices."""
         with self.database.writing() as connection:
-            connection.execute(RANGES)
             connection.execute("DELETE FROM progress WHERE questions >= ?", (questions,))
             connection.execute("INSERT INTO progress VALUES (?, ?, ?, ?, ?)", (questions, effort, errors, harm, stop))
             connection.execute("INSERT OR REPLACE INTO ranges VALUES (?, ?, ?)", (questions, *interval))
 
     def progress(self, questions: int, most: int = 300) -> list[dict[str, float]]:
         """Evenly spaced points up to so many questions, the last one, and the first at which the advice was to stop."""
-        points = "progress LEFT JOIN ranges USING (questions)" if self.has_table("ranges") else "progress"
-        query = f"""SELECT * FROM {points} WHERE questions <= :last AND (questions % :step = 0
+        query = """SELECT * FROM progress LEFT JOIN ranges USING (questions)
+            WHERE questions <= :last AND (questions % :step = 0
             OR questions IN (SELECT min(questions) FROM progress WHERE stop UNION SELECT max(questions) FROM progress))
             ORDER BY questions"""
         with self.database.reading() as connection:
@@ -228,45 +179,28 @@ class Store:
                 dict(zip((column[0] for column in found.description), point, strict=True)) for point in found.fetchall()
             ]
 
-    def has_table(self, name: str) -> bool:
-        with self.database.reading() as connection:
-            return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
-
 
 def _value(event_id: int, kind: str, text: str | None) -> Any:
     if kind not in KINDS:
         return None
-    with contextlib.suppress(ValueError, TypeError):
-        if isinstance(value := json.loads(text or ""), KINDS[kind]):
-            return value
-    raise ValueError(f"event {event_id} has no valid value")
+    try:
+        value = json.loads(text or "")
+    except (ValueError, TypeError):
+        raise ValueError(f"event {event_id} has no valid value") from None
+    if not isinstance(value, KINDS[kind]):
+        raise ValueError(f"event {event_id} has no valid value")
+    return checked_settings(value) if kind == "setting" else value
 
 
-def _signature(event_id: int, text: str) -> dict[str, Any]:
-    found = json.loads(text)
+def checked_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    for name, value in settings.items():
+        if name not in SCHEMA or not isinstance(value, STORED_AS[SCHEMA[name].form] | None):
+            raise ValueError(f"the setting {name!r} has no valid value")
+    return settings
+
+
+def _signature(event_id: int, text: str | None) -> dict[str, Any]:
+    found = {} if text is None else json.loads(text)
     if not isinstance(found, dict) or not all(isinstance(each, SIGNATURE.get(key, ())) for key, each in found.items()):
         raise ValueError(f"event {event_id} has no valid signature")
     return found
-
-
-def stored_settings(path: Path) -> tuple[dict[str, Any], int]:
-    """With the job's format. Nothing, if there is no job yet."""
-    if not path.exists():
-        return {}, 0
-    with contextlib.closing(Store(path)) as store:
-        return store.settings(), store.database.version
-
-
-def has_events(path: Path) -> bool:
-    with contextlib.closing(Store(path)) as store, store.database.reading() as connection:
-        return bool(connection.execute("SELECT 1 FROM events LIMIT 1").fetchone())
-
-
-def _has_ended(holder: str) -> bool:
-    """The rows of a terminal are free again as soon as its process ends, however it ends."""
-    if (found := re.match(r"process (\d+) ", holder)) and os.name == "posix":  # on Windows this would kill it
-        try:
-            os.kill(int(found[1]), 0)
-        except OSError as error:
-            return isinstance(error, ProcessLookupError)
-    return False

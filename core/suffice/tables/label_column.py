@@ -4,10 +4,12 @@ import ast
 import contextlib
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from suffice.base.errors import InputError
+from suffice.base.options import Settings
 from suffice.base.written_numbers import GAPS
 from suffice.tables.table import Table
 from suffice.targets.spelling import class_meant
@@ -38,6 +40,20 @@ def partly_filled_labels(table: Table) -> str | None:
     """A column that is called label and has gaps needs no flag."""
     names = [name for name in table.names if name.casefold() == "label"]
     return names[0] if names and table.texts(names[0]).str.strip().isin(["", "?", "[]"]).any() else None
+
+
+def doubting_found_labels(settings: Settings) -> dict[str, Any]:
+    """The change of settings before a proof. Nobody has said that a column which suffice found by itself is true."""
+    return {"label_column_is": "doubted"} if settings.get("label_column_is") == "found" else {}
+
+
+def guess_columns_of(settings: Settings, table: Table) -> tuple[list[str], list[str]]:
+    """The columns of guesses, and those of their confidence."""
+    guessed, stated = list(settings.get("guess") or ()), settings.get("guess_confidence")
+    name = settings.get("label_column")
+    if settings.get("label_column_is") == "doubted" and name in table.names and any(label_texts(table, name, None)):
+        guessed.append(name)
+    return guessed, stated if isinstance(stated, list) else []
 
 
 def _label(text: str, declared: list[str], others: set[str]) -> str | None:

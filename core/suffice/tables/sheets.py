@@ -9,7 +9,7 @@ import attrs
 from suffice.base.errors import InputError
 from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_table
-from suffice.tables.table import Reading, cell_text
+from suffice.tables.table import Reading, Table, cell_text
 from suffice.tables.write import WORKSHEET
 
 ROW, BY = "suffice_row", "suffice_by"
@@ -33,6 +33,8 @@ class Filled:
     by: str = ""
     is_prompted: bool = False
     is_rejected: bool = False  # by a reviewer, so it has no label
+    seen: int = 0  # where the job's log stood when it went out
+    said: tuple[str, int] | None = None  # the label as it is written, and the same event
 
 
 def read_sheet(path: Path) -> list[Filled]:
@@ -46,8 +48,7 @@ def read_sheet(path: Path) -> list[Filled]:
         raise InputError(f"{path} needs the columns {ROW} and {LABEL}, as `suffice next` writes them.") from None
     is_from_label_studio = ANNOTATION in table.names and (TEXT in table.names or ids.duplicated().any())
     annotated = (table.texts(ANNOTATION) != "").tolist() if is_from_label_studio else [False] * len(ids)
-    columns = {name.casefold(): name for name in table.names}
-    signed = columns.get(ANNOTATOR if is_from_label_studio else BY)
+    signed = _column(table, ANNOTATOR if is_from_label_studio else BY)
     names = table.texts(signed).str.strip().tolist() if signed else [""] * len(ids)
     return [
         Filled(
@@ -57,11 +58,17 @@ def read_sheet(path: Path) -> list[Filled]:
             skipped=is_annotation and not label,
             is_annotation=is_annotation,
             by=annotator_name(name) if is_from_label_studio else name,
-            is_prompted=SUGGESTION in columns,
+            is_prompted=_column(table, SUGGESTION) is not None,
         )
         for line, row_id, label, is_annotation, name in zip(ids.index, ids, labels, annotated, names, strict=True)
         if row_id or label
     ]
+
+
+def _column(table: Table, name: str) -> str | None:
+    with contextlib.suppress(InputError):
+        return table.find(name)
+    return None
 
 
 def exactly(cell: object) -> str:

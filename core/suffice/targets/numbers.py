@@ -40,12 +40,13 @@ class Numbers:
         if options.classes is not None or options.cost_matrix is not None:
             other = "classes" if options.classes is not None else "a cost matrix"
             raise InputError(f"A tolerance is for numbers, so it cannot go with {other}. Leave one of them out.")
-        amount = cls(1, False, options.decimal).guess(given, ())
-        if amount is None or amount <= 0:
-            raise InputError(f"The tolerance must be above 0, such as 2.5 or 5%; got {given!r:.60}.")
-        if (is_relative := "%" in str(given)) and amount >= 1:
-            raise InputError(f"A relative tolerance must be below 100%; got {given!r}.")
-        return cls(amount, is_relative, options.decimal)
+        meant = tolerance_meant(given, options.decimal)
+        is_relative = isinstance(meant, str)
+        return cls(float(str(meant).removesuffix("%")) / (100 if is_relative else 1), is_relative, options.decimal)
+
+    @property
+    def tolerance_text(self) -> str:
+        return f"{self.show(100 * self.amount)}%" if self.is_relative else self.show(self.amount)
 
     def parse(self, text: str, met: Collection[Label], insist: bool = False) -> Label:
         value, others = self.check(text, ()), np.array(list(met), dtype=np.float64)
@@ -118,3 +119,16 @@ class Numbers:
         margin = _FAR_OUTSIDE * max(high - low, float(self.tolerance(np.array(high))))
         is_too_small = low > 0 and 0 < value < low / _SLIP and high < low * _SLIP**2
         return bool(not low - margin <= value <= high + margin or is_too_small)
+
+
+def tolerance_meant(given: Any, decimal_sign: str) -> float | str:
+    """An amount, or a share such as "2.5%", which reads the same whatever the file's decimal sign."""
+    sign = decimal_sign if "," in str(given) else "."
+    amount = Numbers(1, False, sign).guess(given, ())
+    if amount is None or amount <= 0:
+        raise InputError(f"The tolerance must be above 0, such as 2.5 or 5%; got {given!r:.60}.")
+    if "%" not in str(given):
+        return amount
+    if amount >= 1:
+        raise InputError(f"A relative tolerance must be below 100%; got {given!r}.")
+    return f"{100 * amount:.15g}%"

@@ -1,6 +1,6 @@
 """Classes that were renamed or merged, and what a label from before that means now."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -29,7 +29,7 @@ class Rename:
 
 @attrs.frozen
 class Renames:
-    """The file and the job's settings keep the first names, so that an undo has nothing to put back."""
+    """Events and the user's file keep the names of their time, so that an undo has nothing to put back."""
 
     log: tuple[Rename, ...] = ()
 
@@ -54,33 +54,25 @@ class Renames:
         last = next((each for each in self.in_force[::-1] if class_meant(label, each.classes) == each.old), None)
         return label if last is None else self.now(label, last.id - 1)
 
-    def of_matrix(self, table: Mapping[Label, Mapping[Label, float]]) -> dict[Label, dict[Label, float]]:
-        """A class that was merged away takes the costs of the one that it joined."""
-        names = {label: label for label in table}
-        for each in self.in_force:
-            stays = each.new in names.values()
-            names = {
-                first: each.new if name == each.old else name
-                for first, name in names.items()
-                if not (stays and name == each.old)
-            }
-        return {name: {names[other]: table[first][other] for other in names} for first, name in names.items()}
+    def with_former_names(self, classes: Sequence[Any] | None) -> list[Any] | None:
+        """The names by which the user's file may call the declared classes."""
+        return list(dict.fromkeys([*classes, *(each.old for each in self.in_force)])) if classes else None
 
-    def with_first_names(self, settings: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:
-        """The classes and the cost matrix as the job stores them, if the user gave them under their present names."""
-        first, classes, matrix = dict(settings), settings.get("classes"), settings.get("cost_matrix")
-        if self.in_force and isinstance(classes, list | tuple) and list(classes) != stored.get("classes"):
-            first["classes"] = list(dict.fromkeys(self._first_names(classes).values()))
-        if self.in_force and isinstance(matrix, Mapping) and matrix != stored.get("cost_matrix"):
-            names = self._first_names([*matrix, *(key for row in matrix.values() for key in row)])
-            first["cost_matrix"] = {
-                names[true]: {names[key]: cost for key, cost in row.items()} for true, row in matrix.items()
-            }
-        return first
+    def until(self, event_id: int) -> "Renames":
+        """As they stood at an event."""
+        made = (each for each in self.log if each.id <= event_id)
+        return Renames(
+            tuple(attrs.evolve(each, undone_by=None) if (each.undone_by or 0) > event_id else each for each in made)
+        )
 
-    def _first_names(self, labels: Sequence[Label]) -> dict[Label, Label]:
-        names = {label: label for label in labels}
-        for each in reversed(self.in_force):
-            if not each.is_merge and each.old not in names.values():
-                names = {label: each.old if name == each.new else name for label, name in names.items()}
-        return names
+    def as_then(self, text: Label, event_id: int) -> Label | None:
+        """The class that a text named at an event. None if it named none, as far as the later renames show."""
+        later = next((each for each in self.log if each.id > event_id), None)
+        if later is None or self.until(later.id - 1).now(text, event_id) in later.classes:
+            return text
+        return class_meant(text, later.classes)
+
+    def was_merged(self, label: Label, event_id: int) -> bool:
+        """Whether a label of that time stood for two classes that have been parted since."""
+        parted = (each for each in self.log if each.is_merge and each.id <= event_id < (each.undone_by or 0))
+        return any(label == self.until(event_id).now(each.new, each.id) for each in parted)

@@ -15,16 +15,22 @@ from suffice.targets.spelling import essence
 _PLACE_KEYS = "123456789"
 
 
-def keys_for(classes: Sequence[str]) -> dict[str, str]:
+def keys_for(places: Sequence[str | None]) -> dict[str, str]:
     """Keys count off the first classes, unless a name reads as a number: then a digit gives only itself."""
+    classes = [name for name in places if name is not None]
     if not any(re.match(r"[+\-−]?[.,]?\d", _plain(name)) for name in classes):
-        return dict(zip(_PLACE_KEYS, classes, strict=False))
+        return {key: name for key, name in zip(_PLACE_KEYS, places, strict=False) if name is not None}
     # Beside "12", the key 1 must wait for what follows.
     return {digit: digit for digit in string.digits if [name for name in classes if name.startswith(digit)] == [digit]}
 
 
-def meant(job: FileJob, typed: str, insists: bool, may_add: bool) -> Label:
-    """The label as the job spells it. Another spelling of a class never makes a new one."""
+def meant(job: FileJob, typed: str, insists: bool, may_add: bool, named_at: int | None = None) -> Label:
+    """The label as the job spells it. Another spelling of a class never makes a new one.
+
+    `named_at` is where the log stood when the page got the names that it shows.
+    """
+    if named_at is not None and not insists:
+        typed = str(job.renames.now(typed, named_at))
     if not job.has_classes:
         return job.parse(typed, insists)
     label, names = job.parse(typed, insist=True), job.target.choices(job.classes)

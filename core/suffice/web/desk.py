@@ -5,7 +5,9 @@ from typing import Any
 
 import attrs
 
+from suffice.api.job import Reply
 from suffice.base.errors import InputError
+from suffice.base.options import GOALS, GOALS_ON_THE_PAGE, SCHEMA
 from suffice.files.job import FileJob
 from suffice.files.planner import PATIENCE_SECONDS, Planner
 from suffice.files.seat import Seat
@@ -13,8 +15,19 @@ from suffice.files.team import Team
 from suffice.web import classes, rows
 from suffice.web.guard import RefusedError
 
-GOALS = ("label_cost", "error_cost", "max_error_rate")
 _MOST_SEATS = 1_000  # one that is forgotten finds its row again in the job
+_GOALS = [
+    {
+        "name": goal,
+        "title": title,
+        "questions": [
+            {"name": name, "is_share": setting.form == "share", **attrs.asdict(setting.question)}
+            for name, setting in SCHEMA.items()
+            if setting.question and setting.question.goal == goal
+        ],
+    }
+    for goal, title in GOALS_ON_THE_PAGE.items()
+]
 
 
 @attrs.frozen
@@ -24,28 +37,36 @@ class Tab:
     id: str
     colleague: str | None = None
 
+    @property
+    def seat(self) -> str:
+        """Its name in the log. A tab chooses its own id, so a colleague's name must be part of it."""
+        return f"page {self.id}" if self.colleague is None else f"page {self.id} of {self.colleague}"
+
 
 class Desk:
-    def __init__(self, job: FileJob, team: Team, owner: str = "") -> None:
-        self.planner = Planner(job, owner, expected=map(job.labeller, team.invitations.names))
-        self.team, self.owner = team, owner
+    def __init__(self, job: FileJob, team: Team) -> None:
+        self.planner = Planner(job, job.owner, expected=map(job.labeller, team.invitations.names))
+        self.job, self.team = job, team
         self._lock = threading.RLock()
         self._seats: dict[Tab, Seat] = {}
 
-    @property
-    def job(self) -> FileJob:
-        return self.planner.job
-
     def person(self, colleague: str | None) -> str:
-        return self.owner if colleague is None else self.job.labeller(colleague)
+        return self.job.person(colleague)
 
     def view(self, tab: Tab) -> dict[str, Any]:
         """All that the page shows."""
         with self._lock:
             job, seat = self.job, self._seat(tab)
-            advice, names = self.planner.advice(seat.person), job.target.choices(job.classes)
-            row, is_stale = seat.row(advice), advice.event_id != job.last_event
+            advice = self.planner.advice(seat.person)
+            row = seat.row(advice, may_wait=True)
+            with job.reading():  # the names and the settings must be those of one event
+                event_id, settings, places = job.last_event, job.settings, job.class_on_each_key
+                names = job.target.choices(job.classes)
+            if is_stale := advice.event_id != event_id:
+                self.planner.wake()
+            verdict = self.planner.present_verdict(advice)
             shared = {
+                "event": event_id,
                 "file": job.pile.path.name,
                 "person": seat.person,
                 "is_owner": tab.colleague is None,
@@ -54,39 +75,52 @@ class Desk:
                 "answers": job.questions,
                 "own_answers": job.questions_of(seat.person),
                 "classes": names,
-                "keys": classes.keys_for(names),
-                "tolerance": job.pile.settings.get("tolerance"),
-                "instructions": self.team.instructions(job.renames),
+                "keys": classes.keys_for(places),
+                "tolerance": job.tolerance,
+                "instructions": {"text": settings.get("instructions", ""), "lines": settings.get("descriptions", {})},
                 "is_trusted": job.roster.terms(seat.person).trusted,
                 "has_votes": job.n_brought + job.questions > len(job.labels),
                 "row": None if row is None else rows.shown(job, row),
                 "taken": None if row is None else seat.taken(row),
                 "last_step": next(reversed(job.steps_at(seat.name)), None),
-                "verdict": attrs.asdict(advice.verdict),
+                "verdict": attrs.asdict(verdict),
+                "is_waiting": row is None and not is_stale and bool(advice.rows),
                 # Among many people the advice is never up to date, and all of them would keep asking.
                 "updating": is_stale and (row is None or tab.colleague is None),
             }
         if tab.colleague is None:
             return shared | self._figures()
-        return shared | {"verdict": {"stop": advice.verdict.stop, "reason": advice.verdict.reason, "message": ""}}
+        return shared | {"verdict": {"stop": verdict.stop, "reason": verdict.reason, "message": ""}}
 
-    def answer(self, tab: Tab, row_id: str, text: str | None, insist: bool = False, seen: int = 0) -> dict[str, Any]:
+    def answer(
+        self,
+        tab: Tab,
+        row_id: str,
+        text: str | None,
+        insist: bool = False,
+        seen: int = 0,
+        named_at: int | None = None,
+        is_reviewed: bool = False,
+    ) -> dict[str, Any]:
         """A label, or None for a skip. The reply is sent only once it is on the disk."""
-        with self._lock:
-            seat, row = self._seat(tab), self.row_for(tab.colleague, row_id, self._seat(tab))
-            label = None if text is None else classes.meant(self.job, text, insist, tab.colleague is None)
-            may_change = tab.colleague is None or self.job.answer_on(row)[3] == seat.person
-            seat.answer(row, label, seen if may_change else 0)
-        return self._caught_up(tab) | {"label": None if label is None else self.job.target.show(label)}
+        job, may_add = self.job, tab.colleague is None and not is_reviewed
+        with self._lock, job.transaction():
+            seat = self._seat(tab)
+            row = self.row_for(tab.colleague, row_id, seat)
+            label = None if text is None else classes.meant(job, text, insist, may_add, named_at)
+            may_change = tab.colleague is None or job.answer_on(row, seat.person)[3] == seat.person
+            reply = Reply(row, label, is_prompted=is_reviewed, is_picked=is_reviewed, seen=seen if may_change else 0)
+            seat.answer(reply if named_at is None or insist else attrs.evolve(reply, said=(text, named_at)))
+        return self._caught_up(tab) | {"label": None if label is None else job.target.show(label)}
 
     def undo(self, tab: Tab, event_id: int | None) -> dict[str, Any]:
         """Take back one of the tab's own steps, by default its last."""
         with self._lock:
-            own = self.job.steps_at(self._seat(tab).name)
+            own = self.job.steps_at(tab.seat)
             if not own or event_id not in (None, *own):
                 raise InputError("A tab can undo only its own steps. History can change an earlier answer.")
-            self._seat(tab).undo(event_id or own[-1])
-        return self._caught_up(tab)
+            undone = self._seat(tab).undo(event_id or own[-1])
+        return self._caught_up(tab) | {"undone": undone}
 
     def row_for(self, colleague: str | None, row_id: str, *seats: Seat) -> int:
         """A colleague can name only the rows that they were given."""
@@ -110,23 +144,24 @@ class Desk:
 
     def _figures(self) -> dict[str, Any]:
         job, error, renames = self.job, self.planner.error, self.job.renames.in_force
-        settings = job.pile.settings
-        return attrs.asdict(self.planner.figures) | {
-            "settings": {key: settings.get(key) for key in (*GOALS, "max_questions", "max_cost")},
+        settings = job.settings
+        return attrs.asdict(self.planner.present_figures()) | {
+            "settings": {name: _shown(settings.get(name)) for name in GOALS},
+            "goals": _GOALS,
             "prices": [job.costs.label, job.costs.error],
             "needs_setup": not ((job.classes or settings.get("tolerance")) and job.can_stop),
             "has_evidence": job.has_evidence,
-            "last_rename": str(renames[-1]) if renames else None,
+            "last_rename": {"event": renames[-1].id, "text": str(renames[-1])} if renames else None,
             "error": error and (str(error) or type(error).__name__),
             "progress": job.store.progress(job.questions),
             "notes": [*job.pile.notes, *job.notes],
         }
 
     def _seat(self, tab: Tab) -> Seat:
-        # A tab chooses its own id, so a colleague's name must be part of the seat's.
-        name = f"page {tab.id}" if tab.colleague is None else f"page {tab.id} of {tab.colleague}"
-        seat = self._seats.pop(tab, None) or Seat(self.job, name, self.person(tab.colleague))
-        seat.job, self._seats[tab] = self.job, seat  # new settings make a new job
+        person = self.person(tab.colleague)
+        seat = self._seats.pop(tab, None) or Seat(self.job, tab.seat, person)
+        self._seats[tab] = seat
+        seat.person = person  # the owner may have taken a name since
         if len(self._seats) > _MOST_SEATS:
             del self._seats[next(iter(self._seats))]
         return seat
@@ -134,3 +169,7 @@ class Desk:
     def _caught_up(self, tab: Tab) -> dict[str, Any]:
         self.planner.catch_up(self.person(tab.colleague), PATIENCE_SECONDS)
         return self.view(tab)
+
+
+def _shown(value: Any) -> Any:
+    return "one for each row" if isinstance(value, dict) else value

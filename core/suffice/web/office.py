@@ -7,15 +7,16 @@ from typing import Any
 
 import attrs
 
-from suffice.api.job import Reply
+from suffice.api.source import refuse_if_changed
 from suffice.base.errors import InputError
+from suffice.base.options import SCHEMA
 from suffice.files import renaming
 from suffice.files.browsing import Browser, Query
 from suffice.files.export import export
 from suffice.files.people import people_of
 from suffice.files.report import report_html
 from suffice.web import classes, rows
-from suffice.web.desk import GOALS, Desk
+from suffice.web.desk import Desk, Tab
 
 _REVIEW_PATIENCE_SECONDS = 0.3
 
@@ -26,28 +27,33 @@ class Office:
         self._browser = Browser(desk.job.pile)
 
     def audit(self, size: int | None) -> None:
-        if not self._desk.job.roster.terms(self._desk.owner).trusted:
+        if not self._desk.job.roster.terms(self._desk.job.owner).trusted:
             raise InputError("An audit needs a trusted labeller, since votes prove nothing.")
         with self._planner.borrowed(changes_it=True) as job:
             job.audit(size)
         self._desk.clear_seats()
 
-    def configure(self, given: Mapping[str, Any]) -> None:
+    def configure(self, tab: Tab, given: Mapping[str, Any], seen: int | None) -> None:
         """A setting that is left out stays as it is, and None drops it."""
-        changes = {key: given[key] for key in (*GOALS, "tolerance") if key in given}
+        on_the_page = ["tolerance", *(name for name, setting in SCHEMA.items() if setting.question)]
+        changes = {name: given[name] for name in on_the_page if name in given}
         with self._planner.borrowed(changes_it=True) as job:
-            if not changes.get("tolerance", job.pile.settings.get("tolerance")):
+            if seen is not None:  # a list that lacks a new class is no mistake of its author's
+                refuse_if_changed(job.settled, [name for name in given if name in SCHEMA], seen, tab.seat)
+            if not changes.get("tolerance", job.tolerance) and ("classes" in given or "tolerance" in changes):
                 names, answered = job.target.choices(job.classes), {*job.labels.values(), *job.answered().values()}
-                changes["classes"] = classes.checked_list(given.get("classes", names), names, set(map(str, answered)))
-            self._planner.job = job.reconfigured(changes)
+                changes["class_list"] = classes.checked_list(
+                    given.get("classes", names), names, set(map(str, answered))
+                )
+            job.configure(changes, tab.seat, seen)
 
-    def rename(self, old: str, new: str) -> None:
+    def rename(self, tab: Tab, old: str, new: str, seen: int | None) -> None:
         with self._planner.borrowed(changes_it=True) as job:
-            renaming.rename(job, old, new)
+            renaming.rename(job, old, new, tab.seat, seen)
 
-    def undo_rename(self) -> None:
+    def undo_rename(self, tab: Tab, event_id: int | None) -> None:
         with self._planner.borrowed(changes_it=True) as job:
-            renaming.undo_rename(job)
+            renaming.undo_rename(job, tab.seat, event_id)
 
     def exported(self, suffix: str) -> tuple[str, bytes, int]:
         """A name for the download, its content, and how many cells were guarded."""
@@ -60,19 +66,17 @@ class Office:
 
     def review(self, query: Query) -> dict[str, Any]:
         job = self._desk.job
-        self._planner.catch_up(self._desk.owner, None if job.listing is None else _REVIEW_PATIENCE_SECONDS, True)
+        self._planner.catch_up(self._desk.job.owner, None if job.listing is None else _REVIEW_PATIENCE_SECONDS, True)
         if job.listing is None:
             raise InputError(f"The model has no labels to show. {self._planner.error or 'Try again in a moment.'}")
-        page = self._browser.page(job, job.listing, query)
+        listing = job.listing
+        page = self._browser.page(job, listing, query)
         lines = [{**attrs.asdict(line), **rows.shown(job, line.row, briefly=True)} for line in page.lines]
-        return attrs.asdict(page) | {"lines": lines}
-
-    def mend(self, row_id: str, text: str, insist: bool) -> dict[str, Any]:
-        job, owner = self._desk.job, self._desk.owner
-        row, label = rows.position(job, row_id), classes.meant(job, text, insist, may_add=False)
-        job.record([Reply(row, job.checked(label), owner, is_prompted=True, is_picked=True)], "page review", True)
-        self._planner.catch_up(owner, 0)
-        return {"label": job.target.show(label), "source": "given" if job.roster.terms(owner).trusted else "votes"}
+        return attrs.asdict(page) | {
+            "lines": lines,
+            "event": job.last_event,
+            "classes": job.target.choices(job.classes),
+        }
 
     def people(self) -> dict[str, Any]:
         with self._planner.borrowed() as job:
@@ -82,16 +86,21 @@ class Office:
         address = self._team.address
         return {"names": self._team.invitations.names, "is_local": address.is_local and not address.public_url}
 
-    def invite(self, name: str) -> dict[str, Any]:
-        link = self._team.invite(name)
+    def invite(self, name: str, replace: bool) -> dict[str, Any]:
+        link = self._team.invite(name, replace)
         return self.invitations() | {"link": link}
 
     def revoke(self, name: str) -> dict[str, Any]:
-        self._team.revoke(name)
-        self._desk.clear_seats(name)
+        self._team.revoke(spelt := self._team.spelt(name))
+        self._desk.clear_seats(spelt)
         return self.invitations()
 
-    def instruct(self, text: object, lines: object) -> None:
-        if not isinstance(lines, dict) or not all(isinstance(each, str) for each in (text, *lines.values())):
+    def instruct(self, tab: Tab, text: object, lines: object, seen: int | None) -> None:
+        """The text is None if it stays as it is, and `lines` has only those that change."""
+        if not isinstance(lines, dict) or not all(isinstance(each, str) for each in (text or "", *lines.values())):
             raise InputError("The instructions must be texts.")
-        self._team.instruct(str(text), lines, self._desk.job.last_event)
+        changes: dict[str, Any] = {} if text is None else {"instructions": str(text).strip() or None}
+        if lines:
+            changes["descriptions"] = {name: line.strip() or None for name, line in lines.items()}
+        with self._planner.borrowed() as job:
+            job.configure(changes, tab.seat, seen)

@@ -1,5 +1,6 @@
 """The page's own requests. They are no public interface."""
 
+import functools
 import json
 import re
 from collections.abc import Awaitable, Callable, Mapping
@@ -14,9 +15,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from suffice.base.errors import InputError, SufficeError
+from suffice.base.errors import ConflictError, InputError, SufficeError
 from suffice.files.browsing import Query
-from suffice.files.seat import RowTakenError
+from suffice.files.team import HasLinkError
 from suffice.targets.base import DoubtfulLabel
 from suffice.web import rows
 from suffice.web.desk import Desk, Tab
@@ -27,25 +28,26 @@ _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 _LONGEST_TEXT = 500
 # The first that fits counts.
-_STATUSES = ((RowTakenError, 409), (DoubtfulLabel, 422), (InputError, 400), (SufficeError, 500))
+_STATUSES = ((ConflictError, 409), (DoubtfulLabel | HasLinkError, 422), (InputError, 400), (SufficeError, 500))
 
 Body = Mapping[str, Any]
 Action = Callable[[Tab, Body], Any]  # one that returns None is answered with the tab's view
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def for_everyone(desk: Desk) -> dict[str, Action]:
-    def answer(tab: Tab, body: Body) -> dict[str, Any]:
-        insists, seen = body.get("insist") is True, _count(body, "seen") or 0
-        return desk.answer(tab, _text(body, "row"), _text(body, "label"), insists, seen)
+def _answer(desk: Desk, tab: Tab, body: Body, is_reviewed: bool = False) -> dict[str, Any]:
+    insists, seen, named_at = body.get("insist") is True, _count(body, "seen") or 0, _count(body, "named_at")
+    return desk.answer(tab, _text(body, "row"), _text(body, "label"), insists, seen, named_at, is_reviewed)
 
+
+def for_everyone(desk: Desk) -> dict[str, Action]:
     def history(tab: Tab, body: Body) -> dict[str, Any]:
         sees_all = tab.colleague is None and desk.job.roster.trusts_strangers
         return rows.history_page(desk.job, None if sees_all else desk.person(tab.colleague), _count(body, "before"))
 
     return {
         "view": lambda tab, body: None,
-        "answer": answer,
+        "answer": functools.partial(_answer, desk),
         "skip": lambda tab, body: desk.answer(tab, _text(body, "row"), None),
         "undo": lambda tab, body: desk.undo(tab, _count(body, "event")),
         "history": history,
@@ -53,7 +55,9 @@ def for_everyone(desk: Desk) -> dict[str, Action]:
     }
 
 
-def for_the_owner(office: Office) -> dict[str, Action]:
+def for_the_owner(desk: Desk) -> dict[str, Action]:
+    office = Office(desk)
+
     def download(tab: Tab, body: Body) -> Response:
         if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl", "html"):
             raise InputError("Choose CSV, Excel, Parquet, JSON lines or the report.")
@@ -70,17 +74,17 @@ def for_the_owner(office: Office) -> dict[str, Action]:
 
     return {
         "audit": lambda tab, body: office.audit(_count(body, "size")),
-        "settings": lambda tab, body: office.configure(body),
+        "settings": lambda tab, body: office.configure(tab, body, _count(body, "seen")),
         "export": download,
         "review": review,
-        "mend": lambda tab, body: office.mend(_text(body, "row"), _text(body, "label"), body.get("insist") is True),
-        "rename": lambda tab, body: office.rename(_text(body, "old"), _text(body, "new")),
-        "undo-rename": lambda tab, body: office.undo_rename(),
+        "mend": functools.partial(_answer, desk, is_reviewed=True),
+        "rename": lambda tab, body: office.rename(tab, _text(body, "old"), _text(body, "new"), _count(body, "seen")),
+        "undo-rename": lambda tab, body: office.undo_rename(tab, _count(body, "event")),
         "people": lambda tab, body: office.people(),
         "invitations": lambda tab, body: office.invitations(),
-        "invite": lambda tab, body: office.invite(_text(body, "name")),
+        "invite": lambda tab, body: office.invite(_text(body, "name"), body.get("insist") is True),
         "revoke": lambda tab, body: office.revoke(_text(body, "name")),
-        "instruct": lambda tab, body: office.instruct(body.get("text"), body.get("lines")),
+        "instruct": lambda tab, body: office.instruct(tab, body.get("text"), body.get("lines"), _count(body, "seen")),
     }
 
 
@@ -95,7 +99,7 @@ def application(desk: Desk) -> Starlette:
 
     routes = [
         Route(f"/api/{name}", _endpoint(desk, action, is_owners), methods=["POST"])
-        for is_owners, actions in ((False, for_everyone(desk)), (True, for_the_owner(Office(desk))))
+        for is_owners, actions in ((False, for_everyone(desk)), (True, for_the_owner(desk)))
         for name, action in actions.items()
     ]
     return Starlette(routes=[*_page(), *routes, Route("/image/{row}/{column:int}", image)])

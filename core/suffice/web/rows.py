@@ -52,22 +52,20 @@ def history_page(job: FileJob, by: str | None, before: int | None = None) -> dic
     # A later skip from elsewhere leaves an answer standing.
     latest = {row: key for key, row, _ in steps} | {row: key for key, row, label in steps if label is not None}
     states = {key: "current" if latest[row] == key else "changed" for key, row, _ in steps}
-    events = (
-        event
-        for event in reversed(job.store.lines())
-        if event.kind in ("answer", "skip") and by in (None, event.labeller)
-    )
+    lines = job.store.lines(kinds=["answer", "skip"])
+    events = (event for event in reversed(lines) if by in (None, job.author_of(event)))
     page = list(itertools.islice((each for each in events if before is None or each.id < before), _HISTORY_PAGE + 1))
     entries = [
         {
             "event": event.id,
             "time": event.time,
-            "label": None if event.value is None else job.target.show(job.label_in(event.value, event.id)),
-            "by": event.labeller,
+            "label": None if event.value is None else job.target.show(job.label_in(event.value, event.named_at)),
+            "by": job.author_of(event),
             "state": "current" if row is None else states.get(event.id, "undone"),
             "id": None if row is None else event.row_id,
             "number": None if row is None else job.pile.number(row),
-            "preview": event.preview if row is None else job.preview(row),
+            # What the log has kept of a row may hold its guess.
+            "preview": job.pile.preview(row) if row is not None else event.preview if by is None else "",
         }
         for event, row in zip(page, job.names.find(event.row_id or "" for event in page), strict=True)
     ]

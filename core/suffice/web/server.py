@@ -19,12 +19,12 @@ from suffice.web.guard import Guard
 from suffice.web.routes import application
 
 
-def serve(job: FileJob, person: str, place: Mapping[str, Any], open_browser: bool) -> None:
+def serve(job: FileJob, place: Mapping[str, Any], open_browser: bool) -> None:
     """Run until Ctrl-C. `place` has what the user said now of the host, the port and the public URL."""
     with contextlib.closing(Team(job.path)) as team, _listening(team, place) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         team.remember(address := attrs.evolve(team.address, **{**place, "port": listener.getsockname()[1]}))
-        desk, token = Desk(job, team, person), new_token()
+        desk, token = Desk(job, team), new_token()
         app = Guard(application(desk), token, address, team)
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
         link = Address(THIS_MACHINE if address.host == "0.0.0.0" else address.host, address.port).link(token)

@@ -49,7 +49,7 @@ def test_a_fault_is_named_before_anything_is_written(cli, parts):
     assert "apart from" in cli("predict", "f.csv", "in", "--out", "in/out").err
     (parts / "mine").mkdir()
     flowers().to_parquet("mine/empty.parquet")
-    assert "did not write it" in cli("predict", "f.csv", "in", "--out", "mine").err
+    assert "not as suffice wrote it" in cli("predict", "f.csv", "in", "--out", "mine").err
     flowers().drop(columns="garden").to_parquet("in/z.parquet")
     assert "z.parquet lacks the column 'garden'" in cli("predict", "f.csv", "in", "--out", "out").err
     assert not (parts / "out").exists()

@@ -69,7 +69,7 @@ def test_two_open_jobs_see_each_others_answers(blank_file):
         row = one.ask().rows[0]
         one.tell(row, "a")
         assert row not in other.ask(150).rows
-        assert other.undo() == row
+        assert other.undo().row == row
         assert one.result().questions == 0
 
 

@@ -87,7 +87,7 @@ def test_any_edits_of_a_spreadsheet_keep_every_id(tmp_path_factory, edits, diale
 
     def ids(path):
         with open_job(path, None, {"config": "paper"}, create=True) as job:
-            job.remember(range(24))
+            job.store.keep(job.names.snapshots(range(24)))
             return {name: job.names.of(row) for row, name in enumerate(job.pile.table.cells["name"])}
 
     table = parts(seed=seed)

@@ -57,7 +57,7 @@ def test_a_correction_and_an_undo_both_stay_in_the_history(blank_file):
         job.tell(2, "right")
         assert job.result().known.sum() == 9
         assert job.classes == ("right",)
-        assert [(event.kind, event.value) for event in job.store.lines()[-2:]] == [("undo", 10), ("answer", "right")]
+        assert [(event.kind, event.value) for event in job.store.lines()[-2:]] == [("undo", 11), ("answer", "right")]
 
 
 def test_answers_stay_with_their_rows_when_the_file_grows_and_is_sorted(tmp_path):

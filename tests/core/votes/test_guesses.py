@@ -99,7 +99,10 @@ def test_guesses_name_the_classes_and_a_job_resumes_with_them(tmp_path):
         loop.tell(row := loop.ask().rows[0], TRUTH[row])
     assert suffice.Loop(ROWS, **options).ask(4) == loop.ask(4)
     assert loop.result().labels.dtype.kind == "i"
-    assert "Pass them again" in suffice.Loop(ROWS, job=tmp_path / "job").result().notes[-1]
+    assert suffice.Loop(ROWS, job=tmp_path / "job").ask(4) == loop.ask(4)
+    backwards = suffice.Loop(ROWS[::-1], job=tmp_path / "job").result()
+    assert backwards.labellers["answers"].equals(loop.result().labellers["answers"])
+    assert np.mean(backwards.labels[::-1] == loop.result().labels) > 0.95
 
 
 @pytest.mark.parametrize(

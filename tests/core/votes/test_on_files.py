@@ -39,7 +39,7 @@ def test_review_finds_the_wrong_old_labels_and_the_export_has_them_mended(cli, o
     assert set(WRONG) <= set(found.index)
     assert found.loc[[5, 20], "suffice_suggestion"].tolist() == ["setosa", "setosa"]
     with contextlib.closing(sqlite3.connect(f"{old_file}.suffice")) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+        assert connection.execute("PRAGMA user_version").fetchone() == (3,)
     assert "8 new answers" in cli("answer", old_file, fill(sheet)).out
     cli("export", old_file, "--out", tmp_path / "out.csv")
     assert (pd.read_csv(tmp_path / "out.csv")["suffice_label"] != TRUTH.to_numpy()).sum() <= 2

@@ -36,15 +36,18 @@ export const post = async (action, body, signal) => (await request(action, body,
 export const percent = (share) => `${share > 0 && share < 0.01 ? "<1" : Math.round(100 * share)}%`;
 export const imageUrl = (path, more = {}) => `${path}?${new URLSearchParams({ token, ...more })}`;
 export const DOUBTFUL = 422; // the server's status for an answer that it takes only if the person insists
+export const CONFLICT = 409; // for a step that would undo what someone else has done meanwhile
 
-// Runs an action of a dialog, and says in it how that went.
+// Runs an action of a dialog, says in it how that went, and returns whether it worked.
 export async function attempt(dialog, action) {
   const [problem, state] = [$(`${dialog} .problem`), $(`${dialog} .state`)];
   problem.textContent = state.textContent = "";
   try {
     state.textContent = (await action()) ?? "";
+    return true;
   } catch (error) {
     problem.textContent = error.message;
     problem.scrollIntoView({ block: "nearest" });
+    return false;
   }
 }

@@ -2,8 +2,6 @@
 
 import { $, count, element, post, request } from "./common.js";
 
-for (const button of document.querySelectorAll("dialog .close")) button.onclick = () => button.closest("dialog").close();
-
 export async function openHistory(onChange, before = null) {
   const { entries, more } = await post("history", { before });
   const items = entries.map((entry) => {

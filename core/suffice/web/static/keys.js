@@ -1,47 +1,42 @@
-// What a key does outside the box and the dialogs.
+// What a key does outside the box and the dialogs, and that one gesture takes one step.
 
 import { $ } from "./common.js";
-import { startsAWord } from "./matching.js";
-import { startTyping } from "./picker.js";
+import { startTyping, typesNames } from "./picker.js";
 
-// Longer than the gap between two letters of a word, so that typing "unknown" does not undo.
-const NEXT_LETTER_MS = 500;
+const WORD_PAUSE_MS = 1000; // a letter so soon after another is a part of a word
 
 export function listenForKeys(currentView, commands, answer) {
-  let waiting = null; // a command whose letter may be the start of a name
+  let wordUntil = 0;
 
-  function stopWaiting() {
-    const key = waiting?.key;
-    clearTimeout(waiting?.timer);
-    waiting = null;
-    return key;
-  }
-
-  const commandOf = (key) => commands.get(key.toLowerCase());
-
-  function actionOf(key, { classes, keys }) {
-    const [command, isLetter] = [commandOf(key), /^[\p{L}\p{N}+-]$/u.test(key)];
-    const before = stopWaiting();
-    if (before && isLetter && (!command || startsAWord(before + key, classes))) return () => startTyping(before + key);
-    if (before && key === "Enter") return () => startTyping(before); // a class may be named S
-    if (before) commandOf(before)();
-    if (Object.hasOwn(keys, key)) return () => answer(keys[key]);
+  function actionOf({ key, timeStamp }, view) {
+    const command = commands.get(key.toLowerCase());
+    if (Object.hasOwn(view.keys, key)) return () => answer(view.keys[key]);
     if (key === "/") return () => startTyping("");
-    // Typing starts by itself only where some class has no key.
-    if (!isLetter || Object.keys(keys).length === classes.length) return command;
-    if (!command) return () => startTyping(key);
-    if (!startsAWord(key, classes)) return command;
-    return () => { waiting = { key, timer: setTimeout(() => commandOf(stopWaiting())(), NEXT_LETTER_MS) }; };
+    if (!/^[\p{L}\p{N}+-]$/u.test(key)) return command?.run;
+    // Where people type names, no letter acts by itself, or a typing error would land on another row.
+    if (typesNames(view) && !$("#question").hidden) return () => startTyping(key, commands);
+    if (command && timeStamp > wordUntil) return command.run;
+    if (/\p{L}/u.test(key)) wordUntil = timeStamp + WORD_PAUSE_MS;
+    return null;
   }
 
-  addEventListener("pointerdown", stopWaiting);
   addEventListener("keydown", (event) => {
     const modified = event.ctrlKey || event.metaKey || event.altKey || event.key === "Shift";
     if (!currentView() || modified || event.repeat || $("dialog[open]") || event.target.matches?.("input")) return;
-    const action = actionOf(event.key, currentView());
+    const action = actionOf(event, currentView());
     if (action) {
       event.preventDefault();
       action();
     }
   });
 }
+
+addEventListener("click", (event) => {
+  const button = event.target.closest?.("button");
+  if (!button || !event.detail) return; // a key pressed it
+  if (event.detail > 1 && !button.closest(".paging")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  if (button.closest("#reply")) button.blur(); // or Space would press it again, on the next row
+}, { capture: true });

@@ -9,8 +9,6 @@ const loose = (text) => plain(text).replace(/[_ -]+/g, " ");
 // What all spellings of a class share. `_essence` in classes.py must agree.
 const essence = (text) => (NUMBER.test(plain(text)) ? Number(plain(text).replace(",", ".")) : plain(text));
 
-export const startsAWord = (letters, classes) => classes.some((name) => ` ${loose(name)}`.includes(` ${loose(letters)}`));
-
 // `names` has the best first. It is `sure` if Enter may take it unasked, and `close` if it is a likely typo.
 export function matches(typed, classes) {
   const isSame = (name) => essence(name) === essence(typed);

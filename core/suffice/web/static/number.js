@@ -1,4 +1,4 @@
-// The field for a number, and the question before one that looks like a slip.
+// The field for a number.
 import { $ } from "./common.js";
 
 const form = $("#number");
@@ -10,7 +10,7 @@ export function onNumber(listener, commands) {
     const command = commands.get(event.key.toLowerCase());
     if (!command || (form.value.value && event.key !== "Escape") || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     event.preventDefault();
-    command();
+    command.run();
   };
 }
 
@@ -25,10 +25,4 @@ export function drawNumber(row) {
   form.dataset.row = row?.id ?? "";
   form.value.value = "";
   if (!$("dialog[open]")) form.value.focus({ preventScroll: true });
-}
-
-export function askIfMeant(doubt, save) {
-  $("#doubtful p").textContent = doubt;
-  $("#insist").onclick = () => { $("#doubtful").close(); save(); };
-  $("#doubtful").showModal();
 }

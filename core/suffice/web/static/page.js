@@ -1,12 +1,13 @@
 // Shows a row, takes the answer, and keeps the progress up to date.
 
+import { askIfMeant } from "./asking.js";
 import { drawCells } from "./cells.js";
 import { drawChart } from "./chart.js";
-import { $, count, DOUBTFUL, element, post } from "./common.js";
+import { $, CONFLICT, count, DOUBTFUL, element, post } from "./common.js";
 import { openExport, openHistory } from "./dialogs.js";
 import { listenForKeys } from "./keys.js";
 import { drawClasses, endTyping, onChoice } from "./picker.js";
-import { askIfMeant, drawNumber, onNumber } from "./number.js";
+import { drawNumber, onNumber } from "./number.js";
 import { openRename } from "./rename.js";
 import { openReview } from "./review.js";
 import { openSettings } from "./settings.js";
@@ -16,7 +17,6 @@ const REFRESH_MS = 1500; // soon enough to notice answers from elsewhere; it als
 const REFITTING_REFRESH_MS = 250; // new figures are about to come
 const REFRESH_PATIENCE_MS = 10_000; // a refresh never waits for the model, so one this slow is stuck
 const NO_ENTRY = 403;
-const ROW_TAKEN = 409; // the server's status when someone else answered first
 
 let view = null;
 let changing = null; // an earlier row whose answer is being changed
@@ -30,7 +30,7 @@ let outage = null; // why the last refresh failed
 
 const shownRow = () => changing ?? view?.row;
 const auditing = () => view.verdict.reason === "audit";
-const offering = () => !changing && !view.taken && (auditDone || (view.verdict.stop && (!goingOn || (!view.row && !view.updating))));
+const offering = () => !changing && !view.taken && (auditDone || (view.verdict.stop && (!goingOn || (!view.row && !view.updating && !view.is_waiting))));
 
 function show(next) {
   if (view?.is_owner && auditing() && next.verdict.reason !== "audit") auditDone = true;
@@ -41,7 +41,8 @@ function show(next) {
   drawAlert();
   document.title = `${view.file} · suffice`;
   $("#file").textContent = view.person ? `${view.file} · ${view.person}` : view.file;
-  document.body.className = `${view.is_owner ? "" : "colleague"} ${view.tolerance ? "numbers" : ""}`;
+  document.body.classList.toggle("colleague", !view.is_owner);
+  document.body.classList.toggle("numbers", Boolean(view.tolerance));
   drawOffer();
   drawRow();
   drawInstructions(view);
@@ -112,7 +113,7 @@ async function act(action, body, failure, then = () => {}) {
     $("#saved").textContent = "";
     if (error.status === DOUBTFUL) askIfMeant(error.message, () => act(action, { ...body, insist: true }, failure, then));
     else warn(failure, error);
-    if (error.status === ROW_TAKEN) await leaveTakenRow(action);
+    if (error.status === CONFLICT) await leaveTakenRow(action);
   } finally {
     busy = false;
     $("main").ariaBusy = "false";
@@ -132,7 +133,7 @@ function reply(label, isNew = false) {
   const row = shownRow();
   if (!row || offering()) return;
   const [action, failure] = label === null ? ["skip", "The skip was not saved."] : ["answer", "Your answer was not saved."];
-  act(action, { row: row.id, label, insist: isNew, seen: row.seen }, failure, (next) => {
+  act(action, { row: row.id, label, insist: isNew, seen: row.seen, named_at: view.event }, failure, (next) => {
     $("#saved").textContent = `Row ${row.number} ${label === null ? "skipped" : `saved as ${next.label}`}`;
     changing = null;
     endTyping();
@@ -140,9 +141,9 @@ function reply(label, isNew = false) {
 }
 
 function undo() {
-  act("undo", { event: view?.last_step }, "Nothing was undone.", () => {
+  act("undo", { event: view?.last_step }, "Nothing was undone.", (next) => {
     [changing, goingOn, auditDone] = [null, true, false];
-    $("#saved").textContent = "Undone";
+    $("#saved").textContent = `Undone: ${next.undone}`;
   });
 }
 
@@ -150,7 +151,8 @@ const audit = (size) => act("audit", { size }, "The audit did not start.");
 
 function drawRow() {
   const row = shownRow();
-  $("#row-title").textContent = row ? `Row ${row.number}` : "Choosing the next row…";
+  $("#row-title").textContent = row ? `Row ${row.number}` : view.is_waiting ? "Others have the last rows. Wait a moment, or stop here." : "Choosing the next row…";
+  $("#skip-hint").hidden = !auditing() || Boolean(changing);
   $("#mode").hidden = !changing && !auditing();
   $("#mode").textContent = changing ? "Changing an answer" : "Audit";
   $("#cancel-change").hidden = !changing;
@@ -227,7 +229,7 @@ $("#undo").onclick = undo;
 $("#cancel-change").onclick = () => change(null);
 $("#open-history").onclick = history;
 $("#open-settings").onclick = settings;
-$("#open-review").onclick = () => openReview(view);
+$("#open-review").onclick = () => openReview(view, saved);
 $("#open-team").onclick = () => openTeam(view, saved);
 $("#open-classes").onclick = () => openRename(view, saved);
 $("#open-export").onclick = $("#offer-export").onclick = openExport;
@@ -235,7 +237,12 @@ $("#start-audit").onclick = () => audit(200);
 $("#side-audit").onclick = () => audit(auditing() ? 0 : 200);
 $("#go-on").onclick = () => { [goingOn, auditDone] = [true, false]; show(view); };
 onChoice(reply);
-const commands = new Map(Object.entries({ s: () => changing || reply(null), u: undo, h: history, escape: () => change(null) }));
+const commands = new Map(Object.entries({
+  s: { name: "Skip this row", run: () => changing || reply(null) },
+  u: { name: "Undo the last step", run: undo },
+  h: { name: "Open the history", run: history },
+  escape: { run: () => change(null) },
+}));
 listenForKeys(() => view, commands, reply);
 onNumber(reply, commands);
 

@@ -9,6 +9,7 @@ const MOST_OFFERED = 5; // the question before a new class should fit a phone's 
 let job = { classes: [], keys: {} };
 let choose; // takes a class's name, and whether it is new
 let moved = null; // the place that the arrow keys chose
+let commands = new Map(); // those that Enter may run in place of a search
 
 const typed = () => $("#find").value.trim();
 
@@ -16,7 +17,10 @@ export function onChoice(listener) {
   choose = listener;
 }
 
-export function startTyping(letters) {
+export const typesNames = ({ classes, keys }) => Object.keys(keys).length < classes.length;
+
+export function startTyping(letters, offered = new Map()) {
+  commands = offered;
   $("#find").focus();
   $("#find").value = letters;
   moved = null;
@@ -25,6 +29,7 @@ export function startTyping(letters) {
 
 // Leaving the box gives the keys back to the page.
 export function endTyping() {
+  commands = new Map();
   $("#find").value = "";
   $("#find").blur();
   moved = null;
@@ -35,10 +40,16 @@ function choices() {
   if (!typed()) return { listed: job.classes.map((name) => ({ name })), picked: -1 };
   const { names, exists, sure } = matches(typed(), job.classes);
   const listed = [...names.map((name) => ({ name })), ...(exists || !job.is_owner ? [] : [{ name: typed(), isNew: true }])];
+  const command = !exists && typed().length === 1 && commands.get(typed().toLowerCase());
+  if (command) return { listed: [command, ...listed], picked: moved ?? 0 };
   return { listed, picked: moved ?? (sure ? 0 : -1) };
 }
 
-const take = ({ name, isNew }) => (isNew ? askAbout(name) : choose(name, false));
+function take({ name, isNew, run }) {
+  if (!run) return isNew ? askAbout(name) : choose(name, false);
+  endTyping();
+  run();
+}
 
 export function drawClasses(view = job) {
   job = view;
@@ -48,10 +59,11 @@ export function drawClasses(view = job) {
   if ($("#classes").dataset.drawn === drawn) return; // redrawing would lose the focus
   $("#classes").dataset.drawn = drawn;
   $("#classes").classList.toggle("many", job.classes.length > FEW);
+  document.body.classList.toggle("types-names", typesNames(job));
   $("#find").placeholder = `${$("#find").ariaLabel = job.is_owner ? "Find or add a class" : "Find a class"}  ( / )`;
   $("#classes").replaceChildren(...listed.map((choice, place) => {
     const key = place === picked ? "↵" : keys.get(choice.name);
-    const properties = { className: place === picked ? "picked" : "", onclick: (click) => click.detail < 2 && take(choice) };
+    const properties = { className: place === picked ? "picked" : "", onclick: () => take(choice) };
     return element("button", properties, ...(key ? [element("kbd", {}, key)] : []), choice.isNew ? `Add “${choice.name}” as a new class…` : choice.name);
   }));
   $("#classes .picked")?.scrollIntoView({ block: "nearest" });
@@ -60,8 +72,7 @@ export function drawClasses(view = job) {
 // The focus never starts on the button that adds, so that no run of Enters makes a class.
 function askAbout(text) {
   const { names, close } = matches(text, job.classes);
-  const answer = (name, isNew) => (click) => {
-    if (click.detail > 1) return; // the second half of a double click that opened the dialog
+  const answer = (name, isNew) => () => {
     $("#unknown").close();
     choose(name, isNew);
   };

@@ -1,5 +1,5 @@
 // Renames a class, merges two, or takes that back.
-import { $, attempt, element, post } from "./common.js";
+import { $, attempt, CONFLICT, element, post } from "./common.js";
 
 const form = $("#rename form");
 
@@ -9,18 +9,24 @@ export function openRename(view, onSaved) {
     for (const list of [form.old, $("#class-names")]) list.replaceChildren(...view.classes.map((name) => element("option", { value: name }, name)));
     form.new.value = "";
     $("#undo-rename").hidden = !view.last_rename;
-    $("#undo-rename").textContent = `Undo: ${view.last_rename}`;
+    $("#undo-rename").textContent = `Undo: ${view.last_rename?.text}`;
     form.oninput();
   }
   const change = (action, body, said) => attempt("#rename", async () => {
-    draw(await post(action, body));
+    draw(await post(action, body).catch(async (error) => {
+      if (error.status === CONFLICT) draw(await post("view"));
+      throw error;
+    }));
     onSaved(view);
     form.old.focus();
     return said();
   });
   form.oninput = () => { $("#rename .primary").textContent = view.classes.includes(form.new.value.trim()) ? "Merge" : "Rename"; };
-  form.onsubmit = (event) => { event.preventDefault(); change("rename", { old: form.old.value, new: form.new.value }, () => `Done: ${view.last_rename}.`); };
-  $("#undo-rename").onclick = () => change("undo-rename", {}, () => "Undone.");
+  form.onsubmit = (event) => { event.preventDefault(); change("rename", { old: form.old.value, new: form.new.value, seen: view.event }, () => `Done: ${view.last_rename.text}.`); };
+  $("#undo-rename").onclick = () => {
+    const { event, text } = view.last_rename;
+    change("undo-rename", { event }, () => `Undone: ${text}.`);
+  };
   draw(view);
   attempt("#rename", () => $("#rename").showModal());
 }

@@ -1,46 +1,85 @@
-// The dialog for the classes and the goals.
+// The dialog for the classes and the goals. The server says which goals there are, and what each asks.
 
-import { $, post } from "./common.js";
+import { watchEdits } from "./asking.js";
+import { $, CONFLICT, element, post } from "./common.js";
 
-const COSTS = ["label_cost", "error_cost"];
 const form = $("#settings form");
+let view, opened; // the job as the dialog last saw it, and the fields' values for that
 
-export function openSettings(view, onSaved) {
-  const { settings } = view;
-  // A job with no goal gets costs as a suggestion, which gives way if the person chooses an error rate.
-  let suggested = Object.values(settings).every((value) => value === null);
+const questions = () => view.goals.flatMap((goal) => goal.questions);
+const hasNoGoal = () => Object.values(view.settings).every((value) => value === null);
+const property = (field) => (field.type === "checkbox" ? "checked" : "value");
+const values = () => Object.fromEntries([...form.elements].filter((field) => field.name).map((field) => [field.name, field[property(field)]]));
+const edited = (name) => values()[name] !== opened[name];
+
+export function openSettings(current, onSaved) {
+  $("#goals").replaceChildren(...current.goals.flatMap(goalFields));
+  fill(current);
+  // A job with no goal gets the first as a suggestion, which gives way if the person chooses another.
+  let suggested = hasNoGoal() ? form[view.goals[0].name] : null;
+  $("#settings .primary").textContent = view.needs_setup ? "Start labelling" : "Save";
+  $("#settings .problem").textContent = "";
+  form.onchange = ({ target }) => {
+    if (suggested && target !== suggested && target.closest("#goals .choice")) suggested.checked = false;
+    if (target.closest("#goals")) suggested = null;
+    showGoals();
+  };
+  form.onsubmit = (event) => { event.preventDefault(); save(onSaved); };
+  watchEdits($("#settings"), () => Object.keys(opened).some(edited), () => save(onSaved));
+  $("#settings").showModal();
+}
+
+function goalFields({ name, title, questions: asked }) {
+  const field = (question) => element("label", {}, `${question.title} `, element("small", {}, question.hint), element("input", { name: question.name, inputMode: "decimal", required: true }));
+  const fields = element("div", { className: "pair" }, ...asked.map(field));
+  fields.dataset.goal = name;
+  return [element("label", { className: "choice" }, element("input", { type: "checkbox", name }), ` ${title}`), fields];
+}
+
+function fill(current) {
+  view = current;
   form.classes.value = view.classes.join("\n");
   form.are_numbers.checked = Boolean(view.tolerance);
   form.tolerance.value = view.tolerance ?? "";
   $("#choose-target").hidden = view.has_evidence; // answers of one kind mean nothing to the other
-  form.by_costs.checked = suggested || settings.label_cost !== null;
-  form.by_rate.checked = settings.max_error_rate !== null;
-  for (const name of COSTS) form[name].value = settings[name] ?? form[name].defaultValue;
-  form.rate.value = form.by_rate.checked ? +(100 * settings.max_error_rate).toPrecision(6) : form.rate.defaultValue;
-  const opened = Object.fromEntries(["classes", "tolerance", "rate", ...COSTS].map((name) => [name, form[name].value]));
-  $("#settings .primary").textContent = view.needs_setup ? "Start labelling" : "Save";
-  $("#settings .problem").textContent = "";
+  view.goals.forEach((goal, place) => {
+    form[goal.name].checked = view.settings[goal.questions[0].name] !== null || (place === 0 && hasNoGoal());
+  });
+  for (const { name, is_share: isShare, suggestion } of questions()) {
+    const value = view.settings[name];
+    form[name].value = value === null ? suggestion : isShare ? +(100 * value).toPrecision(6) : value;
+  }
+  opened = values();
   showGoals();
-  form.onchange = ({ target }) => {
-    if (suggested && target === form.by_rate) form.by_costs.checked = false;
-    if (![form.classes, form.are_numbers, form.tolerance].includes(target)) suggested = false;
-    showGoals();
-  };
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    try {
-      $("#settings .primary").disabled = true;
-      const saved = await post("settings", changes(settings, opened));
-      $("#settings").close();
-      onSaved(saved);
-    } catch (error) {
-      $("#settings .problem").textContent = error.message;
-      $("#settings .problem").scrollIntoView({ block: "nearest" });
-    } finally {
-      $("#settings .primary").disabled = false;
-    }
-  };
-  $("#settings").showModal();
+}
+
+async function save(onSaved) {
+  try {
+    $("#settings .primary").disabled = true;
+    const saved = await post("settings", { ...changes(), seen: view.event });
+    $("#settings").close();
+    onSaved(saved);
+    return true;
+  } catch (error) {
+    if (error.status === CONFLICT) await post("view").then(keepEditsOn, () => {});
+    $("#settings .problem").textContent = error.message;
+    $("#settings .problem").scrollIntoView({ block: "nearest" });
+    return false;
+  } finally {
+    $("#settings .primary").disabled = false;
+  }
+}
+
+// Where only this person has changed a field, their edit stays. The classes get the changes of both.
+function keepEditsOn(current) {
+  const mine = values();
+  const before = opened;
+  fill(current);
+  for (const name of Object.keys(mine).filter((each) => opened[each] === before[each])) form[name][property(form[name])] = mine[name];
+  const [listed, earlier] = [mine, before].map((each) => each.classes.split("\n"));
+  const kept = view.classes.filter((name) => listed.includes(name) || !earlier.includes(name));
+  form.classes.value = [...new Set([...kept, ...listed.filter((name) => !earlier.includes(name))])].join("\n");
+  showGoals();
 }
 
 function showGoals() {
@@ -54,18 +93,17 @@ function showGoals() {
 }
 
 // Only what the person changed is sent, so that all else stays exactly as the job has it.
-function changes(settings, opened) {
-  if (!form.by_costs.checked && !form.by_rate.checked && settings.max_questions === null && settings.max_cost === null) throw new Error("Tick at least one answer to “When is it enough?”.");
-  const edited = (field) => form[field].value !== opened[field];
+function changes() {
+  const isAsked = (name) => questions().some((question) => question.name === name);
+  const hasAnotherGoal = Object.entries(view.settings).some(([name, value]) => value !== null && !isAsked(name));
+  if (!view.goals.some((goal) => form[goal.name].checked) && !hasAnotherGoal) throw new Error("Tick at least one answer to “When is it enough?”.");
   const changed = edited("classes") && !form.are_numbers.checked ? { classes: form.classes.value.split("\n") } : {};
   if (form.are_numbers.checked ? edited("tolerance") : opened.tolerance) changed.tolerance = form.are_numbers.checked ? form.tolerance.value : null;
-  const take = (name, field, read) => {
-    const [wanted, had] = [!form[field].disabled, settings[name] !== null];
-    if (wanted && (!had || edited(field))) changed[name] = read(form[field].value);
+  for (const { name, is_share: isShare } of questions()) {
+    const [wanted, had] = [!form[name].disabled, view.settings[name] !== null];
+    if (wanted && (!had || edited(name))) changed[name] = isShare ? amount(form[name].value, 100) / 100 : amount(form[name].value);
     if (had && !wanted) changed[name] = null;
-  };
-  for (const name of COSTS) take(name, name, amount);
-  take("max_error_rate", "rate", (text) => amount(text, 100) / 100);
+  }
   return changed;
 }
 

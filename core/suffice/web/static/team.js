@@ -1,5 +1,6 @@
 // Colleagues' links, how each one is doing, and what all are told.
-import { $, attempt, count, element, percent, post } from "./common.js";
+import { askIfMeant, watchEdits } from "./asking.js";
+import { $, attempt, CONFLICT, count, DOUBTFUL, element, percent, post } from "./common.js";
 
 const or = (value, format) => (value === null ? "–" : format(value));
 
@@ -8,13 +9,26 @@ export function openTeam(view, onSaved) {
   const fields = view.classes.map((name) => [name, element("input", { value: lineOf(view, name) ?? "", maxLength: 2000 })]);
   form.text.value = view.instructions.text;
   $("#instruct .lines").replaceChildren(...fields.map(([name, field]) => element("label", {}, name, field)));
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    attempt("#team", async () => {
-      onSaved(await post("instruct", { text: form.text.value, lines: Object.fromEntries(fields.map(([name, field]) => [name, field.value])) }));
-      return "The instructions are saved, and everyone sees them.";
-    });
-  };
+  const typed = () => ({ text: form.text.value.trim(), lines: fields.map(([, field]) => field.value.trim()) });
+  let opened = typed();
+  let seen = view.event;
+  const editedLines = () => fields.filter(([, field], place) => field.value.trim() !== opened.lines[place]);
+  const isTextEdited = () => typed().text !== opened.text;
+  const save = () => attempt("#team", async () => {
+    const lines = Object.fromEntries(editedLines().map(([name, field]) => [name, field.value]));
+    const sent = typed();
+    onSaved(await post("instruct", { text: isTextEdited() ? sent.text : null, lines, seen }).catch(async (error) => {
+      if (error.status !== CONFLICT) throw error;
+      const now = await post("view");
+      seen = now.event;
+      const theirs = [now.instructions.text, ...Object.entries(now.instructions.lines).map((pair) => pair.join(": "))];
+      throw new Error(`Someone has changed the instructions meanwhile, to: “${theirs.filter(Boolean).join(" ")}” Save again to put your changes in their place.`);
+    }));
+    opened = sent;
+    return "The instructions are saved, and everyone sees them.";
+  });
+  form.onsubmit = (event) => { event.preventDefault(); save(); };
+  watchEdits($("#team"), () => isTextEdited() || editedLines().length > 0, save);
   $("#link").hidden = true;
   $("#agreement").textContent = "Working it out…";
   $("#team").showModal();
@@ -58,17 +72,24 @@ function drawPeople({ people, agreement, shared_rows: shared }) {
     : `Agreement is Krippendorff's alpha, where 1 is perfect and 0 is chance. It is ${agreement.toFixed(2)} on the ${count(shared)} rows that several people answered.`;
 }
 
+const REPLACING = { title: "Replace the link?", no: "Keep the old one", yes: "Make a new link" };
+
+const invite = (name, insist) => attempt("#team", async () => {
+  const made = await post("invite", { name, insist }).catch((error) => {
+    if (error.status !== DOUBTFUL) throw error;
+    askIfMeant(error.message, () => invite(name, true), REPLACING);
+  });
+  if (!made) return;
+  drawInvited(made);
+  $("#invite").reset();
+  $("#link span").textContent = `Send this link to ${name}. It is shown only now.`;
+  $("#link input").value = made.link;
+  $("#link").hidden = false;
+  $("#link input").focus();
+  $("#link input").select();
+});
+
 $("#invite").onsubmit = (event) => {
   event.preventDefault();
-  const name = event.target.person.value.trim();
-  attempt("#team", async () => {
-    const made = await post("invite", { name });
-    drawInvited(made);
-    event.target.reset();
-    $("#link span").textContent = `Send this link to ${name}. It is shown only now.`;
-    $("#link input").value = made.link;
-    $("#link").hidden = false;
-    $("#link input").focus();
-    $("#link input").select();
-  });
+  invite(event.target.person.value.trim(), false);
 };

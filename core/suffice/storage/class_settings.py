@@ -1,0 +1,84 @@
+"""What a rename, a merge and their undo do to the settings that name classes."""
+
+from typing import Any
+
+from suffice.base.options import Settings
+from suffice.targets.renames import Rename
+
+
+def after_rename(settings: Settings, rename: Rename) -> dict[str, Any]:
+    """A class that is merged away takes the costs of the one that it joins, and leaves its key empty."""
+    old, new = rename.old, rename.new
+    matrix = settings.get("cost_matrix") or []
+    if any(new in entry[:2] for entry in matrix):
+        matrix = [entry for entry in matrix if old not in entry[:2]]
+    keys = keys_of(settings, rename.classes)
+    descriptions = dict(settings.get("descriptions") or {})
+    if old in descriptions:
+        descriptions[new] = f"{descriptions.get(new, '')} {descriptions.pop(old)}".strip()
+    return {
+        "classes": list(dict.fromkeys(_replaced(_without(settings.get("classes"), old, new), old, new))) or None,
+        "cost_matrix": [[*_replaced(entry[:2], old, new), entry[2]] for entry in matrix] or None,
+        "keys": _replaced(keys, old, None if rename.is_merge else new),
+        "descriptions": descriptions or None,
+    }
+
+
+def after_undo(settings: Settings, rename: Rename, before: Settings) -> dict[str, Any]:
+    """`before` are the settings just before the rename. What has been changed since stays changed."""
+    renamed, old, new = after_rename(before, rename), rename.old, rename.new
+    if rename.is_merge:
+        parted = _parted(settings, rename, before, renamed)
+    else:
+        parted = after_rename(settings, Rename(rename.id, new, old, ()))
+    return {name: before.get(name) if settings.get(name) == renamed[name] else parted[name] for name in parted} | {
+        "keys": parted["keys"]
+    }
+
+
+def keys_of(settings: Settings, classes: Any) -> list[Any]:
+    """The class on each key. One that has none yet gets the next."""
+    keys = [name if name in classes else None for name in settings.get("keys") or ()]
+    return [*keys, *(name for name in classes if name not in keys)]
+
+
+def _parted(settings: Settings, merge: Rename, before: Settings, merged: Settings) -> dict[str, Any]:
+    old, new = merge.old, merge.new
+    classes = list(settings.get("classes") or ())
+    if old in (before.get("classes") or ()) and old not in classes:
+        classes.insert(before["classes"].index(old), old)
+
+    keys, place = list(settings.get("keys") or ()), keys_of(before, merge.classes).index(old)
+    if keys[place : place + 1] == [None] and old not in keys:
+        keys[place] = old
+
+    descriptions = dict(settings.get("descriptions") or {})
+    if descriptions.get(new) == (merged["descriptions"] or {}).get(new):
+        descriptions.pop(new, None)
+    own = {name: line for name, line in (before.get("descriptions") or {}).items() if name in (old, new)}
+    return {
+        "classes": classes or None,
+        "cost_matrix": _with_class(settings.get("cost_matrix"), old, new, before.get("cost_matrix")),
+        "keys": keys,
+        "descriptions": own | descriptions or None,
+    }
+
+
+def _with_class(matrix: Any, name: str, twin: str, earlier: Any) -> Any:
+    """The class gets its earlier costs, or else its twin's. Mistaking one for the other costs 1 by default."""
+    if not matrix:
+        return None
+    costs = {(true, label): cost for true, label, cost in matrix}
+    copied = {(name, label): cost for (true, label), cost in costs.items() if true == twin}
+    copied |= {(true, name): cost for (true, label), cost in costs.items() if label == twin}
+    copied |= {(name, twin): 1.0, (twin, name): 1.0}
+    copied |= {(true, label): cost for true, label, cost in earlier or () if (true, label) in copied}
+    return [[*pair, cost] for pair, cost in (copied | costs).items()]
+
+
+def _without(names: Any, old: str, new: str) -> list[Any]:
+    return [name for name in names or () if name != old or new not in names]
+
+
+def _replaced(names: list[Any], old: str, new: str | None) -> list[Any]:
+    return [new if name == old else name for name in names]

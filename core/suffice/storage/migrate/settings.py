@@ -1,0 +1,80 @@
+"""From the table of settings that formats 1 and 2 had to the first event of the log."""
+
+import contextlib
+import re
+from typing import Any
+
+from suffice.base.errors import InputError
+from suffice.base.options import SCHEMA, Settings
+from suffice.registry.discovery import Registry
+from suffice.registry.released import upgraded_config
+from suffice.storage.store import Line, checked_settings
+from suffice.targets.numbers import tolerance_meant
+
+_OWNERS_TAB = r"page [\w-]+"  # a colleague's has their name behind it
+_NAMING_ROWS = (
+    "columns label_column id_column kinds encoding delimiter decimal dates header_row sheet".split()  # noqa: SIM905
+)
+
+
+def migrated_settings(old: Settings, lines: list[Line], instructions: Any, has_old_ids: bool) -> dict[str, Any]:
+    """Those formats kept classes under their first names, as the start of a log does."""
+    new = {name: value for name, value in old.items() if name in SCHEMA}
+    checked_settings({name: value for name, value in new.items() if name not in ("trust", "cost_matrix")})
+    new |= _people(old, lines)
+    if old.get("config"):
+        new["config"] = upgraded_config(old["config"], Registry(), "numbers" if old.get("tolerance") else "classes")
+    if matrix := old.get("cost_matrix"):
+        new["cost_matrix"] = [[true, label, cost] for true, row in matrix.items() for label, cost in row.items()]
+    if old.get("tolerance") is not None:
+        new["tolerance"] = _tolerance(old["tolerance"], old.get("decimal"))
+    if instructions:
+        new["instructions"] = instructions["text"] or None
+        new["descriptions"] = _by_first_names(instructions["lines"], instructions["event"], lines) or None
+    if has_old_ids and old.get("columns") and not old.get("format_1"):
+        new["format_1"] = {name: old[name] for name in _NAMING_ROWS if name in old}
+    if not old.get("columns"):
+        new |= _of_a_program(old)
+    return checked_settings({name: value for name, value in new.items() if value is not None})
+
+
+def _people(old: Settings, lines: list[Line]) -> dict[str, Any]:
+    labellers = old.get("labellers") or ()
+    trust = {each["name"]: each["trusted"] for each in labellers}
+    trust |= {name: True for name in old.get("trust") or () if old.get("fallible") or name not in trust}
+    owners = [line.labeller for line in lines if line.labeller and re.fullmatch(_OWNERS_TAB, line.seat or "")]
+    return {
+        "terms": {each["name"]: {"cost": each["cost"], "repeats": each["repeats"]} for each in labellers} or None,
+        "trust": trust or None,
+        "owner": owners[-1] if owners else None,
+    }
+
+
+def _tolerance(stored: Any, decimal: str | None) -> Any:
+    """One such as 1,500 stays a text until the file shows what it meant."""
+    with contextlib.suppress(InputError):
+        meant = {tolerance_meant(stored, sign) for sign in decimal or ".,"}
+        if len(meant) == 1:
+            return meant.pop()
+    return stored
+
+
+def _by_first_names(descriptions: dict[str, str], event_id: int, lines: list[Line]) -> dict[str, str]:
+    undone = {line.value for line in lines if line.kind == "undo" and line.id <= event_id}
+    for line in reversed(lines):
+        if line.kind == "rename" and line.id <= event_id and line.id not in undone:
+            old, new = line.value["old"], line.value["new"]
+            if new not in line.value["classes"]:
+                descriptions = {old if name == new else name: text for name, text in descriptions.items()}
+    return descriptions
+
+
+def _of_a_program(old: Settings) -> dict[str, Any]:
+    """Each call overwrote only the goals that it gave, so they need not fit together."""
+    has_price = old.get("label_cost") or any(each["cost"] for each in old.get("labellers") or ())
+    changes = {"guess": None, "lost_guesses": old.get("guess")}
+    if not has_price:
+        changes |= {"error_cost": None, "max_cost": None}
+    if not old.get("error_cost") and not old.get("max_cost") and not old.get("labellers"):
+        changes["label_cost"] = None
+    return changes

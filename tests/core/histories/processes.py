@@ -1,0 +1,148 @@
+"""A job as one process has it, with the page's own actions. It runs here, or in a process of its own."""
+
+import multiprocessing
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from suffice.base.errors import SufficeError
+from suffice.base.progress import quiet
+from suffice.files.batches import write_batch
+from suffice.files.export import export
+from suffice.files.opening import open_job
+from suffice.files.taking import take_batch
+from suffice.files.team import Team
+from suffice.web.desk import Desk, Tab
+from suffice.web.guard import RefusedError
+from suffice.web.routes import for_everyone, for_the_owner
+
+
+class Refused(Exception):
+    """The product said no, on purpose."""
+
+
+class Local:
+    desk = None
+
+    def call(self, method, *arguments, **keywords):
+        try:
+            with quiet():
+                return getattr(self, method)(*arguments, **keywords)
+        except (SufficeError, RefusedError) as error:
+            raise Refused(type(error).__name__, str(error)) from None
+
+    def start(self, path, settings):
+        self.stop()
+        self.job = open_job(path, None, settings, create=True)
+        self.desk = Desk(self.job, Team(self.job.path))
+        self.actions = for_everyone(self.desk) | for_the_owner(self.desk)
+
+    def stop(self):
+        if self.desk:
+            self.desk.planner.close()
+            with self.desk.planner.borrowed():
+                self.desk.team.close()
+                self.job.store.close()
+        self.desk = None
+
+    kill = stop
+
+    def act(self, action, tab, colleague, **body):
+        return self.actions[action](Tab(tab, colleague), body)
+
+    def view(self, tab, colleague):
+        """Once the model has caught up, so that a history is the same each time."""
+        self.desk.planner.catch_up(self.desk.person(colleague), None)
+        return self.desk.view(Tab(tab, colleague))
+
+    def configure(self, settings):
+        self.job.configure(settings)
+
+    def write_sheet(self, path, n, by):
+        with self.desk.planner.borrowed() as job:
+            return len(write_batch(job, n, path, by)[0].rows)
+
+    def take_sheet(self, path):
+        with self.desk.planner.borrowed() as job:
+            return take_batch(job, path)
+
+    def trusted(self):
+        return {name: self.job.roster.terms(name).trusted for name in ("boss", "clerk", "temp")}
+
+    def steps(self):
+        """The answers and skips in force, each as the row's name, its author and its label. The earliest come first."""
+        job = self.job
+        with job.reading():
+            names = job.pile.table.cells["name"].tolist()
+            authors = {line.id: job.author_of(line) for line in job.store.lines(kinds=["answer", "skip"])}
+            return [(names[row], authors[key], label) for key, row, label in job.steps()][::-1]
+
+    def facts(self):
+        """`at_once` is the bound that the page shows before the model has caught up."""
+        job, planner = self.job, self.desk.planner
+        at_once = planner.present_figures()
+        planner.catch_up(job.owner, None, with_figures=True)
+        planner.settle()
+        assert planner.error is None, repr(planner.error)
+        with planner.borrowed(), tempfile.TemporaryDirectory() as folder:
+            result, _ = export(job, out := Path(folder, "out.jsonl"))
+            return {
+                "settings": dict(job.settings),
+                "trusted": self.trusted(),
+                "classes": set(job.classes),
+                "steps": self.steps(),
+                "export": pd.read_json(out, lines=True, dtype=False).set_index("name"),
+                "spent": result.spent,
+                "bound": result.error_bound,
+                "words": job.in_words(result.error_bound) if job.is_audited else None,
+                "shown": planner.present_figures().bound,
+                "at_once": at_once.bound if at_once.event_id == job.last_event else None,
+                "at_once_at_all": at_once.bound,
+                "message": planner.advice(job.owner).verdict.message,
+            }
+
+
+class Remote:
+    _context = multiprocessing.get_context("forkserver")
+    _context.set_forkserver_preload([__name__, "sklearn.linear_model", "sklearn.ensemble"])
+    _process = None
+
+    def call(self, method, *arguments, **keywords):
+        if method == "kill":
+            return self._kill()
+        if self._process is None:
+            self._pipe, other_end = self._context.Pipe()
+            self._process = self._context.Process(target=_serve, args=(other_end,), daemon=True)
+            self._process.start()
+            other_end.close()
+        self._pipe.send((method, arguments, keywords))
+        assert self._pipe.poll(300), f"{method} hangs"
+        reply, error = self._pipe.recv()
+        if error:
+            raise error
+        return reply
+
+    def _kill(self):
+        if self._process is not None:
+            self._process.kill()
+            self._process.join()
+            self._pipe.close()
+        self._process = None
+
+
+def _serve(pipe):
+    import traceback
+
+    local = Local()
+    while True:
+        try:
+            method, arguments, keywords = pipe.recv()
+        except EOFError:
+            return
+        try:
+            pipe.send((local.call(method, *arguments, **keywords), None))
+        except Refused as refusal:
+            pipe.send((None, refusal))
+        except Exception:
+            pipe.send((None, AssertionError(traceback.format_exc())))
