@@ -1,7 +1,7 @@
 """Drives one job from two processes and five tabs through random histories, and checks it after every step.
 
-    python tests/benchmarks/histories.py search MINUTES [FIRST_SEED]   the stateful test, for as long as is given
-    python tests/benchmarks/histories.py bounds HISTORIES              how often a bound at 80% is ever too low
+python tests/benchmarks/histories.py search MINUTES [FIRST_SEED]   the stateful test, for as long as is given
+python tests/benchmarks/histories.py bounds HISTORIES              how often a bound at 80% is ever too low
 """
 
 import collections

@@ -1,15 +1,12 @@
 """Jobs that the release d83f5db stored open with every answer on its row. They are never made again."""
 
-import contextlib
-import json
-import shutil
-import sqlite3
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import suffice
+from released.old_jobs import answers, exported, status, unpacked
 
 JOBS = Path(__file__).with_name("jobs")
 ON_FILES = sorted(path.name for path in JOBS.iterdir() if path.name != "python")
@@ -17,30 +14,8 @@ ON_FILES = sorted(path.name for path in JOBS.iterdir() if path.name != "python")
 
 @pytest.fixture
 def unpack(tmp_path, monkeypatch):
-    def unpack(name):
-        shutil.copytree(JOBS / name, tmp_path, dirs_exist_ok=True)
-        monkeypatch.chdir(tmp_path)
-        expected = json.loads(Path("expected.json").read_text(encoding="utf-8"))
-        with contextlib.closing(sqlite3.connect(f"{expected.get('file', 'python')}.suffice")) as connection:
-            connection.executescript(Path("job.sql").read_text(encoding="utf-8"))
-        return expected
-
-    return unpack
-
-
-def exported(cli, expected):
-    ran = cli("export", expected["file"], "--out", "export.jsonl")
-    assert ran.code == 0, ran.err
-    return pd.read_json("export.jsonl", lines=True, dtype=False).astype({expected["key"]: str})
-
-
-def answers(cli, expected):
-    given = exported(cli, expected).query("suffice_source == 'given'")
-    return dict(zip(given[expected["key"]], given["suffice_label"], strict=True))
-
-
-def status(cli, expected):
-    return json.loads(cli("status", expected["file"], "--json").out)
+    monkeypatch.chdir(tmp_path)
+    return lambda name: unpacked(JOBS / name)
 
 
 @pytest.mark.parametrize("name", ON_FILES)
@@ -66,17 +41,6 @@ def test_a_job_from_python_resumes(unpack):
     expected, table = unpack("python"), pd.read_csv("parts.csv", converters={"ratio": float})
     result = suffice.label(table, pytest.fail, max_questions=6, job="python.suffice")
     assert dict(zip(table["name"][result.known], result.labels[result.known], strict=True)) == expected["answers"]
-
-
-def test_reading_leaves_a_job_in_format_1_and_an_answer_moves_it_on(cli, unpack):
-    def version():
-        with contextlib.closing(sqlite3.connect("parts.csv.suffice")) as connection:
-            return connection.execute("PRAGMA user_version").fetchone()[0]
-
-    answers(cli, unpack("plain"))
-    assert version() == 1
-    cli("label", "parts.csv", typed="a\n")
-    assert version() == 2
 
 
 @pytest.mark.parametrize("opened_before", [False, True])

@@ -77,9 +77,12 @@ class FileJob(Job):
         return keys_of(self.settings, self.target.choices(self.classes))
 
     def configure(self, given: Settings, seat: str | None = None, seen: int | None = None) -> None:
-        """Once people have answered, their fingers know the keys."""
-        keys = {"keys": self.class_on_each_key} if self.questions and "class_list" in given else {}
-        super().configure({**keys, **given}, seat, seen)
+        """Once people have answered, their fingers know the keys. A class that replaces another gets its key."""
+        if "class_list" in given and self.questions:
+            keys, wanted = self.class_on_each_key, [None, *given["class_list"]]
+            new = (name for name in wanted[1:] if name not in keys)
+            given = {"keys": [name if name in wanted else next(new, None) for name in keys], **given}
+        super().configure(given, seat, seen)
 
     @property
     def rests_on_its_file_alone(self) -> bool:

@@ -11,7 +11,6 @@ import attrs
 from suffice.api.job import Advice, Reply
 from suffice.base.errors import ConflictError
 from suffice.files.job import FileJob
-from suffice.targets.base import Label
 
 # A closed tab says nothing, so its hold must run out. A browser may leave a tab in the background silent for minutes.
 _HOLD_SECONDS = 900

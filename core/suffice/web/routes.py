@@ -55,9 +55,7 @@ def for_everyone(desk: Desk) -> dict[str, Action]:
     }
 
 
-def for_the_owner(desk: Desk) -> dict[str, Action]:
-    office = Office(desk)
-
+def for_the_owner(desk: Desk, office: Office) -> dict[str, Action]:
     def download(tab: Tab, body: Body) -> Response:
         if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl", "html"):
             raise InputError("Choose CSV, Excel, Parquet, JSON lines or the report.")
@@ -99,7 +97,7 @@ def application(desk: Desk) -> Starlette:
 
     routes = [
         Route(f"/api/{name}", _endpoint(desk, action, is_owners), methods=["POST"])
-        for is_owners, actions in ((False, for_everyone(desk)), (True, for_the_owner(desk)))
+        for is_owners, actions in ((False, for_everyone(desk)), (True, for_the_owner(desk, Office(desk))))
         for name, action in actions.items()
     ]
     return Starlette(routes=[*_page(), *routes, Route("/image/{row}/{column:int}", image)])

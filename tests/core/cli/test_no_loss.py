@@ -169,7 +169,9 @@ def test_label_studio_flat_exports(cli):
 
 def test_an_unknown_event_is_no_answer_and_a_damaged_one_is_named(cli):
     start(cli)
-    in_job("INSERT INTO events SELECT NULL, time, 'note', row_id, '\"look again\"', 0, 0, 0, NULL FROM events WHERE id = 2")
+    in_job(
+        "INSERT INTO events SELECT NULL, time, 'note', row_id, '\"look again\"', 0, 0, 0, NULL FROM events WHERE id = 2"
+    )
     assert status(cli)["classes"] == ["a", "b"]
     for value in ("{", "[1]", "null"):
         in_job(f"UPDATE events SET value = '{value}' WHERE id = 2")

@@ -1,13 +1,15 @@
 """A job as one process has it, with the page's own actions. It runs here, or in a process of its own."""
 
+import logging
 import multiprocessing
 import tempfile
+import traceback
 from pathlib import Path
 
 import pandas as pd
 
 from suffice.base.errors import SufficeError
-from suffice.base.progress import quiet
+from suffice.base.progress import LOGGER, quiet
 from suffice.files.batches import write_batch
 from suffice.files.export import export
 from suffice.files.opening import open_job
@@ -15,6 +17,7 @@ from suffice.files.taking import take_batch
 from suffice.files.team import Team
 from suffice.web.desk import Desk, Tab
 from suffice.web.guard import RefusedError
+from suffice.web.office import Office
 from suffice.web.routes import for_everyone, for_the_owner
 
 
@@ -36,7 +39,7 @@ class Local:
         self.stop()
         self.job = open_job(path, None, settings, create=True)
         self.desk = Desk(self.job, Team(self.job.path))
-        self.actions = for_everyone(self.desk) | for_the_owner(self.desk)
+        self.actions = for_everyone(self.desk) | for_the_owner(self.desk, Office(self.desk))
 
     def stop(self):
         if self.desk:
@@ -132,8 +135,7 @@ class Remote:
 
 
 def _serve(pipe):
-    import traceback
-
+    LOGGER.setLevel(logging.ERROR)
     local = Local()
     while True:
         try:

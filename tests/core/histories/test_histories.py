@@ -7,6 +7,8 @@ from core.histories.machine import JobMachine
 
 
 def test_a_job_stays_true_through_any_history():
-    short = settings(max_examples=5, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+    short = settings(
+        max_examples=5, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
     run_state_machine_as_test(JobMachine, settings=short)
     assert JobMachine.n_bounds > 5

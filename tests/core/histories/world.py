@@ -262,7 +262,9 @@ class World:
     def _check_answers(self, process, facts):
         steps = self._in_force(process)
         assert facts["steps"] == [(step.row, step.by, self.label(step.meant)) for step in steps]
-        known = {step.row: self.label(step.meant) for step in steps if facts["trusted"][step.by] if step.meant is not None}
+        known = {
+            step.row: self.label(step.meant) for step in steps if facts["trusted"][step.by] if step.meant is not None
+        }
         assert facts["export"].query("suffice_source == 'given'")["suffice_label"].to_dict() == known
 
     def _wrong(self, export):

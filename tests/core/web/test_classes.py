@@ -88,15 +88,14 @@ def test_commands_work_after_a_typed_answer_and_names_are_still_typed(topics, op
         row = shown(page)
         page.keyboard.type(f"{typed}\n")
         sees(page, "#saved", f"Row {row} saved as {name}")
-    page.keyboard.type("u\n")
-    expect(page.locator("#find")).to_have_value("u")
-    page.keyboard.press("Escape")
     skipped = shown(page)
-    press(page, "s", "skip")
+    page.keyboard.press("s")
+    press(page, "Enter", "skip")
     sees(page, "#saved", f"Row {skipped} skipped")
-    press(page, "u", "undo")
+    page.keyboard.press("u")
+    press(page, "Enter", "undo")
     assert shown(page) == skipped
-    page.keyboard.press("h")
+    page.keyboard.type("h\n")
     sees(page, "#history li >> nth=0", "skipped (undone)")
 
 
@@ -117,8 +116,27 @@ def test_a_mistyped_class_offers_the_nearest_and_a_new_one_is_confirmed(topics, 
     page.keyboard.press("Shift+Tab")
     press(page, "Enter")
     sees(page, "#saved", f"Row {row} saved as mortgage")
-    press(page, "u", "undo")
+    page.keyboard.press("u")
+    press(page, "Enter", "undo")
     assert shown(page) == row
+
+
+def test_a_typing_error_never_touches_another_row(topics, open_page):
+    page = open_page(topics)
+    shown(page)
+    page.keyboard.type("help")
+    press(page, "Enter")
+    for first, rest, name in (
+        ("s", "stolen card", "stolen card"),
+        ("u", "nknown", "unknown"),
+        ("u", "hnknown", "unknown"),
+    ):
+        row, before = shown(page), topics.post("history")["entries"]
+        page.keyboard.press(first)
+        page.wait_for_timeout(700)
+        page.keyboard.type(f"{rest}\n" if first + rest == name else f"{rest}\n\n")
+        sees(page, "#saved", f"Row {row} saved as {name}")
+        assert topics.post("history")["entries"][1:] == before
 
 
 def test_the_server_makes_no_class_unless_it_is_confirmed(topics):

@@ -1,5 +1,6 @@
 """Several people on one job, and a server that goes quiet."""
 
+import contextlib
 import sqlite3
 import time
 
@@ -8,10 +9,10 @@ from playwright.sync_api import expect
 
 from core.web.pages import READY, press, sees, shown
 from helpers import flowers, wait_for, write_csv
-from suffice.api.job import Advice
-from suffice.base.errors import InputError
+from suffice.api.job import Advice, Reply
+from suffice.base.errors import ConflictError, InputError
 from suffice.files.opening import open_job
-from suffice.files.seat import RowTakenError, Seat
+from suffice.files.seat import Seat
 from suffice.files.team import Team
 from suffice.web.desk import Desk, Tab
 from suffice.web.rows import history_page
@@ -42,24 +43,31 @@ def position(desk, tab):
     return desk.view(Tab(tab))["row"]["number"] - 2
 
 
+def _aged(connection):
+    with connection:
+        return connection.execute("UPDATE holds SET since = since - 60")
+
+
 def test_the_second_tab_on_a_row_is_told_and_the_first_answer_stays(serve, open_page, tmp_path):
-    server = serve(write_csv(tmp_path / "f.csv", flowers().assign(label="").iloc[::50]), *READY)
-    tabs = [(page := open_page(server), shown(page)) for _ in range(5)]
-    row = tabs[-1][1]
-    first, hasty, idle = (page for page, number in tabs if number == row)
+    server = serve(write_csv(tmp_path / "f.csv", flowers().assign(label="").iloc[::150]), *READY)
+    row = shown(first := open_page(server))
+    hasty, idle = open_page(server), open_page(server)
+    sees(hasty, "#row-title", "Others have the last rows")
+    with contextlib.closing(sqlite3.connect(tmp_path / "f.csv.suffice")) as connection:
+        for page in (hasty, idle):  # whoever has the row has been at it for a minute
+            wait_for(lambda page=page: _aged(connection) and f"Row {row}" in page.inner_text("#row-title"))
     hasty.route("**/api/view", lambda route: route.abort())
     press(first, "1")
     hasty.keyboard.press("2")
     sees(hasty, "#alert", f"Your answer was not saved. Row {row} was answered “setosa” in another tab")
     hasty.unroute("**/api/view")
-    expect(hasty.locator("#row-title")).not_to_have_text(f"Row {row}")
+    sees(hasty, "#offer-title", "Every row has an answer")
     sees(hasty, "#alert", "Your answer was not saved")
 
     sees(idle, "#alert", f"Row {row} was answered “setosa”")
     assert shown(idle) == row
     idle.get_by_role("button", name="Next row").click()
     expect(idle.locator("#alert")).to_be_hidden()
-    assert shown(idle) != row
     assert [entry["label"] for entry in server.post("history")["entries"]] == ["setosa"]
 
 
@@ -84,7 +92,7 @@ def test_an_answer_from_another_process_is_kept(desk, other):
     other.tell(row := position(desk, "one"), "a")
     other.skip(row)
     for label in ("b", None):
-        with pytest.raises(RowTakenError, match="“a” by a program"):
+        with pytest.raises(ConflictError, match="“a” by a program"):
             desk.answer(Tab("one"), row_id, label)
     assert [entry["label"] for entry in history_page(desk.job, None)["entries"] if entry["state"] == "current"] == ["a"]
 
@@ -117,7 +125,7 @@ def test_a_row_that_someone_holds_is_not_given_out_while_fresh_advice_is_on_its_
     advice = Advice(other.last_event, [1, 2])
     first, second, third = (Seat(other, f"page {name}", name) for name in ("first", "second", "third"))
     assert (first.row(advice), second.row(advice)) == (1, 2)
-    first.answer(1, "a")
+    first.answer(Reply(1, "a"))
     assert third.row(advice) is None
     assert third.row(Advice(other.last_event, [2])) == 2
 

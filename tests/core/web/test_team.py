@@ -29,9 +29,9 @@ def test_every_route_with_every_role(server):
     colleague, revoked = server.invite("first"), server.invite("second")
     server.post("revoke", name="Second")
     assert set(for_everyone(None)) == {"view", "answer", "skip", "undo", "history", "row"}
-    for action in [*for_everyone(None), *for_the_owner(None)]:
+    for action in [*for_everyone(None), *for_the_owner(None, None)]:
         assert [server.attempt(action, token)[0] for token in (revoked, "")] == [403, 403]
-        assert (server.attempt(action, colleague)[0] == 403) == (action in for_the_owner(None))
+        assert (server.attempt(action, colleague)[0] == 403) == (action in for_the_owner(None, None))
         assert server.attempt(action, server.token, size=0)[0] in (200, 400)
     for path in ("/?token={}", "/files/{}/page.js"):
         statuses = [server.request("GET", path.format(each))[0] for each in (server.token, colleague, revoked, "x")]
@@ -144,7 +144,7 @@ def test_a_team_by_keyboard_on_a_phone(serve, blank_file, open_page):
 def test_the_review_filters_and_stays_blind_during_an_audit(serve, tmp_path):
     table = flowers()
     table.assign(label=table["label"].where(table.index % 10 == 0, "")).to_csv(tmp_path / "f.csv", index=False)
-    server = serve(tmp_path / "f.csv", *READY)
+    server = serve(tmp_path / "f.csv", *READY, "--label-column", "label")
 
     def total(**query):
         return server.post("review", **query)["total"]

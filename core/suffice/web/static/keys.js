@@ -1,7 +1,7 @@
 // What a key does outside the box and the dialogs, and that one gesture takes one step.
 
 import { $ } from "./common.js";
-import { startTyping, typesNames } from "./picker.js";
+import { hasKeyless, startTyping, typesNames } from "./picker.js";
 
 const WORD_PAUSE_MS = 1000; // a letter so soon after another is a part of a word
 
@@ -14,7 +14,8 @@ export function listenForKeys(currentView, commands, answer) {
     if (key === "/") return () => startTyping("");
     if (!/^[\p{L}\p{N}+-]$/u.test(key)) return command?.run;
     // Where people type names, no letter acts by itself, or a typing error would land on another row.
-    if (typesNames(view) && !$("#question").hidden) return () => startTyping(key, commands);
+    const types = typesNames(view) || (hasKeyless(view) && !command);
+    if (types && !$("#question").hidden) return () => startTyping(key, commands);
     if (command && timeStamp > wordUntil) return command.run;
     if (/\p{L}/u.test(key)) wordUntil = timeStamp + WORD_PAUSE_MS;
     return null;

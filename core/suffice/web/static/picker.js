@@ -17,7 +17,8 @@ export function onChoice(listener) {
   choose = listener;
 }
 
-export const typesNames = ({ classes, keys }) => Object.keys(keys).length < classes.length;
+export const hasKeyless = ({ classes, keys }) => Object.keys(keys).length < classes.length;
+export const typesNames = (view) => hasKeyless(view) && view.classes.some((name) => /\p{L}/u.test(name));
 
 export function startTyping(letters, offered = new Map()) {
   commands = offered;
