@@ -13,9 +13,9 @@ from suffice.bench import figures, tables
 from suffice.bench.across import Across, across
 from suffice.bench.experiment import Experiment
 from suffice.bench.measures import MEASURES
+from suffice.bench.outputs import output, write_csv
 from suffice.bench.statistics import Analysis, Runs
 from suffice.bench.strategies import Strategy
-from suffice.tables.write import Style, atomically, write_table
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b1f23; background: white; max-width: 70rem; margin: 2rem auto;
@@ -64,7 +64,7 @@ def write_report(
         parts.append(_section(folder, experiment, analysis, labels))
 
     if not (stops := _stops(runs, experiment.cost_ratios, labels)).empty:
-        write_table(folder / "stops.csv", stops, Style())
+        write_csv(folder / "stops.csv", stops)
         ratios = experiment.cost_ratios
         shown = stops[stops["ratio"].isin([ratios[0], ratios[len(ratios) // 2], ratios[-1]])]
         parts.append(f"<h2>Where the rules stopped</h2><p>{_STOPS}</p>")
@@ -72,7 +72,7 @@ def write_report(
             listed = _html(table.drop(columns="data").sort_values("ratio", kind="stable"))
             parts.append(f"<details><summary>{escape(str(data))}</summary>{listed}</details>")
     timing = _timing(runs, labels)
-    write_table(folder / "milliseconds.csv", timing, Style())
+    write_csv(folder / "milliseconds.csv", timing)
     parts.append(f"<h2>Time per question</h2><p>{_TIMING}</p>")
     parts.append(_html(timing))
     parts.append("<h2>The strategies</h2>" + "".join(map(_settings, experiment.strategies.values())))
@@ -94,7 +94,7 @@ def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: M
     for suffix, content in pictures.items():
         _write(folder / f"comparison-{comparison.name}.{suffix}", content)
     columns = ["data", "strategy", "value", "rank", "p", "outcome", "pairs"]
-    write_table(folder / f"comparison-{comparison.name}.csv", analysis.table[columns], Style())
+    write_csv(folder / f"comparison-{comparison.name}.csv", analysis.table[columns])
 
     cells = "The cells are the AUC at the end" if measure.by_end else "The cells are mean ranks by area under the curve"
     test = ("a paired t-test" if measure.by_end else "a paired Wilcoxon test") + " at 0.05"
@@ -132,8 +132,8 @@ def _across_data(folder: Path, name: str, found: Across, labels: Mapping[str, st
         .reset_index()
     )
     _write(folder / f"wins-{name}.tex", tables.latex(wins, "On how many data sets each row beat each column.").encode())
-    write_table(folder / f"wins-{name}.csv", wins, Style())
-    write_table(folder / f"pairs-{name}.csv", found.pairs.assign(friedman=found.statistic, friedman_p=found.p), Style())
+    write_csv(folder / f"wins-{name}.csv", wins)
+    write_csv(folder / f"pairs-{name}.csv", found.pairs.assign(friedman=found.statistic, friedman_p=found.p))
     caption = (
         f"Friedman's test on {found.n_data} data sets: χ² = {found.statistic:.2f}, p = {found.p:.2g}. "
         "Here the strategies are ranked by their "
@@ -194,5 +194,5 @@ def _html(table: pd.DataFrame) -> str:
 
 
 def _write(path: Path, content: bytes) -> None:
-    with atomically(path) as file:
+    with output(path) as file:
         file.write(content)

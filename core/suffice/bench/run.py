@@ -18,11 +18,11 @@ from suffice.base.progress import counter
 from suffice.bench.datasets import Dataset
 from suffice.bench.experiment import Experiment, read_experiment
 from suffice.bench.measures import MEASURES
+from suffice.bench.outputs import write_csv
 from suffice.bench.replay import Run, run_trial
 from suffice.bench.report import write_report
 from suffice.bench.statistics import Runs, analyse, holds
 from suffice.bench.store import RunStore
-from suffice.tables.write import Style, write_table
 
 
 @attrs.frozen(eq=False)
@@ -84,7 +84,7 @@ def run_experiment(
     claims = {name: holds(claim, analyses) for name, claim in plan.claims.items()}
     rows = [(name, *pair) for name, analysis in analyses.items() for pair in analysis.mean_ranks.round(4).items()]
     ranks = pd.DataFrame(rows, columns=["measure", "strategy", "rank"])
-    write_table(folder / "ranks.csv", ranks, Style())
+    write_csv(folder / "ranks.csv", ranks)
     failures = _problems(runs, "failed")
     report = write_report(folder, plan, runs, analyses, claims, failures + _problems(runs, "inapplicable"))
     return Summary(report, ranks, claims, failures, new_runs)

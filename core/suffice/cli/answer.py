@@ -40,5 +40,7 @@ def run(options: argparse.Namespace) -> None:
                 f"{len(taken.clashing):,} row(s) were answered elsewhere while this sheet was out, and stay so: row "
                 f"{listing(numbers[taken.clashing])}. To take the sheet's answers there too, add --overrule."
             )
+        if taken.withdrawn:
+            print(f"Took back the answers that a reviewer has rejected since: row {listing(numbers[taken.withdrawn])}.")
         sys.stdout.flush()
         print(one_line(job.ask().verdict.message))

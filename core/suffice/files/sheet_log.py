@@ -33,17 +33,20 @@ def hand_out(job: FileJob, path: Path, rows: Sequence[int], by: str, seen: int, 
         job.hold(name_of_sheet(path), rows, _HOLD_SECONDS)
 
 
+def all_handouts(job: FileJob) -> list[Handout]:
+    with job.store.explaining_damage():
+        return [_handout(job, line) for line in job.store.lines(kinds=["sheet"])]
+
+
 def handouts_of(job: FileJob, path: Path, rows: Sequence[int | None], names: set[str]) -> list[Handout | None]:
     """For each line of a sheet. A file may have been renamed, cut short or joined with another, so its rows tell."""
-    with job.store.explaining_damage():
-        handouts = [_handout(job, line) for line in job.store.lines(kinds=["sheet"])]
     listed, seat = set(rows), name_of_sheet(path)
 
     def likeness(handout: Handout) -> tuple[float, bool, bool, int]:
         overlap = len(handout.rows & listed) / len(handout.rows | listed)
         return overlap, handout.by in names, handout.seat == seat, handout.seen
 
-    best = {row: handout for handout in sorted(handouts, key=likeness) for row in handout.rows & listed}
+    best = {row: handout for handout in sorted(all_handouts(job), key=likeness) for row in handout.rows & listed}
     return [None if row is None else best.get(row) for row in rows]
 
 

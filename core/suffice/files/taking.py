@@ -13,7 +13,7 @@ from suffice.base.errors import ConflictError, InputError, listing
 from suffice.base.names import name_key
 from suffice.base.progress import remark
 from suffice.files.job import SHEET, FileJob
-from suffice.files.sheet_log import handouts_of, name_of_sheet
+from suffice.files.sheet_log import all_handouts, handouts_of, name_of_sheet
 from suffice.tables.batches import read_batch
 from suffice.tables.sheets import BY, Filled
 from suffice.targets.base import DoubtfulLabel, Label
@@ -32,6 +32,7 @@ class Taken:
     unchanged: int
     outdated: list[int]
     clashing: list[int]
+    withdrawn: list[int]  # since a reviewer has rejected them
     empty: int
 
 
@@ -51,6 +52,7 @@ def take_batch(
         taken = {each: attrs.evolve(each, seen=None) if overrule else each for each in fresh if each not in clashing}
         if taken:
             job.record(list(taken.values()), seat)
+        withdrawn = _withdraw_rejected(job, batch, rows, seat)
         job.release_from_sheets(rows)
     job.note_odd_labels()
     answers = [each for each in said if each.label is not None]
@@ -63,6 +65,7 @@ def take_batch(
         unchanged=sum(each.label == before[each] for each in answers),
         outdated=[each.row for each in answers if each in left and each.label != before[each]],
         clashing=[each.row for each in clashing],
+        withdrawn=withdrawn,
         empty=len(set(rows) - {each.row for each in said}),
     )
 
@@ -114,6 +117,19 @@ def _signed(job: FileJob, filled: list[Filled], person: str | None) -> list[Fill
                 f"{BY}. Nothing was taken."
             )
     return [attrs.evolve(each, by=given or names.get(name_key(each.by), "")) for each in filled]
+
+
+def _withdraw_rejected(job: FileJob, batch: list[Filled], rows: list[int | None], seat: str) -> list[int]:
+    """Take back what an earlier export gave for tasks that now have nothing but rejected annotations."""
+    lines = list(zip(batch, rows, strict=True))
+    rejected = {row for line, row in lines if line.is_rejected} - {row for line, row in lines if line.label is not None}
+    handouts, withdrawn = all_handouts(job) if rejected else [], []
+    for row in sorted(row for row in rejected if row is not None):
+        event_id, _, place, _ = job.answer_on(row)
+        # Once the row has gone out again, its answer is another's.
+        if (place or "").startswith(SHEET) and sum(row in each.rows for each in handouts) == 1:
+            withdrawn.append(job.undo(event_id, seat).row)
+    return withdrawn
 
 
 def _clashes(job: FileJob, reply: Reply, seat: str) -> bool:

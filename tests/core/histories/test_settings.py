@@ -1,6 +1,7 @@
 """Settings are the job's, and every process sees the same ones."""
 
 import inspect
+import json
 import unicodedata
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 import suffice
 from suffice.base.errors import ConflictError
 from suffice.base.options import SCHEMA
+from suffice.bench.outputs import write_csv
 from suffice.files.opening import open_job
 
 
@@ -197,3 +199,26 @@ def test_the_path_of_an_image_does_not_give_its_guess_away(cli, tmp_path, monkey
     cli("next", "pets", "-n", 4, "--out", "a.csv")
     assert not any(name in line + Path("a.csv").read_text(encoding="utf-8") for name in ("tabby", "collie"))
     assert [Path(path).is_file() for path in pd.read_csv("a.csv")["image"]] == [True] * 4
+
+
+def test_an_answer_is_taken_back_when_a_later_export_has_it_rejected(pile):
+    pile.start()
+    pile.run("next", "-n", 2, "--out", "tasks.json")
+    tasks = json.loads(Path("tasks.json").read_text(encoding="utf-8"))
+    for known, action in ((2, "submitted"), (1, "rejected")):
+        for task, last in zip(tasks, ("submitted", action), strict=True):
+            task["annotations"] = [
+                {"result": [{"type": "choices", "value": {"choices": ["cat"]}}], "last_action": last}
+            ]
+        Path("back.json").write_text(json.dumps(tasks), encoding="utf-8")
+        pile.run("answer", "back.json")
+        assert pile.status()["known"] == known
+
+
+def test_an_experiment_keeps_a_file_of_its_folder_that_someone_has_changed(tmp_path):
+    for _ in range(2):
+        write_csv(tmp_path / "ranks.csv", pd.DataFrame({"rank": [1]}))
+    assert len(list(tmp_path.iterdir())) == 1
+    (tmp_path / "ranks.csv").write_text("mine", encoding="utf-8")
+    write_csv(tmp_path / "ranks.csv", pd.DataFrame({"rank": [1]}))
+    assert sorted(path.read_text(encoding="utf-8") for path in tmp_path.iterdir()) == ["mine", "rank\n1\n"]
