@@ -71,6 +71,13 @@ class JobMachine(RuleBasedStateMachine):
         self.world.mend()
         self.world.open_review(tab, place)
 
+    @rule(tab=owners_tabs, other=tabs, place=places, review_is_first=st.booleans())
+    def race_for_a_row(self, tab, other, place, review_is_first):
+        self.world.look(other)
+        self.world.open_review(tab, place)
+        for step in (self.world.mend, lambda: self.world.answer(other))[:: 1 if review_is_first else -1]:
+            step()
+
     @rule(tab=owners_tabs, first=classes)
     def rename(self, tab, first):
         self.world.rename(tab, first)
@@ -117,6 +124,15 @@ class JobMachine(RuleBasedStateMachine):
     def audit(self, tab, size, n):
         self.world.audit(tab, size)
         self.world.work(n)
+
+    @rule(tab=owners_tabs, first=classes, tolerance=st.sampled_from(TOLERANCES))
+    def take_a_premise_away(self, tab, first, tolerance):
+        self.world.rename(tab, first, (first + 1) % 4)
+        self.world.audit(tab, 30)
+        self.world.work(10)
+        self.all_is_true()
+        self.world.undo_rename(1 - tab)
+        self.world.retolerate(1 - tab, tolerance)
 
     @rule(process=processes, kill=st.booleans())
     def restart(self, process, kill):

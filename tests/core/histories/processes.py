@@ -96,6 +96,7 @@ class Local:
                 "classes": set(job.classes),
                 "steps": self.steps(),
                 "export": pd.read_json(out, lines=True, dtype=False).set_index("name"),
+                "audit": max((line.id for line in job.store.lines(kinds=["freeze"])), default=None),
                 "spent": result.spent,
                 "bound": result.error_bound,
                 "words": job.in_words(result.error_bound) if job.is_audited else None,

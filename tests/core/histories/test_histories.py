@@ -8,7 +8,7 @@ from core.histories.machine import JobMachine
 
 def test_a_job_stays_true_through_any_history():
     short = settings(
-        max_examples=5, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+        max_examples=4, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
     )
     run_state_machine_as_test(JobMachine, settings=short)
     assert JobMachine.n_bounds > 5

@@ -52,7 +52,7 @@ class World:
         self.steps, self.shown, self.sheets, self.counter = [], {}, [], itertools.count()
         self.reviewed, self.idle = None, set()
         self.tolerance, self.price = TOLERANCES[1], 1.0
-        self.rows_of, self.dialect = {}, {}
+        self.rows_of, self.dialect, self.premises = {}, {}, {}
         self.save()
         target = {"tolerance": self.tolerance} if are_numbers else {"classes": CLASSES}
         settings = {"kinds": {"name": "ignored"}, "owner": "boss", "confidence_level": level, "seed": seed, **target}
@@ -121,11 +121,14 @@ class World:
         self.idle ^= {tab}
 
     def open_review(self, tab, place):
+        """Mostly on a row that some tab shows, since that is where people get in each other's way."""
         with contextlib.suppress(Refused):
             self.look(tab)
             page = self._act(tab, "review", in_file_order=True)
             if page["lines"]:
-                line = page["lines"][place % len(page["lines"])]
+                held = {each.id for each in self.shown.values() if each}
+                lines = [line for line in page["lines"] if line["id"] in held and place % 3] or page["lines"]
+                line = lines[place % len(lines)]
                 self.reviewed = tab, self._seen(line, page["event"], line["seen"])
 
     def mend(self):
@@ -248,6 +251,7 @@ class World:
         seen = [process.call("facts") for process in self.processes]
         for process, facts in enumerate(seen):
             self._check_answers(process, facts)
+            self._check_premises(facts)
             assert facts["shown"] in (facts["words"], None) and facts["at_once"] in (facts["words"], None)
             assert facts["words"] or not facts["at_once_at_all"], "the page shows a bound that has lapsed"
             if "at most" in facts["message"] and facts["message"].startswith("You can stop"):
@@ -266,6 +270,12 @@ class World:
             step.row: self.label(step.meant) for step in steps if facts["trusted"][step.by] if step.meant is not None
         }
         assert facts["export"].query("suffice_source == 'given'")["suffice_label"].to_dict() == known
+
+    def _check_premises(self, facts):
+        """Those of an audit are what held when it was first seen."""
+        tolerance, merges = self.premises.setdefault(facts["audit"], (self.tolerance, dict(self.merged_into)))
+        if facts["words"]:
+            assert tolerance == self.tolerance and merges.items() <= self.merged_into.items()
 
     def _wrong(self, export):
         labels = export.query("suffice_source != 'given'")["suffice_label"]

@@ -24,7 +24,7 @@ def answers_needed_in_browser(context, table, truth, folder, seed, is_one_idle, 
             if (row := _row(page)) is None:
                 return server.post("view")["answers"]
             is_audit = page.locator("#mode").is_visible()
-            if is_audit and is_one_idle and page is pages[2]:
+            if n_audited > 3 and is_one_idle and page is pages[2]:
                 has_left = True
                 continue
             with page.expect_response("**/api/answer"):
