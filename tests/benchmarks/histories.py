@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -37,10 +38,16 @@ def search(minutes, first_seed=0):
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     end, seed = time.monotonic() + 60 * minutes, first_seed
+    failed = []
     while time.monotonic() < end:
-        run_state_machine_as_test(hypothesis.seed(seed)(lambda: JobMachine()), settings=settings)
+        try:
+            run_state_machine_as_test(hypothesis.seed(seed)(lambda: JobMachine()), settings=settings)
+        except Exception:
+            failed.append(seed)
+            traceback.print_exc()
         print(f"seed {seed}: {JobMachine.n_steps:,} steps so far, {JobMachine.n_bounds:,} with a bound", flush=True)
         seed += 1
+    sys.exit(f"These seeds failed: {failed}" if failed else 0)
 
 
 def history(seed, folder):

@@ -162,3 +162,11 @@ def test_a_full_disk_leaves_the_old_file_whole_and_readable(cli, unpack, has_roo
     assert (json.loads(ran.stdout)["questions"], content(JOB)) == (19, before)
     assert Path(f"{JOB}.format-2.bak").exists() == has_room_for_the_backup
     assert answers(cli, expected) == expected["answers"]
+
+
+def test_two_people_whose_names_differ_only_in_case_stay_two(cli, unpack):
+    expected = unpack("votes")
+    with contextlib.closing(sqlite3.connect(JOB)) as connection, connection:
+        connection.execute("UPDATE signatures SET value = replace(value, 'second', 'LEAD')")
+    assert answers(cli, expected) == expected["answers"]
+    assert status(cli, expected)["labellers"]["LEAD (2)"]["answers"] == expected["labellers"]["second"]

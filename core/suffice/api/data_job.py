@@ -12,7 +12,7 @@ import pandas as pd
 
 from suffice.api import inputs
 from suffice.api.assembly import assemble
-from suffice.api.given import as_matrix, changes_of_target
+from suffice.api.given import OF_THE_TARGET, as_matrix, changes_of_target
 from suffice.api.job import Job
 from suffice.api.labellers import labeller_changes, listed_labellers
 from suffice.api.row_values import storable, stored_by_row, with_row_values
@@ -30,27 +30,25 @@ from suffice.tables.table import Reading, Table
 from suffice.tables.values import typed_values
 from suffice.targets.classes import Classes
 
-_DEFAULTS = Options()
-_OF_THE_TARGET = ("classes", "cost_matrix", "tolerance")
 
-
-def job_on(data: Any, options: Options, path: object) -> Job:
+def job_on(data: Any, keywords: Settings, path: object) -> Job:
+    """Among the keywords, None stands for one that was left out."""
     if path is None:
-        return Job(assemble(data, options))
+        return Job(assemble(data, Options.among(keywords)))
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"job must be the path of a file, such as 'pile.suffice'; got {type(path).__name__}.")
-    source = DataSource(data, options)
+    source = DataSource(data, keywords)
     return Job(StoredJournal(source, *open_stored(Path(path), source, None)))
 
 
 class DataSource:
     """A program's keywords become the job's settings. In a job that was begun on a file, they hold for it alone."""
 
-    def __init__(self, data: Any, options: Options) -> None:
-        self._data, self._rows = data, inputs.checked_data(data)
+    def __init__(self, data: Any, keywords: Settings) -> None:
+        self._data, self._rows, options = data, inputs.checked_data(data), Options.among(keywords)
         self._labellers = None if options.labellers is None else listed_labellers(options.labellers)
-        values = {name: getattr(options, name) for name, setting in SCHEMA.items() if setting.is_keyword}
-        self._given = {name: value for name, value in values.items() if not _is_default(name, value)}
+        names = (name for name, setting in SCHEMA.items() if setting.is_keyword)
+        self._given = {name: keywords[name] for name in names if keywords.get(name) is not None}
         if "classes" in self._given:
             self._given["classes"] = Classes.of(options).declared
         if self._given.keys() & GOALS:
@@ -65,7 +63,11 @@ class DataSource:
         """At the start nothing is given but the keywords."""
         if given is not None:
             return given, self.opened(settled.after(given), earlier)
-        stored, changes = settled.settings, labeller_changes(self._labellers or (), settled.settings)
+        has_goals = bool(self._given.keys() & GOALS)
+        stored, changes = (
+            settled.settings,
+            labeller_changes(self._labellers or (), {} if has_goals else settled.settings),
+        )
         if stored.get("config") and not stored.get("tolerance") and self._given.get("tolerance") is not None:
             raise InputError(
                 "This job labels classes, so it cannot take a tolerance. Start another job for the numbers."
@@ -74,7 +76,9 @@ class DataSource:
             changes |= doubting_found_labels(stored) if self._given.get("max_error_rate") else {}
             return changes, self.opened(settled.after(changes), earlier)
         changes |= changes_of_target(self._given, settled, ".")
-        own = {name: value for name, value in self._given.items() if name not in _OF_THE_TARGET}
+        if has_goals and "cost_matrix" not in self._given:  # it is a part of the prices
+            changes |= {"cost_matrix": None, "given": {**changes.get("given", {}), "cost_matrix": None}}
+        own = {name: value for name, value in self._given.items() if name not in OF_THE_TARGET}
         opened = self._with(own, settled.after(changes), earlier)
         self._stored_forms = {name: _plain(value) for name, value in own.items()}
         self._stored_forms |= stored_by_row(Options.among(own), lambda: self._contents)
@@ -88,7 +92,7 @@ class DataSource:
             # While the job has what this program gave, the program's own objects serve.
             same = [name for name, value in self._stored_forms.items() if stored.get(name) == value]
             return self._with({name: self._given[name] for name in same if name in self._given}, settled, earlier)
-        own = {name: value for name, value in self._given.items() if name not in _OF_THE_TARGET}
+        own = {name: value for name, value in self._given.items() if name not in OF_THE_TARGET}
         local = settled.after(changes_of_target(self._given, settled, stored.get("decimal") or "."))
         return attrs.evolve(self._with(own, local, earlier), settled=settled)
 
@@ -98,7 +102,7 @@ class DataSource:
         classes = [objects.get(label, label) for label in stored.get("classes") or ()]
         options = {name: value for name, value in stored.items() if name not in own} | {"classes": classes or None}
         index = self._data.index if isinstance(self._data, pd.DataFrame | pd.Series) else None
-        options = with_row_values(options, lambda: self._contents, index)
+        options, notes = with_row_values(options, lambda: self._contents, index)
         options |= {**own, "cost_matrix": as_matrix(stored.get("cost_matrix"), classes), "labellers": self._labellers}
         rows = self._data if index is not None else self._rows
         if _is_of_a_file(stored):
@@ -107,6 +111,7 @@ class DataSource:
         assembly = assemble(
             rows, Options.among(options), settled.renames, earlier.assembly if earlier else None, is_same_data
         )
+        assembly.pool.notes.add(*notes)
         if stored.get("lost_guesses") and "guesses" not in own:
             assembly.pool.notes.add("This job was begun with guesses, which it did not store. Pass them again.")
         labelled = np.isin(np.arange(assembly.pool.n_rows), list(assembly.brought))
@@ -144,11 +149,6 @@ class DataSource:
     @functools.cached_property
     def _contents(self) -> Hashes:
         return content_hashes(self._rows)
-
-
-def _is_default(name: str, value: Any) -> bool:
-    default = getattr(_DEFAULTS, name)
-    return value is None or (default is not None and type(value) is type(default) and value == default)
 
 
 def _is_of_a_file(stored: Settings) -> bool:

@@ -12,6 +12,8 @@ from suffice.storage.settled import Settled
 from suffice.targets.classes import Classes
 from suffice.targets.numbers import tolerance_meant
 
+OF_THE_TARGET = ("classes", "cost_matrix", "tolerance")
+
 
 def changes_of_target(given: Settings, settled: Settled, decimal: str) -> dict[str, Any]:
     """For the classes, the cost matrix and the tolerance among `given`.

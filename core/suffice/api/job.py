@@ -227,6 +227,8 @@ class Job:
         """The one way in for answers and skips: all of them or none. After `advice`, no audit waits to begin or end."""
         event_id, engine = (-1, None) if was_advised or not self._has_promise else self._now()
         prelude = engine.prelude() if engine else []
+        if engine and prelude:
+            self._check_rows_for_an_audit(engine.auditor.lapse)
         with self._journal.writing():
             for reply in replies:
                 if reply.seen is not None:
@@ -234,6 +236,9 @@ class Job:
             steps = [self._event(reply, seat) for reply in replies]
             # If the log has been upset, the engine's plans are out of date, and the answers stand alone.
             self._journal.append([*prelude, *steps] if self.still_holds(event_id) else steps)
+
+    def _check_rows_for_an_audit(self, lapse: str | None) -> None:
+        """`lapse` says why the last one no longer counts."""
 
     def refuse_if_changed(self, row: int, by: str, seen: int, seat: str | None) -> None:
         """If a write of this labeller would replace an answer from elsewhere that they have not seen."""
@@ -377,7 +382,8 @@ class Job:
             self.configure(changes)
         while not is_stored:
             event_id, engine = self._now()
-            events = engine.auditor.requested(size)
+            if events := engine.auditor.requested(size):
+                self._check_rows_for_an_audit(engine.auditor.lapse)
             with self._journal.writing() if events else self._journal.reading():
                 if is_stored := self.still_holds(event_id):
                     self._journal.append(events)

@@ -1,7 +1,7 @@
 """Whoever answers, as a program describes them."""
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -88,12 +88,14 @@ def listed_labellers(labellers: object) -> list[Labeller]:
     return listed
 
 
-def labeller_changes(labellers: Iterable[Labeller], stored: Settings) -> dict[str, Any]:
-    """Trust and a price change only where the program says so."""
+def labeller_changes(labellers: Sequence[Labeller], stored: Settings) -> dict[str, Any]:
+    """Trust changes only where the program says so. Stored prices fill in if that gives everyone a price."""
     known, terms, trust = stored.get("terms") or {}, dict[str, Any](), dict[str, bool]()
-    for each in labellers:
-        cost = float(each.cost) if each.cost else known.get(spelt_as(each.name, known), {}).get("cost")
-        terms[each.name] = {"cost": cost, "repeats": int(each.repeats)}
+    costs = [each.cost or known.get(spelt_as(each.name, known), {}).get("cost") for each in labellers]
+    if not all(costs):
+        costs = [each.cost for each in labellers]
+    for each, cost in zip(labellers, costs, strict=True):
+        terms[each.name] = {"cost": cost and float(cost), "repeats": int(each.repeats)}
         if each._trusted is not None:
             trust[each.name] = each.trusted
     return {name: entries for name, entries in (("terms", terms), ("trust", trust)) if entries}
@@ -102,9 +104,9 @@ def labeller_changes(labellers: Iterable[Labeller], stored: Settings) -> dict[st
 def roster_of(options: Options, label_costs: Floats | None) -> Roster:
     """A job on a file is open to anyone. In another, those may answer whom the program brings, or brought earlier."""
     listed = listed_labellers(() if options.labellers is None else options.labellers)
-    said = labeller_changes(listed, {"terms": options.terms})
+    said = labeller_changes(listed, {})
     trust = {name_key(name): is_so for name, is_so in {**said.get("trust", {}), **(options.trust or {})}.items()}
-    terms = {name_key(name): each for name, each in {**(options.terms or {}), **said.get("terms", {})}.items()}
+    terms = {name_key(name): each for name, each in {**said.get("terms", {}), **(options.terms or {})}.items()}
     known: dict[str, Terms] = {}
     for name in (*(each.name for each in listed), *(options.terms or ()), *(options.trust or ())):
         key = name_key(name)

@@ -9,7 +9,6 @@ from suffice.api.keywords import explaining_keywords
 from suffice.api.labellers import Labeller
 from suffice.api.result import Result
 from suffice.base.arrays import Floats
-from suffice.base.options import Options
 from suffice.engine.values import Step
 from suffice.registry.config import Config
 
@@ -22,13 +21,13 @@ class Loop:
         labels: Labels that you already have, one entry a row; None, NaN or `pd.NA` where unknown.
         classes: The class values, if you know them. A new one may still be told later.
         config: A preset's name, a TOML path or a mapping. To choose a strategy: `{"utility": "margin"}`.
-        seed: The same seed and the same answers give the same questions.
+        seed: The same seed and the same answers give the same questions. By default it is the job's, or 0.
         label_cost: The price of an answer: a number, or one for each row.
         error_cost: The price of a wrong label: a number, or one for each row. Give both costs or neither.
         cost_matrix: `cost_matrix[true][predicted]`, keyed by class value. It multiplies `error_cost`.
         max_questions: Advise stopping after this many answers.
         max_error_rate: Ask until an audit shows that at most this share of all rows is wrong.
-        confidence_level: How sure an audit's bound is.
+        confidence_level: How sure an audit's bound is. By default it is the job's, or 0.95.
         job: A file that receives every step at once. A loop with the same job resumes from it.
         labellers: Those who answer, if they are several or may err.
         guesses: Old labels or a model's guesses, one entry a row and missing where there is none. A DataFrame
@@ -47,13 +46,13 @@ class Loop:
         labels: Any = None,
         classes: Iterable[Any] | None = None,
         config: Config = None,
-        seed: int = 0,
+        seed: int | None = None,
         label_cost: Any = None,
         error_cost: Any = None,
         cost_matrix: Any = None,
         max_questions: int | None = None,
         max_error_rate: float | None = None,
-        confidence_level: float = 0.95,
+        confidence_level: float | None = None,
         job: str | os.PathLike[str] | None = None,
         labellers: Labeller | Iterable[Labeller] | None = None,
         guesses: Any = None,
@@ -61,7 +60,7 @@ class Loop:
         max_cost: float | None = None,
         tolerance: float | str | None = None,
     ) -> None:
-        self._job = job_on(data, Options.among(locals()), job)
+        self._job = job_on(data, locals(), job)
 
     # A loop cannot tell which step is its last, so it closes its job file after each.
 

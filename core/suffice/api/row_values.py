@@ -42,14 +42,16 @@ def stored_by_row(options: Options, contents: Callable[[], Hashes]) -> dict[str,
     return stored
 
 
-def with_row_values(settings: Settings, contents: Callable[[], Hashes], index: pd.Index | None) -> dict[str, Any]:
-    """The stored settings as options. A row that is new has no label and no guess, and the mean price."""
+def with_row_values(
+    settings: Settings, contents: Callable[[], Hashes], index: pd.Index | None
+) -> tuple[dict[str, Any], list[str]]:
+    """The stored settings as options, and notes. A row that is new has no label and no guess, and the mean price."""
     options = dict(settings)
     names = [
         name for name in ("labels", "guesses", "guess_confidence", *_PRICES) if isinstance(options.get(name), dict)
     ]
     if not names:
-        return options
+        return options, []
     rows = _Rows(IdIndex(CURRENT, counted(contents())), settings.get("classes") or ())
     for name in names:
         if name in _PRICES:
@@ -60,18 +62,21 @@ def with_row_values(settings: Settings, contents: Callable[[], Hashes], index: p
         else:
             columns = {title: rows.values(column) for title, column in settings[name].items()}
             options[name] = pd.DataFrame(columns, index, dtype=object)
-    return options
+    lost = f"{len(rows.lost):,} row(s) for which the job has stored labels, guesses or prices have changed or vanished."
+    return options, [f"{lost} Pass those again."] if rows.lost else []
 
 
 @attrs.frozen
 class _Rows:
     index: IdIndex
     classes: Sequence[Label]
+    lost: set[int] = attrs.field(factory=set)  # the ids that were asked for in vain
 
     def values(self, stored: dict[str, Any]) -> np.ndarray:
         meant = {storable(label): label for label in self.classes}
         distinct = np.array([meant.get(each, each) for each in stored["values"]], dtype=object)
-        rows = self.index.positions(unpacked(stored["rows"], "<u8"))
+        rows = self.index.positions(ids := unpacked(stored["rows"], "<u8"))
+        self.lost.update(ids[rows == NO_ROW].tolist())
         values = np.full(len(self.index.numbers), None, dtype=object)
         values[rows[rows != NO_ROW]] = distinct[unpacked(stored["places"], "<i4")[rows != NO_ROW]]
         return values

@@ -77,7 +77,6 @@ class StoredJournal(Journal):
         self._spelt: Callable[[str], str] = functools.cache(
             lambda name: self._spellings.setdefault(name_key(name), name)
         )
-        self._first_owner = opened.settled.first_owner
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
@@ -132,9 +131,7 @@ class StoredJournal(Journal):
         return self._spellings.get(name_key(name), name)
 
     def author(self, line: Line) -> str:
-        """Only the owner could use the page without a name, so those steps are theirs once they have one."""
-        is_owners = not line.labeller and (line.seat or "").startswith("page")
-        return self._spelt(self._first_owner if is_owners else line.labeller)
+        return self._spelt(self.settled.author(line))
 
     def label(self, stored: Any, event_id: int) -> Label:
         """What a label in an event means now."""

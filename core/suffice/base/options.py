@@ -23,6 +23,7 @@ STORED_AS: dict[str, Any] = {
     "table": dict,
     "trust": dict,
 }
+SHORTCUTS = ("strategy", "features", "model")  # flags that each change one key of the config
 # The answers to the page's question "When is it enough?".
 GOALS_ON_THE_PAGE = {
     "by_costs": "When another answer no longer pays",

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from suffice.base.errors import InputError
-from suffice.base.options import SCHEMA
+from suffice.base.options import SCHEMA, SHORTCUTS
 
 _KINDS = ("number", "category", "text", "date", "image", "id")
-_SHORTCUTS = ("strategy", "features", "model")
 
 
 def add_file(parser: argparse.ArgumentParser) -> None:
@@ -93,7 +92,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def settings(options: argparse.Namespace) -> dict[str, Any]:
     """The settings that the user gave, by the names that a job stores."""
-    names = [*(name for name, setting in SCHEMA.items() if setting.flag), *_SHORTCUTS]
+    names = [*(name for name, setting in SCHEMA.items() if setting.flag), *SHORTCUTS]
     given = {key: value for key in names if (value := getattr(options, key, None)) is not None}
     kinds = dict(getattr(options, "kind", None) or ()) | dict.fromkeys(
         getattr(options, "ignore", None) or (), "ignored"

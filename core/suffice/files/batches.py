@@ -22,7 +22,9 @@ def write_batch(job: FileJob, n: int, path: Path, by: str) -> tuple[Step, Path |
     refuse_to_overwrite(job, path, only_a_batch=True)
     job.commit_audit_steps()
     seen = job.last_event
-    out = job.held(except_by=name_of_sheet(path)) - job.overdue().intersection(job.holding_up())
+    out, awaited = job.held(except_by=name_of_sheet(path)), set(job.holding_up())
+    if awaited <= out:  # an audit waits for nothing but rows that are out
+        out -= awaited & job.overdue()
     step = job.ask(n, out, by)
     step = step if step.rows else job.ask(n, (), by)  # rows that others have come only when no other row is left
     if not step.rows:

@@ -18,15 +18,18 @@ from suffice.api.source import open_stored
 from suffice.api.stored_guesses import Replies
 from suffice.api.stored_journal import StoredJournal
 from suffice.base.arrays import Ints
+from suffice.base.errors import InputError
 from suffice.base.names import spelt_as
 from suffice.base.options import Settings
 from suffice.files.file_checks import check_order
 from suffice.files.pile import Pile
 from suffice.files.source import FileSource
+from suffice.storage.audits import ROWS_CHANGED
 from suffice.storage.class_settings import keys_of
 from suffice.storage.holds import Hold, Holds
 from suffice.storage.invitations import Invitations
 from suffice.storage.names import Names
+from suffice.storage.saved_status import file_stamp
 from suffice.storage.settled import Settled
 from suffice.targets.base import Label
 
@@ -88,6 +91,11 @@ class FileJob(Job):
     def rests_on_its_file_alone(self) -> bool:
         """Images and vectors from elsewhere may change unnoticed."""
         return not self.pile.images and not self._assembly.encoding.by_position
+
+    def _check_rows_for_an_audit(self, lapse: str | None) -> None:
+        """Two processes with different versions of the file would void each other's audits for ever."""
+        if lapse == ROWS_CHANGED and file_stamp(self.pile.path) != self.pile.stamp:
+            raise InputError(f"{self.pile.path} has changed since it was read. End this command, and start it again.")
 
     # Who did what
 

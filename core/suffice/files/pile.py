@@ -178,7 +178,10 @@ class Pile:
             raise InputError(f"{self.path} has no column to learn from. If it has more columns, set --delimiter.")
         prices = {key: self._prices(cost) for key, cost in costs.items() if isinstance(cost, str)}
         names, stated = guess_columns_of(self.settings, self.table)
-        options = with_row_values(self.settings, lambda: content_hashes(self.table.cells[self.columns]), data.index)
+        options, notes = with_row_values(
+            self.settings, lambda: content_hashes(self.table.cells[self.columns]), data.index
+        )
+        remark(*notes)
         if names:
             options |= guess_options(self.table, names, stated, data.index)
         if names and self.settings.get("tolerance") is not None:

@@ -3,14 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from suffice.api.given import OF_THE_TARGET
 from suffice.api.labellers import checked_name
 from suffice.base.errors import InputError
-from suffice.base.options import SCHEMA, Settings
+from suffice.base.options import SCHEMA, SHORTCUTS, Settings
 from suffice.base.progress import remark
 from suffice.registry.config import read_config
-
-_SHORTCUTS = ("strategy", "features", "model")
-_OF_THE_TARGET = ("classes", "cost_matrix", "tolerance")
 
 
 def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
@@ -19,7 +17,7 @@ def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
     `class_list` replaces the classes, while `classes` is a flag, which may well be an old one.
     """
     _refuse_other_row_ids(stored, given)
-    changes = {name: value for name, value in given.items() if name in SCHEMA and name not in _OF_THE_TARGET}
+    changes = {name: value for name, value in given.items() if name in SCHEMA and name not in OF_THE_TARGET}
     if "class_list" in given:
         changes["classes"] = given["class_list"]
     if "label_column" in given:
@@ -40,8 +38,8 @@ def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
             changes |= dict.fromkeys(["classes", "cost_matrix", "given"])
         if "config" not in given:  # the default method for the other kind of label
             config = changes["config"] = {key: value for key, value in config.items() if key == "features"}
-    if "config" not in stored or "config" in changes or given.keys() & _SHORTCUTS:
-        changes["config"] = _config(read_config(config), "config" in given, *map(given.get, _SHORTCUTS))
+    if "config" not in stored or "config" in changes or given.keys() & SHORTCUTS:
+        changes["config"] = _config(read_config(config), "config" in given, *map(given.get, SHORTCUTS))
     return changes
 
 

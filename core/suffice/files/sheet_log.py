@@ -1,5 +1,6 @@
 """The sheets that a job has handed out. Each is an event, so that its lines are read as they were meant then."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -38,16 +39,24 @@ def all_handouts(job: FileJob) -> list[Handout]:
         return [_handout(job, line) for line in job.store.lines(kinds=["sheet"])]
 
 
-def handouts_of(job: FileJob, path: Path, rows: Sequence[int | None], names: set[str]) -> list[Handout | None]:
-    """For each line of a sheet. A file may have been renamed, cut short or joined with another, so its rows tell."""
-    listed, seat = set(rows), name_of_sheet(path)
+def handouts_of(job: FileJob, path: Path, rows: Sequence[int | None], names: set[str]) -> list[list[Handout]]:
+    """For each line of a sheet, those that fit best. The latest comes first.
 
-    def likeness(handout: Handout) -> tuple[float, bool, bool, int]:
-        overlap = len(handout.rows & listed) / len(handout.rows | listed)
-        return overlap, handout.by in names, handout.seat == seat, handout.seen
+    A file may have been renamed, cut short or joined with another, so its rows tell.
+    """
+    listed, seat = set(rows) - {None}, name_of_sheet(path)
 
-    best = {row: handout for handout in sorted(all_handouts(job), key=likeness) for row in handout.rows & listed}
-    return [None if row is None else best.get(row) for row in rows]
+    def likeness(handout: Handout) -> tuple[float, bool, int]:
+        overlap = len(handout.rows & listed) / len(handout.rows | listed | {None})
+        return overlap, handout.by in names, handout.seen if handout.seat == seat else -1
+
+    best: dict[int | None, list[Handout]] = {}
+    ranked = sorted(((likeness(each), each) for each in all_handouts(job)), key=lambda pair: (pair[0], pair[1].seen))
+    for _, equals in itertools.groupby(ranked, key=lambda pair: pair[0]):
+        handouts = [handout for _, handout in equals][::-1]
+        covered = listed.intersection(row for handout in handouts for row in handout.rows)
+        best |= {row: [handout for handout in handouts if row in handout.rows] for row in covered}
+    return [best.get(row, []) for row in rows]
 
 
 def _handout(job: FileJob, line: Line) -> Handout:

@@ -27,6 +27,7 @@ class FileSource:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._unstored: dict[str, Any] = {}  # what the file adds to a program's job, which stays the program's
 
     def tried(self, given: Settings, settled: Settled, earlier: Opened | None) -> tuple[dict[str, Any], Opened]:
         stored = settled.settings
@@ -46,8 +47,12 @@ class FileSource:
                 "keys", keys_of(stored, [*filter(None, stored.get("keys", ())), *stored.get("classes", ())])
             )
         changes |= {name: pile.settings[name] for name in _NAMING_COLUMNS if changes.get(name) is not None}
-        if patched(stored, changes).get("columns") is None:
-            changes |= {name: pile.settings.get(name) for name in ("columns", "label_column", "label_column_is")}
+        if patched(stored, changes).get("columns") is None and earlier is None:
+            of_the_file = {name: pile.settings.get(name) for name in ("columns", "label_column", "label_column_is")}
+            if "config" in stored and "columns" not in stored and not given:
+                self._unstored = of_the_file
+            else:
+                changes |= of_the_file
         if wanted.get("max_error_rate"):
             changes |= doubting_found_labels(patched(stored, changes))
         opened = self._opened(pile, settled.after(changes), earlier)
@@ -60,10 +65,10 @@ class FileSource:
         if earlier is None:
             return Pile.read(self._path, settings).with_columns().say_notes()
         pile: Pile = earlier.origin
-        return pile.under(settings).with_columns()
+        return pile.under({**self._unstored, **settings}).with_columns()
 
     def _opened(self, pile: Pile, settled: Settled, earlier: Opened | None) -> Opened:
-        pile = attrs.evolve(pile, settings=settled.settings)
+        pile = attrs.evolve(pile, settings={**self._unstored, **settled.settings})
         labels = pile.label_texts(settled.renames)
         refuse_gaps_as_class(pile, labels)
         is_doubted = settled.settings.get("label_column_is") == "doubted"

@@ -92,8 +92,15 @@ def _as_meant(
     """Under the present names of classes and people. A sheet offers the classes as they were when it went out."""
     renames, classes, meant = job.renames, job.classes, []
     filled = _signed(job, filled, person)
-    for line, handout in zip(filled, handouts_of(job, path, rows, {each.by for each in filled}), strict=True):
+    for line, handouts in zip(filled, handouts_of(job, path, rows, {each.by for each in filled}), strict=True):
+        handout = handouts[0] if handouts else None
         if line.label is not None and renames.log:
+            if len(meanings := {renames.typed(renames.now(line.label, each.seen), classes) for each in handouts}) > 1:
+                raise InputError(
+                    f"{line.where}: These rows went out before and after a rename, so {line.label!r} may mean "
+                    f"{' or '.join(sorted(map(repr, meanings)))}. Write today's names, and save the sheet as "
+                    f"{(handouts[0].seat or '').partition(' ')[2]}. Nothing was taken."
+                )
             label = line.label if handout is None else renames.now(line.label, handout.seen)
             said = None if handout is None else (line.label, handout.seen)
             line = attrs.evolve(line, label=str(renames.typed(label, classes)), said=said)

@@ -64,7 +64,8 @@ def broken_premise(freeze_id: int, settled: Settled, steps: Sequence[tuple[Line,
                 return _MERGE_UNDONE
     if any({"fallible", "trust", "owner"}.intersection(each.changed) for each in settled.since(freeze_id)[1:]):
         for line, is_trusted in steps:
-            if trusts(settled.at(max(line.id, freeze_id)), line.labeller) != is_trusted:
+            then = settled.at(max(line.id, freeze_id))
+            if trusts(then, settled.author(line) if then.get("owner") else line.labeller) != is_trusted:
                 return _TRUST_CHANGED
     return None
 

@@ -64,6 +64,15 @@ class Settled:
     def first_owner(self) -> str:
         return next((str(each.settings["owner"]) for each in self.versions if each.settings.get("owner")), "")
 
+    def author(self, line: Line) -> str:
+        """Only the owner could use the page without a name, so what counted as right there stays theirs.
+
+        Votes without a name may be anyone's. A migrated job keeps its authors for as long as all are trusted.
+        """
+        if line.labeller or not (line.seat or "").startswith("page") or not trusts(self.at(line.id), ""):
+            return line.labeller
+        return "" if self.at(0).get("owner") and trusts(self.settings, "") else self.first_owner
+
     def first_price(self, labeller: str, event_id: int) -> float | None:
         """For an answer that bears none: the job's first price from then on, unless that is one for each row."""
         for version in self.since(event_id):

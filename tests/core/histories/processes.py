@@ -81,13 +81,22 @@ class Local:
             authors = {line.id: job.author_of(line) for line in job.store.lines(kinds=["answer", "skip"])}
             return [(names[row], authors[key], label) for key, row, label in job.steps()][::-1]
 
+    def glance(self):
+        """The latest audit, and the bound that the page shows before the model has caught up."""
+        with self.job.reading():
+            return self._audit(), self.desk.planner.present_figures().bound
+
+    def catch_up(self):
+        """Returns what went wrong, as the page would say it."""
+        self.desk.planner.catch_up(self.job.owner, None, with_figures=True)
+        return self.desk.planner.error and repr(self.desk.planner.error)
+
+    def _audit(self):
+        return max((line.id for line in self.job.store.lines(kinds=["freeze"])), default=None)
+
     def facts(self):
-        """`at_once` is the bound that the page shows before the model has caught up."""
         job, planner = self.job, self.desk.planner
-        at_once = planner.present_figures()
-        planner.catch_up(job.owner, None, with_figures=True)
         planner.settle()
-        assert planner.error is None, repr(planner.error)
         with planner.borrowed(), tempfile.TemporaryDirectory() as folder:
             result, _ = export(job, out := Path(folder, "out.jsonl"))
             return {
@@ -96,13 +105,11 @@ class Local:
                 "classes": set(job.classes),
                 "steps": self.steps(),
                 "export": pd.read_json(out, lines=True, dtype=False).set_index("name"),
-                "audit": max((line.id for line in job.store.lines(kinds=["freeze"])), default=None),
+                "audit": self._audit(),
                 "spent": result.spent,
                 "bound": result.error_bound,
                 "words": job.in_words(result.error_bound) if job.is_audited else None,
                 "shown": planner.present_figures().bound,
-                "at_once": at_once.bound if at_once.event_id == job.last_event else None,
-                "at_once_at_all": at_once.bound,
                 "message": planner.advice(job.owner).verdict.message,
             }
 

@@ -1,5 +1,6 @@
 """A guarantee is true of the labels that are exported, and an audit waits for nobody."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import suffice
 from core.histories.idle import answers_needed
 from helpers import blobs
+from suffice.files.opening import open_job
 
 
 def audited(pile, truth, n=60, by=None):
@@ -137,3 +139,25 @@ def test_a_skipped_row_of_an_audit_comes_back_once():
 def test_an_idle_colleague_costs_a_team_next_to_nothing(pile):
     needed = [answers_needed(pile.table, pile.truth, Path(name), 0, name == "idle", 0.1) for name in ("busy", "idle")]
     assert needed[1] <= 1.15 * needed[0] < 110
+
+
+def test_sheets_of_an_audit_share_a_row_only_when_nothing_else_is_left(pile, monkeypatch):
+    pile.start()
+    pile.run("label", typed="cat\ndog\n")
+    pile.run("audit", "-n", 40)
+    first, now = set(pile.sheet("a.csv", 20, "--as", "one")["suffice_row"]), time.time()
+    monkeypatch.setattr(time, "time", lambda: now + 3600)
+    assert not first & set(pile.sheet("b.csv", 20, "--as", "two")["suffice_row"])
+    pile.run("answer", "b.csv")
+    assert first == set(pile.sheet("c.csv", 20, "--as", "two")["suffice_row"])
+
+
+def test_a_process_with_an_old_version_of_the_file_starts_no_audit_over_a_newer_one(pile):
+    pile.start()
+    pile.run("label", typed="cat\ndog\n")
+    with open_job(pile.path, None, {}, create=False) as old:
+        pile.table.assign(y=pile.table["y"].mask(pile.table.index == 7, 9)).to_csv(pile.path, index=False)
+        pile.run("audit", "-n", 10)
+        with pytest.raises(suffice.InputError, match="has changed since it was read"):
+            old.audit(10)
+    assert pile.status()["error_bound"] is not None

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import suffice
+from suffice.api.job import Reply
 from suffice.base.errors import ConflictError
 from suffice.base.options import SCHEMA
 from suffice.bench.outputs import write_csv
@@ -222,3 +223,48 @@ def test_an_experiment_keeps_a_file_of_its_folder_that_someone_has_changed(tmp_p
     (tmp_path / "ranks.csv").write_text("mine", encoding="utf-8")
     write_csv(tmp_path / "ranks.csv", pd.DataFrame({"rank": [1]}))
     assert sorted(path.read_text(encoding="utf-8") for path in tmp_path.iterdir()) == ["mine", "rank\n1\n"]
+
+
+def test_a_sheet_that_went_out_twice_under_clashing_names_is_not_guessed_at(pile, cli):
+    pile.start()
+    pile.sheet("a.csv", 150).to_csv("mailed.csv", index=False)
+    Path("a.csv").unlink()
+    pile.run("classes", "--rename", "cat=lynx", "--rename", "dog=cat")
+    pile.sheet("a.csv", 150, names=["lynx", "cat", "fox"])
+    assert "'cat' may mean 'cat' or 'lynx'" in cli("answer", "d.csv", "mailed.csv").err
+    assert "Saved 150 new" in pile.run("answer", "a.csv").out
+
+
+def test_a_command_that_reads_a_program_s_job_leaves_it_the_program_s(pile):
+    suffice.Loop(pile.table, job=pile.job, config="paper").tell(0, "cat")
+    assert pile.status()["known"] == 1
+    suffice.Loop(pile.table, job=pile.job, max_questions=1)
+    assert suffice.Loop(pile.table, job=pile.job).ask().verdict.reason == "budget"
+
+
+def test_a_later_call_can_go_back_to_the_defaults(pile):
+    matrix = {"cat": {"dog": 2}, "dog": {"cat": 1}}
+    me = suffice.Labeller("me", cost=1)
+    suffice.Loop(pile.table, job="j", config="paper", seed=4, labellers=me, error_cost=5, cost_matrix=matrix)
+    loop = suffice.Loop(pile.table, job="j", seed=0, labellers=suffice.Labeller("me"), label_cost=10, error_cost=50)
+    assert loop.ask().rows == suffice.Loop(pile.table, config="paper", label_cost=10, error_cost=50).ask().rows
+    loop.tell(2, "fox")
+    assert loop.result().spent == 10
+
+
+def test_stored_labels_whose_rows_have_changed_are_pointed_out(pile):
+    suffice.Loop(pile.table, job="j", config="paper", labels=[*pile.truth[:6], *[None] * 144])
+    assert "6 row(s) for which" in suffice.Loop(pile.table + 1, job="j").result().notes[0]
+
+
+def test_votes_without_a_name_do_not_become_the_owner_s(pile):
+    pile.start()
+    with opened(pile) as job:
+        job.record([Reply(0, "cat")], "page one")
+        job.configure({"fallible": True})
+        job.record([Reply(1, "dog")], "page one")
+        job.configure({"owner": "boss", "trust": ["boss"]})
+        for row in job.audit(10).rows:
+            job.tell(row, pile.truth[row], "boss")
+        job.configure({"trust": ["newcomer"]})
+        assert (0 in job.labels, job.questions_of(""), job.is_audited) == (True, 1, True)

@@ -13,6 +13,7 @@ from core.histories.processes import Refused
 TABS = [(0, None), (1, None), (0, "clerk"), (1, "temp"), (1, "clerk")]
 CLASSES = ["ash", "birch", "cedar", "elm"]
 TOLERANCES = [0.5, "1.125", 3.0, "20%"]
+OUTDATED = "has changed since it was read"
 
 
 @attrs.define
@@ -53,6 +54,7 @@ class World:
         self.reviewed, self.idle = None, set()
         self.tolerance, self.price = TOLERANCES[1], 1.0
         self.rows_of, self.dialect, self.premises = {}, {}, {}
+        self.n_saves, self.saves_seen = 0, {}
         self.save()
         target = {"tolerance": self.tolerance} if are_numbers else {"classes": CLASSES}
         settings = {"kinds": {"name": "ignored"}, "owner": "boss", "confidence_level": level, "seed": seed, **target}
@@ -202,7 +204,9 @@ class World:
 
     def send_sheet(self, process, by, n):
         path = self.folder / f"sheet-{next(self.counter)}.csv"
-        if self.processes[process].call("write_sheet", path, n, by):
+        with self._unless_outdated():
+            self.processes[process].call("write_sheet", path, n, by)
+        if path.exists():
             sheet = pd.read_csv(path, dtype=str, sep=None, engine="python", encoding="utf-8-sig")
             meant = {row: self.meaning(row) for row in sheet["name"]}
             sheet.assign(suffice_label=[self.label(each) for each in meant.values()]).to_csv(path, index=False)
@@ -216,13 +220,23 @@ class World:
         try:
             taken = call("take_sheet", path)
         except Refused as refusal:
-            assert not meant.keys() <= self.rows_of[process], refusal
+            assert not meant.keys() <= self.rows_of[process] or any(
+                each in refusal.args[1] for each in (OUTDATED, "may mean")
+            ), refusal
             return
         new = call("steps")[before:]
         assert len(new) == taken.new + len(taken.overruled)
         assert len(meant) == len(new) + taken.unchanged + len(taken.outdated) + len(taken.clashing)
         self.steps += [Step(row, by, meant[row], path) for row, _, _ in new]
-        call("take_sheet", path)  # a second time changes nothing, which the next check shows
+        with self._unless_outdated():
+            call("take_sheet", path)  # a second time changes nothing, which the next check shows
+
+    @contextlib.contextmanager
+    def _unless_outdated(self):
+        try:
+            yield
+        except Refused as refusal:
+            assert OUTDATED in refusal.args[1], refusal
 
     def audit(self, tab, size):
         with contextlib.suppress(Refused):
@@ -232,6 +246,7 @@ class World:
         self.dialect = self.dialect if dialect is None else dialect
         self.table = self.table.sample(frac=1, random_state=self.rng) if shuffled else self.table
         self.table.to_csv(self.path, index=False, **self.dialect)
+        self.n_saves += 1
 
     def edit(self, place):
         """The row becomes another. A process that is running keeps the file that it has read."""
@@ -243,17 +258,24 @@ class World:
         self.processes[process].call("kill" if kill else "stop")
         self.processes[process].call("start", self.path, settings or {})
         self.rows_of[process] = set(self.table["name"])
+        self.saves_seen[process] = self.n_saves
 
     # What must be true
 
     def check(self):
         """Returns each bound that is shown, with the true number of wrong labels."""
+        glances = [process.call("glance") for process in self.processes]
+        for process in (0, 1, 0, 1):  # either may start an audit, which the other must then read
+            if error := self.processes[process].call("catch_up"):
+                assert OUTDATED in error and self.saves_seen[process] < self.n_saves, error
+                self.restart(process)
         seen = [process.call("facts") for process in self.processes]
         for process, facts in enumerate(seen):
             self._check_answers(process, facts)
             self._check_premises(facts)
-            assert facts["shown"] in (facts["words"], None) and facts["at_once"] in (facts["words"], None)
-            assert facts["words"] or not facts["at_once_at_all"], "the page shows a bound that has lapsed"
+            assert facts["shown"] in (facts["words"], None)
+            audit, bound = glances[process]
+            assert facts["words"] or not bound or audit != facts["audit"], "the page showed a bound that had lapsed"
             if "at most" in facts["message"] and facts["message"].startswith("You can stop"):
                 assert f"at most {facts['bound']} wrong" in facts["message"]
             assert facts["settings"]["label_cost"] == self.price

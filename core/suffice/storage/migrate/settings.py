@@ -35,6 +35,8 @@ def migrated_settings(old: Settings, lines: list[Line], instructions: Any, has_o
         new["format_1"] = {name: old[name] for name in _NAMING_ROWS if name in old}
     if not old.get("columns"):
         new |= _of_a_program(old)
+    elif _may_have_been_found(old, lines):
+        new["label_column_is"] = "found"
     return checked_settings({name: value for name, value in new.items() if value is not None})
 
 
@@ -69,12 +71,21 @@ def _by_first_names(descriptions: dict[str, str], event_id: int, lines: list[Lin
     return descriptions
 
 
+def _may_have_been_found(old: Settings, lines: list[Line]) -> bool:
+    """Those formats did not record it. A job that is proving a bound keeps it, and says what that leaves out."""
+    is_proving = old.get("max_error_rate") or any(line.kind == "freeze" for line in lines)
+    return str(old.get("label_column")).casefold() == "label" and not is_proving
+
+
 def _of_a_program(old: Settings) -> dict[str, Any]:
-    """Each call overwrote only the goals that it gave, so they need not fit together."""
-    has_price = old.get("label_cost") or any(each["cost"] for each in old.get("labellers") or ())
-    changes = {"guess": None, "lost_guesses": old.get("guess")}
-    if not has_price:
-        changes |= {"error_cost": None, "max_cost": None}
-    if not old.get("error_cost") and not old.get("max_cost") and not old.get("labellers"):
+    """Its goals were never read again, and may be from different calls. Only prices that fit together stay."""
+    changes = {
+        **dict.fromkeys(("guess", "max_error_rate", "max_questions", "max_cost")),
+        "lost_guesses": old.get("guess"),
+    }
+    costs = [each["cost"] for each in old.get("labellers") or ()]
+    if not old.get("label_cost") and not (costs and all(costs)):
+        changes["error_cost"] = None
+    if not old.get("error_cost") and not costs:
         changes["label_cost"] = None
     return changes

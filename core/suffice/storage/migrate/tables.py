@@ -11,6 +11,7 @@ from typing import Any
 
 from suffice.base.progress import remark
 from suffice.storage.database import SCHEMA_VERSION, create_tables
+from suffice.storage.migrate.namesakes import renamed_people, told_apart
 from suffice.storage.migrate.settings import migrated_settings
 from suffice.storage.store import Line, Store
 
@@ -62,6 +63,9 @@ def _to_format_3(store: Store, connection: sqlite3.Connection, version: int) -> 
     _sign(connection)
 
     lines = store.lines()
+    if names := told_apart(old, lines):
+        old, lines = renamed_people(connection, old, lines, names), store.lines()
+        remark(*(f"Another labeller's name is spelt like {name!r}, who is now {new!r}." for name, new in names.items()))
     has_old_ids = version == 1 or any(name.startswith("r") for name in [*store.named_rows(), *(h[0] for h in holds)])
     settings = migrated_settings(old, lines, store.notice("instructions"), has_old_ids)
     began = lines[0].time if lines else datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
