@@ -11,6 +11,7 @@ import pandas as pd
 
 from suffice.api import inputs
 from suffice.api.assembly import Assembly
+from suffice.api.figures import figures_of
 from suffice.api.journal import Journal
 from suffice.api.labellers import Vote
 from suffice.api.listing import Listing
@@ -18,8 +19,10 @@ from suffice.api.predictor import Predictor, predictor_of
 from suffice.api.ranges import totals
 from suffice.api.result import Result, result_of
 from suffice.api.review import Review, confusions, review_of
+from suffice.base import wording
 from suffice.base.arrays import Floats
 from suffice.base.errors import ConflictError, InputError
+from suffice.base.figures import Figures
 from suffice.base.options import Settings
 from suffice.engine.auditor import DEFAULT_SAMPLE, Promise
 from suffice.engine.costs import Costs
@@ -45,18 +48,6 @@ class Advice:
     rows: list[int] = attrs.field(factory=list)
     verdict: Verdict = Verdict(False, "starting", "Fitting the model…")
     holding_up: list[int] = attrs.field(factory=list)  # the rows that an audit waits for
-
-
-@attrs.frozen
-class Figures:
-    """On the errors left. They are None until two different labels are seen."""
-
-    estimated_errors: float | None = None
-    error_interval: tuple[int, int] | None = None
-    error_cost: float | None = None
-    bound: str | None = None
-    event_id: int = -1
-    outlasts_answers: bool = False  # the bound still holds after more of them
 
 
 @attrs.frozen
@@ -197,6 +188,10 @@ class Job:
     def has_evidence(self) -> bool:
         return bool(self.n_brought or self.questions or self._assembly.pool.guesses.voters)
 
+    @property
+    def guess_sources(self) -> list[str]:
+        return [voter.labeller for voter in self._assembly.pool.guesses.voters]
+
     def said(self, row: int, by: str) -> Label | None:
         """The label that an answer of this labeller would correct."""
         with self._journal.reading():
@@ -332,23 +327,10 @@ class Job:
     def figures(self, refit: bool) -> Figures:
         """From the model that gave the latest advice, or with `refit` from one that has seen all that it was told."""
         event_id, engine = self._latest or self._now()
-        outcome = engine.outcome(refit)
-        self.listing = Listing.of(event_id, engine, outcome)
+        self.listing = Listing.of(event_id, engine, refit)
         self._journal.keep()
         self._note_lapse(engine)
-        auditor = engine.auditor
-        if len(np.unique(np.r_[engine.state.answers, engine.state.votes.answers])) < 2:
-            return Figures(event_id=event_id)
-        # Without the refit, the labels are not those of the export, unless they are frozen.
-        has_bound = auditor.found and (refit or auditor.keeps_frozen_labels)
-        return Figures(
-            estimated_errors=outcome.estimated_errors,
-            error_interval=outcome.error_interval,
-            error_cost=outcome.error_cost,
-            bound=auditor.in_words(outcome.error_bound or 0) if has_bound else None,
-            event_id=event_id,
-            outlasts_answers=auditor.is_running or auditor.is_met,
-        )
+        return figures_of(engine, self.listing, refit)
 
     def holding_up(self) -> list[int]:
         return self._now()[1].auditor.holding_up
@@ -364,13 +346,6 @@ class Job:
     def confusions(self) -> list[tuple[Label, Label, float]]:
         """The true class, the label, and how many such errors are expected. The commonest come first."""
         return confusions(self._now()[1])
-
-    def overruled_guesses(self, result: Result) -> dict[str, int]:
-        """For each source of guesses, on how many rows the label is now another."""
-        engine = self._now()[1]
-        guesses, target = engine.pool.guesses, engine.pool.target
-        differs = target.differ(result.labels[guesses.rows], target.column(guesses.answers, engine.state.classes))
-        return {voter.labeller: int(differs[guesses.who == place].sum()) for place, voter in enumerate(guesses.voters)}
 
     def commit_audit_steps(self) -> None:
         """Start or end an audit now if one is due, for questions whose answers will come later."""
@@ -390,8 +365,12 @@ class Job:
         engine = self._now()[1]
         if engine.auditor.found and engine.auditor.is_running:
             return engine.ask_audit(engine.auditor.found.audit.size or DEFAULT_SAMPLE)
-        bound = engine.outcome().error_bound or 0
-        return Step([], Verdict(True, "audit", f"The audit is complete: {self.in_words(bound)}.", bound))
+        figures = self.figures(refit=True)
+        is_complete = figures.audit == "complete" or figures.n_known == figures.n_rows
+        message = (
+            f"{'The audit is complete.' * is_complete} {wording.audit(figures)}".strip() or "No audit is under way."
+        )
+        return Step([], Verdict(True, "audit", message, engine.outcome().error_bound or 0))
 
     def result(self) -> Result:
         engine = self._now()[1]

@@ -2,6 +2,7 @@
 
 import argparse
 
+from suffice.base import wording
 from suffice.base.errors import InputError
 from suffice.cli import options as shared
 from suffice.cli.output import one_line
@@ -19,7 +20,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from suffice.cli.terminal import Interview
     from suffice.files.opening import command, open_job
-    from suffice.files.status import errors_left
 
     with open_job(options.file, options.job, shared.settings(options), create=False) as job:
         if not job.roster.terms(person := job.person(options.person)).trusted:
@@ -32,6 +32,9 @@ def run(options: argparse.Namespace) -> None:
             print("An audit checks the model's labels. Labels that were given are not checked.")
         if sample:
             Interview(job, options.job, person).run(audit_only=True)
-        elif options.n is None and has_predictions:
-            print("The sample is complete. To tighten the bound, check more rows: -n 200")
-        print(one_line(errors_left(job, job.result())))
+        else:
+            figures = job.figures(refit=True)
+            if options.n is None and has_predictions:
+                more = min(200, figures.n_rows - figures.n_known)
+                print(f"The audit has no more rows to ask about. To tighten the bound, check more: -n {more}")
+            print(one_line(wording.errors_left(figures)))

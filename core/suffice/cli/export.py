@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from suffice.base import wording
 from suffice.cli import options as shared
 from suffice.cli.output import one_line, report_guarded
 
@@ -16,23 +17,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from suffice.files.export import export
     from suffice.files.opening import open_job
-    from suffice.files.status import errors_left
     from suffice.tables.write import format_of
 
     format_of(options.out)
     with open_job(options.file, options.job, {}, create=False) as job:
         result, guarded = export(job, options.out, options.verbatim)
-        has_labels, errors = job.has_evidence, errors_left(job, result)
-        overruled = job.overruled_guesses(result)
+        figures = job.figures(refit=True)
     known = int(result.known.sum())
     n_rows = len(result.labels)
     voted = int((result.source == "votes").sum())
     by_votes = f"{voted:,} from votes, " if voted else ""
-    counts = (
-        f"{known:,} given, {by_votes}{n_rows - known - voted:,} predicted" if has_labels else "all labels are empty"
+    counts = f"{known:,} given, {by_votes}{n_rows - known - voted:,} predicted"
+    print(
+        one_line(
+            f"Wrote {n_rows:,} rows to {options.out}: {counts if figures.has_evidence else 'all labels are empty'}."
+        )
     )
-    print(one_line(f"Wrote {n_rows:,} rows to {options.out}: {counts}."))
-    for name, count in overruled.items():
-        print(one_line(f"On {count:,} row(s) the label now differs from the guess in {name!r}."))
-    print(one_line(errors))
+    for sentence in (*wording.changes(figures), wording.errors_left(figures)):
+        print(one_line(sentence))
     report_guarded(guarded)

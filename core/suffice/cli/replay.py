@@ -11,7 +11,7 @@ from suffice.api.oracle import run
 from suffice.base.errors import InputError
 from suffice.base.options import Options
 from suffice.base.progress import counter
-from suffice.files.status import with_range
+from suffice.base.wording import with_range
 
 
 def replay(data: Any, options: Options, truth: Sequence[Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from suffice.base.wording import counted
 from suffice.cli import options as shared
 from suffice.cli.output import one_line
 
@@ -35,7 +36,12 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
     if list(facts["labellers"]) not in ([], ["unnamed"]) or voted:
         for place, (name, line) in enumerate(facts["labellers"].items()):
             rate = f"an estimated {line['error_rate']:.0%} wrong" if line["error_rate"] else "taken to be right"
-            print(f"{'' if place else 'Labellers:':18}{one_line(name)}: {line['answers']:,} label(s), {rate}")
+            shown = one_line(status["nameless"] if name == "unnamed" else name)
+            print(f"{'' if place else 'Labels by:':18}{shown}: {counted(line['answers'], 'label')}, {rate}")
+    if voted:
+        print(f"Disputes:         {status['disputes']}")
+    for place, change in enumerate(status["changes"]):
+        print(f"{'' if place else 'Changes:':18}{one_line(change)}")
     print(f"Errors left:      {one_line(status['errors'])}")
     print(f"Advice:           {one_line(facts['message'])}")
     return None

@@ -9,6 +9,7 @@ from pathlib import Path
 import attrs
 
 from suffice.api.job import Advice, Reply
+from suffice.base import wording
 from suffice.base.errors import ConflictError, InputError
 from suffice.base.progress import quiet
 from suffice.cli.keyboard import Keyboard, keys_for
@@ -18,7 +19,6 @@ from suffice.files.job import FileJob
 from suffice.files.opening import command
 from suffice.files.planner import PATIENCE_SECONDS, Planner
 from suffice.files.seat import Seat, name_of_process
-from suffice.files.status import with_range
 
 _LONGEST_CELL = 4_000
 _MOST_COLUMNS = 100
@@ -46,8 +46,8 @@ class Interview:
             self._seat.leave()
             print(f"\n{job.questions:,} answers are saved. The same command resumes.", flush=True)
             figures = self._planner.settle()
-        if figures.estimated_errors is not None and figures.error_interval is not None and not audit_only:
-            print(f"An estimated {with_range(figures.estimated_errors, figures.error_interval)} labels are wrong.")
+        for sentence in (*wording.changes(figures), wording.errors_left(figures)):
+            print(one_line(sentence))
         export = command("export", job.pile.path, self._job_flag, "--out", "labelled.csv")
         print(one_line(f"To write every row with its label: {export}"))
 
@@ -89,7 +89,7 @@ class Interview:
         job, pile = self._job, self._job.pile
         progress = f"{len(job.labels):,} of {job.n_rows:,} rows known"
         if votes := job.n_brought + job.questions - len(job.labels):
-            progress += f", {votes:,} vote(s)"
+            progress += f", {wording.counted(votes, 'vote')}"
         if advice.verdict.reason != "audit" and (interval := self._planner.figures.error_interval) is not None:
             progress += ", an estimated {:,} to {:,} errors left".format(*interval)
         print(f"\n--- Row {pile.number(row)} ({progress}) ---")

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import bisect
 import functools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import attrs
 import numpy as np
 
 from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints
-from suffice.base.errors import listing
 from suffice.engine.betting import most_wrong
 from suffice.engine.bounds import upper_bound
 from suffice.engine.events import Answer, Freeze
@@ -237,17 +236,3 @@ class Findings:
         if (plan := self.audit.freeze.plan) is not None:
             return most_wrong(plan, were_wrong, self.risk)
         return upper_bound(len(self.rows), len(were_wrong), int(were_wrong.sum()), self.risk)
-
-
-def bound_in_words(
-    bound: int, n_rows: int, confidence_level: float, trusted: list[str], unchecked: Mapping[str, int]
-) -> str:
-    noun = "label" if bound == 1 else "labels"
-    share = np.ceil(1000 * bound / n_rows - 1e-9) / 10  # a bound is never rounded down
-    confidence = f"with {100 * confidence_level:g}% confidence"
-    whose = f"of {listing(name or 'an unnamed labeller' for name in trusted)}" if any(trusted) else "given"
-    words = (
-        f"at most {bound:,} wrong {noun} ({share:.1f}%), {confidence}, counting differences from the answers {whose}"
-    )
-    left_out = " and ".join(f"{count:,} label(s) {what}" for what, count in unchecked.items() if count)
-    return f"{words}. That leaves out {left_out}, which nobody has checked" if left_out else words

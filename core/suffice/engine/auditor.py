@@ -10,7 +10,9 @@ import numpy as np
 
 from suffice.base.arrays import Ints
 from suffice.base.errors import InputError
-from suffice.engine.audit import AuditStatus, Findings, bound_in_words
+from suffice.base.figures import AuditProgress
+from suffice.base.wording import bound_in_words
+from suffice.engine.audit import AuditStatus, Findings
 from suffice.engine.betting import AuditPlan
 from suffice.engine.events import AuditEnd, Event, Freeze, SampleSize
 from suffice.engine.history import Standing
@@ -69,6 +71,18 @@ class Auditor:
     @property
     def is_running(self) -> bool:
         return self.phase in (Phase.REQUESTED, Phase.PROVING)
+
+    @property
+    def progress(self) -> AuditProgress:
+        found = self.found
+        if self.is_running:
+            return "running"
+        if self.is_met:
+            return "complete"
+        if found is None:
+            return "none"
+        wanted = min(found.audit.size or len(found.rows), len(found.rows))
+        return "cut short" if found.checked < wanted else "complete"
 
     @property
     def bound(self) -> int:

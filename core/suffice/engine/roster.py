@@ -9,6 +9,7 @@ from suffice.base.arrays import Floats, Ints
 from suffice.base.errors import InputError, listing, unknown
 
 UNNAMED = ""  # whoever answers in a job that names no labellers
+_IN_A_TEAM = "Say whose answers are final, under Team on the page or with --trust NAME"
 
 
 @attrs.frozen
@@ -63,5 +64,5 @@ class Roster:
 
 def require_trust(roster: Roster, what: str) -> None:
     if not any(each.trusted for each in roster.available):
-        remedy = "Name someone with --trust NAME" if roster.is_open else "Add a Labeller with trusted=True"
+        remedy = _IN_A_TEAM if roster.is_open else "Add a Labeller with trusted=True"
         raise InputError(f"{what} needs a trusted labeller, since votes prove nothing. {remedy}.")

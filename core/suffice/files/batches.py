@@ -53,7 +53,8 @@ def write_review(job: FileJob, n: int, path: Path, by: str) -> Review:
     if rows := review.rows.tolist():
         job.store.keep(job.names.snapshots(rows))
         votes = [
-            "; ".join(f"{name or 'unnamed'}: {job.target.show(label)}" for name, label in each) for each in review.votes
+            "; ".join(f"{job.shown_name(name)}: {job.target.show(label)}" for name, label in each)
+            for each in review.votes
         ]
         added = {VOTES: np.array(votes, dtype=object)} if any(votes) else {}
         added |= {DOUBT: review.doubts.round(3), SUGGESTION: review.suggestions, **_to_fill_in(job, rows, by)}

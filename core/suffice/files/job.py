@@ -12,13 +12,15 @@ import attrs
 import numpy as np
 
 from suffice import Verdict
-from suffice.api.job import Advice, Figures, Job
+from suffice.api.job import Advice, Job
 from suffice.api.labellers import checked_name
 from suffice.api.source import open_stored
 from suffice.api.stored_guesses import Replies
 from suffice.api.stored_journal import StoredJournal
+from suffice.base import wording
 from suffice.base.arrays import Ints
 from suffice.base.errors import InputError
+from suffice.base.figures import Figures
 from suffice.base.names import spelt_as
 from suffice.base.options import Settings
 from suffice.files.file_checks import check_order
@@ -119,6 +121,9 @@ class FileJob(Job):
     def person(self, name: str | None) -> str:
         """Whoever sits at the job's own machine is its owner, unless they give another name."""
         return self.owner if name is None else self.labeller(name)
+
+    def shown_name(self, name: str) -> str:
+        return wording.person(name, self.owner)
 
     def guesses_of(self, name: str) -> Replies:
         return self._stored.guesses.get(name, {})

@@ -13,6 +13,7 @@ from suffice.api.result import Result
 from suffice.files.job import FileJob
 from suffice.targets.base import Label
 
+_UNNAMED = "unnamed"  # as a result has it
 _BREAK_SECONDS = 300  # a longer gap between two answers is a break
 _MOST_ROWS = 500  # of numbers, since the library compares every pair of different values
 
@@ -21,10 +22,11 @@ _MOST_ROWS = 500  # of numbers, since the library compares every pair of differe
 class Person:
     name: str
     answers: int
-    seconds: float | None  # the median for one answer
-    spent: float | None
-    error_rate: float | None  # None for someone who is trusted
-    agreement: float | None
+    seconds: float | None = None  # the median for one answer
+    spent: float | None = None
+    is_trusted: bool = True
+    error_rate: float | None = None  # of someone who is not trusted, once they have voted
+    agreement: float | None = None
 
 
 @attrs.frozen
@@ -36,23 +38,37 @@ class People:
     shared_rows: int
 
 
-def people_of(job: FileJob, result: Result) -> People:
+def people_of(job: FileJob, result: Result, invited: Iterable[str] = ()) -> People:
+    """Columns of guesses are no people. Those who are `invited` are listed before their first answer too."""
     said: dict[int, dict[str, Label]] = collections.defaultdict(dict)
     for name, row, label in job.blind_answers():
-        said[row][name or "unnamed"] = label
-    shared, paces = [answers for answers in said.values() if len(answers) > 1], _paces(job)
+        said[row][name or _UNNAMED] = label
+    shared = [answers for answers in said.values() if len(answers) > 1]
+    paces = _paces(job)
+    lines = result.labellers.drop([name for name in result.labellers.index if _is_guess(job, result, name)])
     people = [
         Person(
-            str(name),
-            int(line["answers"]),
-            paces.get(str(name)),
-            _known(line["spent"]),
-            _known(line["error_rate"]) or None,
-            _alpha(job, _pairs_with(str(name), shared)),
+            name=job.shown_name("") if name == _UNNAMED else str(name),
+            answers=int(line["answers"]),
+            seconds=paces.get(str(name)),
+            spent=_known(line["spent"]),
+            is_trusted=bool(line["error_rate"] == 0),
+            error_rate=_known(line["error_rate"]) or None,
+            agreement=_alpha(job, _pairs_with(str(name), shared)),
         )
-        for name, line in result.labellers.iterrows()
+        for name, line in lines.iterrows()
     ]
+    newcomers = [name for name in map(job.labeller, invited) if name not in result.labellers.index]
+    people += [Person(name, 0, is_trusted=job.roster.terms(name).trusted) for name in newcomers]
     return People(people, _alpha(job, shared), len(shared))
+
+
+def _is_guess(job: FileJob, result: Result, name: str) -> bool:
+    """Where a person has the same name, the guesses' line says what it is."""
+    lines = (
+        f"{each} (guesses)" if f"{each} (guesses)" in result.labellers.index else each for each in job.guess_sources
+    )
+    return name in lines
 
 
 def _paces(job: FileJob) -> dict[str, float]:
@@ -60,7 +76,7 @@ def _paces(job: FileJob) -> dict[str, float]:
     times: dict[str, list[float]] = collections.defaultdict(list)
     for line in job.store.lines(kinds=["answer", "skip"]):
         if (line.seat or "").startswith(("page", "process")) and not line.signature.get("is_picked"):
-            times[job.author_of(line) or "unnamed"].append(datetime.datetime.fromisoformat(line.time).timestamp())
+            times[job.author_of(line) or _UNNAMED].append(datetime.datetime.fromisoformat(line.time).timestamp())
     gaps = {
         name: [b - a for a, b in itertools.pairwise(each) if b - a < _BREAK_SECONDS] for name, each in times.items()
     }

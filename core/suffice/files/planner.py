@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from suffice import Verdict
-from suffice.api.job import Advice, Figures
+from suffice.api.job import Advice
 from suffice.base.errors import SufficeError
+from suffice.base.figures import Figures
 from suffice.files.job import FileJob
 from suffice.files.status import current_status
 

@@ -3,7 +3,6 @@
 import collections
 import datetime
 import hashlib
-import json
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import jinja2
 
 from suffice.api.result import Result
+from suffice.base import wording
 from suffice.base.errors import InputError
 from suffice.base.options import SCHEMA, Settings
 from suffice.files.job import FileJob
@@ -18,6 +18,7 @@ from suffice.files.opening import command
 from suffice.files.overwriting import refuse_to_overwrite, remember_output
 from suffice.files.people import people_of
 from suffice.tables.write import atomically
+from suffice.targets.base import Label
 
 _MOST_CONFUSIONS = 8
 
@@ -33,28 +34,37 @@ def write_report(job: FileJob, path: Path) -> None:
 def report_html(job: FileJob) -> str:
     if not job.has_evidence:
         raise InputError("There is nothing to report yet, since no row has a label. Answer some questions first.")
-    result, settings, name = job.result(), job.settings, Path(job.pile.path.resolve().name)
+    result = job.result()
+    figures = job.figures(refit=True)
+    settings = job.settings
+    name = Path(job.pile.path.resolve().name)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("suffice.files", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters |= {"count": "{:,.0f}".format, "percent": "{:.1%}".format, "amount": _amount}
+    environment.filters |= {
+        "count": "{:,.0f}".format,
+        "percent": wording.percent,
+        "counted": wording.counted,
+        "amount": _amount,
+    }
     return environment.get_template("report.html").render(
         name=name,
         today=datetime.date.today(),
         result=result,
+        figures=figures,
+        wording=wording,
+        changed_classes=_changed_classes(job),
         rows=job.n_rows,
         to_label=job.n_rows - job.n_brought,
         sources=_sources(job, result),
         costs=job.costs,
-        error_cost=job.costs.error and job.costs.error * (job.figures(refit=True).error_cost or 0),
+        error_cost=None if figures.error_cost is None else (job.costs.error or 0) * figures.error_cost,
         advice=job.ask().verdict,
-        guarantee=None if result.error_bound is None else job.in_words(result.error_bound),
-        is_audited=job.is_audited,
+        is_audited=figures.n_checked > 0,
         level=job.promise.confidence_level,
         tolerance=job.tolerance,
         confusions=[each for each in job.confusions()[:_MOST_CONFUSIONS] if each[2] >= 0.5],
         totals=job.totals(),
-        overruled=job.overruled_guesses(result),
         team=people_of(job, result),
         renames=job.renames.in_force,
         version=version("suffice"),
@@ -64,8 +74,24 @@ def report_html(job: FileJob) -> str:
             "export", name, None if job.path.name == f"{name}.suffice" else Path(job.path.name), "--out", "labelled.csv"
         ),
         settings=_shown({"seed": 0, **settings, "tolerance": job.tolerance}),
-        config=json.dumps(settings.get("config")),
+        method={key: _part_in_words(part) for key, part in (settings.get("config") or {}).items() if part is not None},
     )
+
+
+def _changed_classes(job: FileJob) -> dict[str, list[tuple[Label, Label, int]]]:
+    listing = job.listing if job.has_classes else None
+    return {source: listing.changed_classes(source) for source in job.guess_sources} if listing else {}
+
+
+def _part_in_words(part: Any) -> str:
+    """A component with its settings, or one setting."""
+    if isinstance(part, list):
+        return ", ".join(map(_part_in_words, part)) or "none"
+    if not isinstance(part, dict):
+        return _in_words("switch" if isinstance(part, bool) else "", part)
+    settings = (f"{key.replace('_', ' ')}: {_part_in_words(each)}" for key, each in part.items() if key != "name")
+    details = "; ".join(settings)
+    return f"{part['name']} ({details})" if "name" in part and details else str(part.get("name", details))
 
 
 def _sources(job: FileJob, result: Result) -> collections.Counter[str]:
@@ -97,7 +123,7 @@ def _in_words(form: str, value: Any) -> str:
 
 
 def _amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.4g}"
+    return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:z.4g}"
 
 
 def _checksum(path: Path) -> str | None:

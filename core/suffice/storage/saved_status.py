@@ -11,6 +11,7 @@ from suffice.storage.database import SCHEMA_VERSION, StorageError
 from suffice.storage.store import Store
 
 _KEY = "status"
+_FORM = 2  # of what is saved; one of another form is worked out anew
 _SMALL_FILE = 64 * 1024**2  # up to this size, a file is told by its content too
 
 
@@ -32,7 +33,7 @@ def stamp_of(store: Store, of_file: str) -> str:
     with store.database.reading() as connection:
         query = "SELECT max(id), group_concat(CASE WHEN kind != 'guess' THEN kind || quote(value) END) FROM events"
         log = connection.execute(query).fetchone()
-    facts = [version("suffice"), of_file, log]
+    facts = [version("suffice"), _FORM, of_file, log]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 

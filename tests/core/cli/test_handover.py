@@ -90,7 +90,7 @@ def test_the_report_is_one_file_that_tells_estimates_from_guarantees(cli, begun,
         for row in job.audit(40).rows:
             job.tell(row, flowers()["label"][row])
         bound = job.result().error_bound
-    assert f"<b>Guaranteed:</b> at most {bound} wrong" in report()
+    assert f"Guaranteed: at most {bound} wrong" in report()
 
 
 def test_another_file_is_labelled_as_it_was_saved(cli, begun):

@@ -94,7 +94,7 @@ def test_a_bound_says_how_many_labels_it_leaves_out(guessed):
     guessed.run("report", "--out", "r.html")
     report = Path("r.html").read_text(encoding="utf-8")
     for text in (*said, report, guessed.status()["message"]):
-        assert text.count("at most 5 wrong labels") == text.count("leaves out 145 label(s) that came with the data") > 0
+        assert text.count("at most 5 wrong labels") == text.count("leaves out 145 labels that came with the data") > 0
     assert ("Came with the file" in report, "Given by a person" in report) == (True, False)
 
 

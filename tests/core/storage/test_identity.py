@@ -116,7 +116,7 @@ def test_a_neighbour_does_not_inherit_the_answer_of_a_row_that_is_gone(cli, tmp_
 
 def audited(cli, path, *flags):
     cli("label", path, *PAPER, *flags, typed="a\nb\na\nb\n")
-    assert "differences from the answers given" in cli("audit", path, "-n", 6, typed="a\n" * 6).out
+    assert "provided that the answers given are right" in cli("audit", path, "-n", 6, typed="a\n" * 6).out
     return bound(cli, path)
 
 

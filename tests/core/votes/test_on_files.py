@@ -133,7 +133,7 @@ def test_the_export_and_the_report_count_the_changed_labels(cli, old_file, tmp_p
     cli("answer", old_file, fill(tmp_path / "review.csv"))
     said, mended = cli("export", old_file, "--out", tmp_path / "out.csv").out, pd.read_csv(tmp_path / "out.csv")
     assert (changed := (mended["old"] != mended["suffice_label"]).sum()) >= len(WRONG)
-    assert f"On {changed} row(s) the label now differs from the guess in 'old'" in said
+    assert f"{changed} of the 150 labels from “old” have changed" in said
     cli("report", old_file, "--out", tmp_path / "report.html")
     assert f"On {changed} of the rows" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

@@ -1,0 +1,27 @@
+"""How good a job's labels are at one moment."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import attrs
+
+AuditProgress = Literal["none", "running", "cut short", "complete"]
+
+
+@attrs.frozen(kw_only=True)
+class Figures:
+    """The estimates are None until two different labels are seen."""
+
+    event_id: int = -1
+    n_rows: int = 0
+    n_known: int = 0
+    has_evidence: bool = False
+    estimated_errors: float | None = None
+    error_interval: tuple[int, int] | None = None
+    error_cost: float | None = None
+    audit: AuditProgress = "none"
+    n_checked: int = 0  # by the latest audit
+    bound: str | None = None  # in words
+    outlasts_answers: bool = False  # the bound still holds after more of them
+    changes: Sequence[tuple[str, int, int]] = ()  # a source of guesses, how many it made, and how many now differ
+    n_disputed: int = 0

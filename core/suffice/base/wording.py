@@ -1,0 +1,98 @@
+"""What the terminal, the page and the report say about a job. They all take it from here, so they cannot disagree."""
+
+import math
+from collections.abc import Mapping
+
+from suffice.base.errors import listing
+from suffice.base.figures import Figures
+
+SOURCES = {
+    "brought": "came with the file",
+    "given": "given by a person",
+    "votes": "decided by votes",
+    "copy": "from an identical row",
+    "model": "predicted",
+}
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return f"{share:z.1%}"
+
+
+def with_range(estimate: float, interval: tuple[int, int]) -> str:
+    return f"{estimate:,.0f} (likely {interval[0]:,} to {interval[1]:,})"
+
+
+def person(name: str, owner: str) -> str:
+    """Whoever gives no name is the owner, for as long as the owner has none."""
+    return name or ("Answers without a name" if owner else "The job's owner")
+
+
+def bound_in_words(
+    bound: int, n_rows: int, confidence_level: float, trusted: list[str], unchecked: Mapping[str, int]
+) -> str:
+    share = math.ceil(1000 * bound / n_rows - 1e-9) / 1000  # a bound is never rounded down
+    whose = f"of {listing(trusted)}" if trusted and all(trusted) else "given"
+    words = (
+        f"at most {counted(bound, 'wrong label')} ({percent(share)}), with {100 * confidence_level:g}% confidence, "
+        f"provided that the answers {whose} are right"
+    )
+    left_out = " and ".join(f"{counted(count, 'label')} {what}" for what, count in unchecked.items() if count)
+    return f"{words}. That leaves out {left_out}, which nobody has checked" if left_out else words
+
+
+def estimate(figures: Figures) -> str:
+    if not figures.has_evidence:
+        return "No row has a label yet, so there is no estimate."
+    if figures.n_known == figures.n_rows:
+        return "Every row has a label that was given. suffice takes those to be right, and does not check them."
+    if figures.estimated_errors is None or figures.error_interval is None:
+        return "All labels so far are the same, so the wrong ones cannot be estimated yet."
+    return f"An estimated {with_range(figures.estimated_errors, figures.error_interval)} labels are wrong."
+
+
+def is_guaranteed(figures: Figures) -> bool:
+    """An audit that has checked nothing has a bound too, but it only counts the rows without an answer."""
+    return figures.bound is not None and (figures.n_checked > 0 or figures.audit == "complete")
+
+
+def audit(figures: Figures) -> str:
+    """Empty if there is nothing to say of one."""
+    guarantee = f" Guaranteed: {figures.bound}." if is_guaranteed(figures) else ""
+    checked = counted(figures.n_checked, "row")
+    match figures.audit:
+        case "running" if not figures.n_checked:
+            return "An audit has begun, and has checked no row yet."
+        case "running":
+            return f"An audit is under way, and has checked {checked} so far.{guarantee}"
+        case "cut short" if not figures.n_checked:
+            return "The audit was ended before it had checked a row, so it guarantees nothing."
+        case "cut short":
+            return f"The audit was ended early, after {checked}.{guarantee}"
+    return guarantee.lstrip()
+
+
+def errors_left(figures: Figures) -> str:
+    if not figures.has_evidence or figures.n_known == figures.n_rows:
+        return estimate(figures)
+    lacking = "" if figures.estimated_errors is None else "That is no guarantee; an audit gives one."
+    return f"{estimate(figures)} {audit(figures) or lacking}".rstrip()
+
+
+def changes(figures: Figures) -> list[str]:
+    """The main result of checking old labels."""
+    return [
+        f"{n_changed:,} of the {counted(n_guessed, 'label')} from “{source}” {'has' if n_changed == 1 else 'have'} "
+        "changed."
+        for source, n_guessed, n_changed in figures.changes
+    ]
+
+
+def disputes(figures: Figures) -> str:
+    if not figures.n_disputed:
+        return "No row is disputed."
+    return f"People disagree on {counted(figures.n_disputed, 'row')}."
