@@ -122,4 +122,4 @@ def roster_of(options: Options, label_costs: Floats | None) -> Roster:
         raise InputError(
             f"The labeller {name!r} has no cost, though {priced[0]!r} has. Give it one, or give label_cost."
         )
-    return Roster(tuple(available), known, not options.fallible, is_open, label_costs)
+    return Roster(tuple(available), known, not options.fallible, is_open, label_costs, options.second_opinions)

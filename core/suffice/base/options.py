@@ -11,6 +11,7 @@ Settings: TypeAlias = Mapping[str, Any]
 STORED_AS: dict[str, Any] = {
     "amount": int | float,
     "share": float,
+    "portion": int | float,  # a share that may also be none or all
     "count": int,
     "switch": bool,
     "text": str,
@@ -158,6 +159,12 @@ class Options:
         is_patched=True,
         title="trusted",
         flag=Flag("people", "NAME", "with --fallible: whose answers settle a row; may be repeated"),
+    )
+    second_opinions: float = _setting(
+        "portion",
+        0.0,
+        title="second opinions",
+        flag=Flag("people", "SHARE", "with --fallible: ask a second person about at least this share of the rows"),
     )
     terms: Mapping[str, Mapping[str, Any]] | None = _setting("table", is_patched=True)  # by name: cost and repeats
     owner: str | None = _setting("text")

@@ -27,6 +27,7 @@ def add_flags(parser: argparse._ActionsContainer, *groups: str) -> None:
     ways: dict[str, dict[str, Any]] = {
         "amount": {"type": float},
         "share": {"type": _share},
+        "portion": {"type": _portion},
         "count": {"type": int},
         "switch": {"action": "store_true", "default": None},
         "classes": {"type": _names},
@@ -117,13 +118,22 @@ def _cost(text: str) -> float | str:
 
 
 def _share(text: str) -> float:
-    try:
-        share = float(text.strip().removesuffix("%").replace(",", ".")) / (100 if text.strip().endswith("%") else 1)
-    except ValueError:
-        share = -1
-    if not 0 < share < 1:
+    if not 0 < (share := _fraction(text)) < 1:
         raise argparse.ArgumentTypeError(f"give a share between 0 and 1, such as 0.05 or 5%, not {text!r}")
     return share
+
+
+def _portion(text: str) -> float:
+    if not 0 <= (share := _fraction(text)) <= 1:
+        raise argparse.ArgumentTypeError(f"give a share from 0% to 100%, such as 20%, not {text!r}")
+    return share
+
+
+def _fraction(text: str) -> float:
+    try:
+        return float(text.strip().removesuffix("%").replace(",", ".")) / (100 if text.strip().endswith("%") else 1)
+    except ValueError:
+        return -1
 
 
 def _matrix(text: str) -> dict[str, dict[str, float]]:

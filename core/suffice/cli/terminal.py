@@ -102,6 +102,8 @@ class Interview:
             print(f"  {one_line(name):{width}}  " + f"\n{'':{width + 4}}".join(lines))
         if len(cells) > _MOST_COLUMNS:
             print(f"  and {len(cells) - _MOST_COLUMNS:,} more columns")
+        if row in job.on_screens(except_by=self._seat.name):
+            print("No free row is left, and someone else has this one open. Wait for them, or quit with q.")
         verdict = self._planner.present_verdict(advice)
         print(one_line(verdict.message) + (" Quit with q, or go on." if verdict.stop else ""))
         classes = job.target.choices(job.classes)

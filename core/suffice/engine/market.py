@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Collection
 
 import attrs
@@ -17,6 +18,7 @@ from suffice.engine.selection import select
 from suffice.engine.state import State
 
 _SHORTLIST = 300  # of the rows with votes, only the most doubtful can be worth another
+_SCATTER = 2_654_435_761  # near 2**32 over the golden ratio, so that its multiples spread rows evenly
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -28,7 +30,8 @@ class Offer:
     by: Terms
     rows: list[int]
     repeat_worth: Floats | None = None  # falling; for each row, the errors saved for one unit of money
-    is_test: bool = False  # the consensus wants these rows
+    is_test: bool = False  # the rows are wanted whatever they save
+    is_second_opinion: bool = False  # by the job's owner, not by the consensus
 
     @property
     def chosen(self) -> list[int]:
@@ -72,9 +75,10 @@ class Market:
 
     def offers(self, labellers: Collection[Terms], n: int, exclude: Collection[int]) -> list[Offer]:
         """The best first."""
-        made = (make(by, n, exclude) for by in labellers for make in (self._tests, self._new_rows, self._repeats))
+        kinds = (self._second_opinions, self._tests, self._new_rows, self._repeats)
+        made = (make(by, n, exclude) for by in labellers for make in kinds)
         found = [offer for offer in made if offer is not None]
-        return sorted(found, key=lambda offer: (not offer.is_test, -offer.worth)) if len(found) > 1 else found
+        return sorted(found, key=_precedence) if len(found) > 1 else found
 
     def unanswered(self, by: Terms, exclude: Collection[int] = ()) -> Ints:
         """The rows without any answer that may be put to this labeller."""
@@ -111,6 +115,29 @@ class Market:
         rows = rows[is_open & ~np.isin(rows, labels.rows[labels.rounds[-1] :])][:n]
         return Offer(self.pool, state, by, rows.tolist(), is_test=True) if len(rows) else None
 
+    def _second_opinions(self, by: Terms, n: int, exclude: Collection[int]) -> Offer | None:
+        if not self.pool.roster.second_opinions:
+            return None
+        rows, n_wanted = self._without_second_opinion
+        is_open = self._answers_left(by, exclude)[rows] == by.repeats
+        rows = rows[is_open][: min(n, n_wanted)]
+        return (
+            Offer(self.pool, self.state, by, rows.tolist(), is_test=True, is_second_opinion=True) if len(rows) else None
+        )
+
+    @functools.cached_property
+    def _without_second_opinion(self) -> tuple[Ints, int]:
+        """The open rows that only one labeller has answered, and how many of them need another."""
+        roster, n_rows = self.pool.roster, self.state.n_rows
+        n_labellers = np.zeros(n_rows, dtype=int)
+        has_vote = np.zeros(n_rows, dtype=bool)
+        for name, bought in self.standing.bought.items():
+            n_labellers[list(bought)] += 1  # once, however often a row is listed
+            has_vote[list(bought)] |= not roster.terms(name).trusted
+        n_wanted = math.ceil(roster.second_opinions * has_vote.sum() - 1e-9) - int((n_labellers[has_vote] > 1).sum())
+        rows = np.flatnonzero(has_vote & (n_labellers == 1) & (self.state.settled == UNKNOWN))
+        return rows[np.argsort(rows * _SCATTER % 2**32)], max(0, n_wanted)
+
     def _answers_left(self, by: Terms, exclude: Collection[int]) -> Ints:
         left = by.repeats - np.bincount(self.standing.bought.get(by.name, ()), minlength=self.state.n_rows)
         left[[*exclude, *self.standing.declined.get(by.name, ())]] = 0
@@ -119,6 +146,10 @@ class Market:
     @functools.cached_property
     def _voted_stakes(self) -> tuple[Floats, Floats]:
         return _stakes(self.state, None)
+
+
+def _precedence(offer: Offer) -> tuple[bool, bool, float]:
+    return not offer.is_second_opinion, not offer.is_test, -offer.worth
 
 
 def _stakes(state: State, rows: Ints | None) -> tuple[Floats, Floats]:

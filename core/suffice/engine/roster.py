@@ -31,6 +31,7 @@ class Roster:
     trusts_strangers: bool = True
     is_open: bool = False
     label_costs: Floats | None = None  # for each row
+    second_opinions: float = 0.0  # the least share of the rows with a vote that get another answer
 
     def terms(self, name: str) -> Terms:
         return self.known.get(name) or Terms(name, trusted=self.trusts_strangers)

@@ -10,38 +10,45 @@ import pyarrow
 import pyarrow.compute
 
 from suffice.api.listing import Listing
-from suffice.base.arrays import Bools, Ints
+from suffice.base import wording
+from suffice.base.arrays import Bools, Floats, Ints
+from suffice.base.errors import InputError
 from suffice.files.job import FileJob
 from suffice.files.pile import Pile
 from suffice.tables.table import column_texts
 from suffice.targets.base import Label
 
 PAGE_SIZE = 48  # it fills a grid of 2, 3, 4 or 6 columns
-NO_NAME = "(no name)"
+_MOST_LISTS = 8  # one for each tab; the oldest is made anew when it is asked for again
+_MOST_WORDS = 12
+_ROW_NUMBER = re.compile(r"(?:row\s*|#)?(\d{1,3}(?:,\d{3})+|\d{1,12})", re.IGNORECASE)
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Query:
-    """An empty text matches every row."""
+    """An empty text matches every row. `lowest` and `highest` are values as they were typed."""
 
     least_doubt: float = 0.0
-    page: int = 0
     search: str = ""
     label: str = ""
     source: str = ""
     labeller: str = ""
+    lowest: str = ""
+    highest: str = ""
     disputed: bool = False
-    in_file_order: bool = False
+    changed: bool = False
+    order: str = "doubt"  # or "file", "rising" or "falling"
 
 
 @attrs.frozen
 class Line:
     row: int
     label: str | None
-    source: str
+    source: str  # in words
     doubt: float
     votes: list[tuple[str, str]]  # who said what
     seen: int  # the answer that the owner's mend would replace
+    range: list[str] | None = None  # of a predicted number
 
 
 @attrs.frozen
@@ -53,38 +60,54 @@ class Page:
     is_blind: bool
 
 
+@attrs.frozen(eq=False)
+class _List:
+    """The rows that a query found, and their sort keys of that moment. Mends and refits then move no row."""
+
+    query: Query
+    is_blind: bool
+    rows: Ints
+    keys: Floats
+
+
 class Browser:
     def __init__(self, pile: Pile) -> None:
-        self._pile, self._found = pile, functools.lru_cache(4)(self._containing)
+        self._pile = pile
+        self._found = functools.lru_cache(_MOST_WORDS)(self._containing)
+        self._lists: dict[str, _List] = {}
 
-    def page(self, job: FileJob, listing: Listing, query: Query) -> Page:
-        rows = np.flatnonzero(self._matches(job, listing, query))
-        start = min(query.page, max(0, len(rows) - 1) // PAGE_SIZE) * PAGE_SIZE
-        ordered = rows if query.in_file_order else _lowest(rows, listing.outcome.confidence[rows], start + PAGE_SIZE)
-        shown = ordered[start : start + PAGE_SIZE]
-        votes = listing.votes_on(shown)
-        lines = [
-            _line(job, listing, row, label, votes[row])
-            for row, label in zip(shown.tolist(), listing.labels(shown), strict=True)
-        ]
+    def page(self, job: FileJob, listing: Listing, query: Query, number: int, reader: str, keeps_list: bool) -> Page:
+        """Later pages are those of the list that the reader's first page came from."""
+        found = self._lists.pop(reader, None)
+        is_same = found is not None and (found.query, found.is_blind) == (query, listing.is_blind)
+        if found is None or not is_same or not (number or keeps_list):
+            found = self._list(job, listing, query)
+        self._lists = dict([*self._lists.items(), (reader, found)][-_MOST_LISTS:])
+        start = min(number, max(0, len(found.rows) - 1) // PAGE_SIZE) * PAGE_SIZE
+        shown = _lowest(found.rows, found.keys, start + PAGE_SIZE)[start : start + PAGE_SIZE]
         names = [*job.labellers, *listing.voters, *([""] if job.questions_of("") else [])]
-        return Page(lines, start, len(rows), [name or NO_NAME for name in dict.fromkeys(names)], listing.is_blind)
+        labellers = [job.shown_name(name) for name in dict.fromkeys(names)]
+        return Page(_lines(job, listing, shown), start, len(found.rows), labellers, listing.is_blind)
 
-    def _matches(self, job: FileJob, listing: Listing, query: Query) -> Bools:
-        matches = 1 - listing.outcome.confidence >= query.least_doubt
-        if listing.is_blind:
-            matches &= listing.outcome.known
-        if query.label:
-            matches &= listing.has_class(query.label)
-        if query.source:
-            matches &= listing.has_source(query.source)
-        if query.disputed:
-            matches &= listing.is_disputed
-        if query.labeller:
-            name, is_theirs = "" if query.labeller == NO_NAME else query.labeller, np.zeros_like(matches)
-            is_theirs[job.rows_answered_by(name)] = is_theirs[listing.rows_voted_on_by(name)] = True
-            matches &= is_theirs
-        return matches & self._found(query.search.strip()) if query.search else matches
+    def _list(self, job: FileJob, listing: Listing, query: Query) -> _List:
+        matches = _filtered(job, listing, query)
+        numbered = self._numbered(query.search.strip())
+        if query.search:
+            matches &= numbered | self._searched(job, listing, query.search)
+        rows = np.flatnonzero(matches)
+        keys = np.where(numbered[rows], -np.inf, _sort_keys(job, listing, query.order, rows))
+        return _List(query, listing.is_blind, rows, keys)
+
+    def _numbered(self, text: str) -> Bools:
+        number = _ROW_NUMBER.fullmatch(text)
+        return np.asarray(self._pile.table.cells.index == (int(number[1].replace(",", "")) if number else -1))
+
+    def _searched(self, job: FileJob, listing: Listing, text: str) -> Bools:
+        """Each word, or phrase in quotes, must be in some cell, or be the row's value."""
+        matches = np.ones(job.n_rows, dtype=bool)
+        for phrase, word in re.findall(r'"([^"]+)"|(\S+)', text)[:_MOST_WORDS]:
+            matches &= self._found(phrase or word) | (not job.has_classes and _rounds_to(listing.values, word))
+        return matches
 
     def _containing(self, text: str) -> Bools:
         pile, found = self._pile, np.zeros(len(self._pile.table.cells), dtype=bool)
@@ -100,22 +123,83 @@ class Browser:
         return found
 
 
-def _lowest(rows: Ints, confidence: np.ndarray, n: int) -> Ints:
+def _filtered(job: FileJob, listing: Listing, query: Query) -> Bools:
+    matches = 1 - listing.outcome.confidence >= query.least_doubt
+    if listing.is_blind:
+        matches &= listing.outcome.known
+    if query.label:
+        matches &= listing.has_class(query.label)
+    if query.source:
+        matches &= listing.has_source(query.source)
+    if query.disputed:
+        matches &= listing.is_disputed
+    if query.changed:
+        matches &= listing.is_changed
+    if query.lowest and not job.has_classes:
+        matches &= listing.values >= job.parse(query.lowest, insist=True)
+    if query.highest and not job.has_classes:
+        matches &= listing.values <= job.parse(query.highest, insist=True)
+    if query.labeller:
+        name = "" if query.labeller == job.shown_name("") else query.labeller
+        is_theirs = np.zeros_like(matches)
+        is_theirs[job.rows_answered_by(name)] = is_theirs[listing.rows_voted_on_by(name)] = True
+        matches &= is_theirs
+    return matches
+
+
+def _rounds_to(values: Floats, word: str) -> Bools:
+    """At as many decimals as were typed."""
+    if not (number := re.fullmatch(r"[-+]?\d+(?:[.,](\d+))?", word)):
+        return np.zeros(len(values), dtype=bool)
+    return np.asarray(np.abs(values - float(word.replace(",", "."))) <= 0.5 * 10.0 ** -len(number[1] or ""))
+
+
+def _sort_keys(job: FileJob, listing: Listing, order: str, rows: Ints) -> Floats:
+    if order == "doubt":
+        return listing.outcome.confidence[rows]
+    if order == "file":
+        return rows.astype(float)
+    if order in ("rising", "falling") and not job.has_classes:
+        return np.nan_to_num(listing.values[rows] * (1 if order == "rising" else -1), nan=np.inf)
+    raise InputError("The rows cannot be put in that order. Reload the page.")
+
+
+def _lowest(rows: Ints, keys: Floats, n: int) -> Ints:
     """At least the first `n`, in an order that is the same for every `n`."""
     if len(rows) > n:
-        edge = np.partition(confidence, n)[n]
-        leads = np.r_[np.flatnonzero(confidence < edge), np.flatnonzero(confidence == edge)[:n]]
-        rows, confidence = rows[leads], confidence[leads]
-    return rows[np.lexsort((rows, confidence))]
+        edge = np.partition(keys, n)[n]
+        leads = np.r_[np.flatnonzero(keys < edge), np.flatnonzero(keys == edge)[:n]]
+        rows, keys = rows[leads], keys[leads]
+    return rows[np.lexsort((rows, keys))]
 
 
-def _line(job: FileJob, listing: Listing, row: int, label: Label, votes: list[tuple[str, Label]]) -> Line:
+def _lines(job: FileJob, listing: Listing, rows: Ints) -> list[Line]:
+    votes = listing.votes_on(rows)
+    ranges = listing.ranges(rows)
+    labels = zip(rows.tolist(), listing.labels(rows), strict=True)
+    return [_line(job, listing, row, label, votes[row], ranges.get(row)) for row, label in labels]
+
+
+def _line(
+    job: FileJob,
+    listing: Listing,
+    row: int,
+    label: Label,
+    votes: list[tuple[str, Label]],
+    ends: tuple[float, float] | None,
+) -> Line:
     """An answer counts at once, though the listing may be older."""
     with job.reading():
         _, answer, _, by = job.answer_on(row)
         seen = job.answer_on(row, job.owner)[0]
-    said = [(name or NO_NAME, job.target.show(each)) for name, each in (*votes, *([(by, answer)] if by else []))]
+    show = job.target.show
+    said = [(job.shown_name(name), show(each)) for name, each in (*votes, *([(by, answer)] if by else []))]
     if answer is not None:
-        return Line(row, job.target.show(answer), "given", 0.0, said, seen)
-    shown = job.target.show(job.label_in(label, listing.event_id)) if job.has_evidence and not pd.isna(label) else None
-    return Line(row, shown, listing.source(row), float(1 - listing.outcome.confidence[row]), said, seen)
+        return Line(row, show(answer), wording.SOURCES["given"], 0.0, said, seen)
+    if not job.has_evidence or pd.isna(label) or (listing.is_blind and row not in job.labels):
+        return Line(row, None, "no label", 0.0, [], seen)
+    source = wording.SOURCES["brought" if listing.outcome.known[row] else listing.source(row)]
+    doubt = float(1 - listing.outcome.confidence[row])
+    return Line(
+        row, show(job.label_in(label, listing.event_id)), source, doubt, said, seen, ends and [*map(show, ends)]
+    )

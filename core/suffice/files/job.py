@@ -189,6 +189,11 @@ class FileJob(Job):
     def held(self, except_by: str | None = None) -> set[int]:
         return self._rows_of([hold for hold in self.holds.in_force() if hold.holder != except_by])
 
+    def on_screens(self, except_by: str) -> set[int]:
+        """The rows that a tab or a terminal shows."""
+        holds = (hold for hold in self.holds.in_force() if not hold.holder.startswith(SHEET))
+        return self._rows_of([hold for hold in holds if hold.holder != except_by])
+
     def overdue(self) -> set[int]:
         """The rows that are out with holders who have all fallen behind."""
         holds, now, last_event = self.holds.in_force(), time.time(), self.last_event

@@ -8,7 +8,13 @@ from suffice.targets.renames import Rename
 from suffice.targets.spelling import class_meant, essence
 
 
-def rename(job: FileJob, old: str, new: str, seat: str | None = None, seen: int | None = None) -> Rename:
+class WouldMergeError(InputError):
+    """The new name is that of another class, and the person has asked only for a rename."""
+
+
+def rename(
+    job: FileJob, old: str, new: str, seat: str | None = None, seen: int | None = None, may_merge: bool = True
+) -> Rename:
     with job.transaction():
         if seen is not None:
             refuse_if_changed(job.settled, ["classes"], seen, seat)
@@ -23,6 +29,10 @@ def rename(job: FileJob, old: str, new: str, seat: str | None = None, seen: int 
             raise InputError(f"The class is called {new!r} already.")
         if new in others and len(others) == 1:
             raise InputError("That would leave only one class, and nothing to decide. Add another class first.")
+        if new in others and not may_merge:
+            raise WouldMergeError(
+                f"There is a class “{new}” already. With that name, “{meant}” would be merged into it."
+            )
         key = job.store.append([Line("rename", value={"old": meant, "new": new, "classes": classes}, seat=seat)])
     return Rename(key, meant, new, tuple(classes))
 

@@ -111,7 +111,7 @@ def _in_words(form: str, value: Any) -> str:
     match form:
         case "switch":
             return "yes" if value else "no"
-        case "share":
+        case "share" | "portion":
             return f"{100 * value:g}%"
         case "texts" | "trust":
             return ", ".join(name for name in value if form == "texts" or value[name]) or "nobody"

@@ -104,6 +104,8 @@ class Seat:
         met = set() if is_audit else set(groups[list(dealt_with)].tolist())
         held = job.held(except_by=self.name)
         overdue = job.overdue() & held if held.intersection(rows) else set()
+        if overdue and not is_audit:  # someone who is only slow would lose their answer
+            overdue -= job.on_screens(except_by=self.name)
         awaited = set(advice.holding_up)
 
         def rank(row: int) -> _Rank:

@@ -26,6 +26,10 @@ def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
         changes["trust"] = {checked_name(name).strip(): True for name in given["trust"]}
         if not {**stored, **given}.get("fallible"):
             remark("--trust changes nothing without --fallible: everyone is trusted.")
+    if given.get("second_opinions") and not {**stored, **given}.get("fallible"):
+        raise InputError(
+            "A second opinion needs answers that are votes, since a final one settles its row. Add --fallible."
+        )
     if given.get("guess") and "label_column" not in given and _is_found(stored, given["guess"]):
         changes |= {"label_column_is": "doubted", "guess": [n for n in given["guess"] if not _is_found(stored, [n])]}
     if "guess" in given and "guess_confidence" not in given and given["guess"] != stored.get("guess"):

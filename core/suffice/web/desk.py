@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 
 from suffice.api.job import Reply
+from suffice.base import wording
 from suffice.base.errors import InputError
 from suffice.base.options import GOALS, GOALS_ON_THE_PAGE, SCHEMA
 from suffice.files.job import FileJob
@@ -58,7 +59,8 @@ class Desk:
         with self._lock:
             job, seat = self.job, self._seat(tab)
             advice = self.planner.advice(seat.person)
-            row = seat.row(advice, may_wait=True)
+            is_set_up = len(job.classes) > 1 or not job.has_classes
+            row = seat.row(advice, may_wait=True) if is_set_up or tab.colleague is None else None
             with job.reading():  # the names and the settings must be those of one event
                 event_id, settings, places = job.last_event, job.settings, job.class_on_each_key
                 names = job.target.choices(job.classes)
@@ -84,12 +86,14 @@ class Desk:
                 "taken": None if row is None else seat.taken(row),
                 "last_step": next(reversed(job.steps_at(seat.name)), None),
                 "verdict": attrs.asdict(verdict),
-                "is_waiting": row is None and not is_stale and bool(advice.rows),
+                "is_set_up": is_set_up,
+                "is_waiting": is_set_up and row is None and not is_stale and bool(advice.rows),
                 # Among many people the advice is never up to date, and all of them would keep asking.
-                "updating": is_stale and (row is None or tab.colleague is None),
+                "updating": is_stale and row is None and is_set_up,
             }
         if tab.colleague is None:
-            return shared | self._figures()
+            lags = self.planner.figures.event_id < event_id and self.planner.error is None
+            return shared | self._figures() | {"updating": is_stale or lags}
         return shared | {"verdict": {"stop": verdict.stop, "reason": verdict.reason, "message": ""}}
 
     def answer(
@@ -112,6 +116,12 @@ class Desk:
             reply = Reply(row, label, is_prompted=is_reviewed, is_picked=is_reviewed, seen=seen if may_change else 0)
             seat.answer(reply if named_at is None or insist else attrs.evolve(reply, said=(text, named_at)))
         return self._caught_up(tab) | {"label": None if label is None else job.target.show(label)}
+
+    def take_over(self, tab: Tab) -> None:
+        """One of the last rows, from someone who may have gone."""
+        with self._lock:
+            seat = self._seat(tab)
+            seat.row(self.planner.advice(seat.person))
 
     def undo(self, tab: Tab, event_id: int | None) -> dict[str, Any]:
         """Take back one of the tab's own steps, by default its last."""
@@ -145,7 +155,15 @@ class Desk:
     def _figures(self) -> dict[str, Any]:
         job, error, renames = self.job, self.planner.error, self.job.renames.in_force
         settings = job.settings
-        return attrs.asdict(self.planner.present_figures()) | {
+        figures = self.planner.present_figures()
+        return attrs.asdict(figures) | {
+            "is_guaranteed": wording.is_guaranteed(figures),
+            "words": {
+                "errors": wording.errors_left(figures),
+                "audit": wording.audit(figures),
+                "changes": wording.changes(figures),
+                "disputes": wording.disputes(figures),
+            },
             "settings": {name: _shown(settings.get(name)) for name in GOALS},
             "goals": _GOALS,
             "prices": [job.costs.label, job.costs.error],

@@ -11,7 +11,7 @@ from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from suffice.files.team import THIS_MACHINE, Address, Team
+from suffice.files.team import THIS_MACHINE, Address, Team, new_token
 
 MAX_REQUEST_BYTES = 256 * 1024
 # Scripts and styles lie under this and the token, so that a relative import carries the token by itself.
@@ -23,10 +23,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_NO_LINK = (
-    "This link is incomplete or no longer valid. If the job is yours, open the address that suffice printed when it "
-    "started. Otherwise ask its owner for a new link."
-)
+_WHAT_TO_DO = "Ask the job's owner for a new link. If the job is yours, open the address that suffice printed when it last started."
+_TOKEN_LENGTH = len(new_token())
 
 
 @attrs.frozen
@@ -85,7 +83,8 @@ class Guard:
         # It is looked up for each request, so that a revoked link ends at once, whichever process revoked it.
         colleague = None if is_owner else self._team.invitations.holder_of(token)
         if not is_owner and colleague is None:
-            raise RefusedError(403, _NO_LINK)
+            fault = "is incomplete" if len(token) < _TOKEN_LENGTH else "is no longer valid"
+            raise RefusedError(403, f"This link {fault}. {_WHAT_TO_DO}")
         if scope["method"] == "POST" and (not length.isdecimal() or "transfer-encoding" in headers):
             raise RefusedError(411, "A request must state its length.")
         if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:

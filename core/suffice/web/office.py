@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 
 from suffice.api.source import refuse_if_changed
+from suffice.base import wording
 from suffice.base.errors import InputError
 from suffice.base.options import SCHEMA
 from suffice.files import renaming
@@ -15,7 +16,7 @@ from suffice.files.browsing import Browser, Query
 from suffice.files.export import export
 from suffice.files.people import people_of
 from suffice.files.report import report_html
-from suffice.web import classes, rows
+from suffice.web import classes, rows, teamwork
 from suffice.web.desk import Desk, Tab
 
 _REVIEW_PATIENCE_SECONDS = 0.3
@@ -28,7 +29,9 @@ class Office:
 
     def audit(self, size: int | None) -> None:
         if not self._desk.job.roster.terms(self._desk.job.owner).trusted:
-            raise InputError("An audit needs a trusted labeller, since votes prove nothing.")
+            raise InputError(
+                "Votes prove nothing, so an audit needs answers that are final. Make yours final under Team."
+            )
         with self._planner.borrowed(changes_it=True) as job:
             job.audit(size)
         self._desk.clear_seats()
@@ -47,13 +50,18 @@ class Office:
                 )
             job.configure(changes, tab.seat, seen)
 
-    def rename(self, tab: Tab, old: str, new: str, seen: int | None) -> None:
+    def rename(self, tab: Tab, old: str, new: str, seen: int | None, may_merge: bool) -> None:
         with self._planner.borrowed(changes_it=True) as job:
-            renaming.rename(job, old, new, tab.seat, seen)
+            renaming.rename(job, old, new, tab.seat, seen, may_merge)
 
     def undo_rename(self, tab: Tab, event_id: int | None) -> None:
         with self._planner.borrowed(changes_it=True) as job:
             renaming.undo_rename(job, tab.seat, event_id)
+
+    def summary(self) -> dict[str, Any]:
+        """What holds for the labels that would be exported now."""
+        figures = self._planner.settle()
+        return {"sentences": [*wording.changes(figures), wording.errors_left(figures)]}
 
     def exported(self, suffix: str) -> tuple[str, bytes, int]:
         """A name for the download, its content, and how many cells were guarded."""
@@ -64,36 +72,43 @@ class Office:
             guarded = export(job, path)[1]
             return f"{stem}-{path.name}", path.read_bytes(), guarded
 
-    def review(self, query: Query) -> dict[str, Any]:
+    def review(self, tab: Tab, query: Query, number: int, keeps_list: bool) -> dict[str, Any]:
         job = self._desk.job
         self._planner.catch_up(self._desk.job.owner, None if job.listing is None else _REVIEW_PATIENCE_SECONDS, True)
         if job.listing is None:
             raise InputError(f"The model has no labels to show. {self._planner.error or 'Try again in a moment.'}")
         listing = job.listing
-        page = self._browser.page(job, listing, query)
+        page = self._browser.page(job, listing, query, number, tab.id, keeps_list)
         lines = [{**attrs.asdict(line), **rows.shown(job, line.row, briefly=True)} for line in page.lines]
         return attrs.asdict(page) | {
             "lines": lines,
             "event": job.last_event,
+            "has_old_labels": bool(job.guess_sources),
             "classes": job.target.choices(job.classes),
         }
 
     def people(self) -> dict[str, Any]:
         with self._planner.borrowed() as job:
-            return attrs.asdict(people_of(job, job.result()))
+            return attrs.asdict(people_of(job, job.result(), self._team.invitations.names))
 
-    def invitations(self) -> dict[str, Any]:
+    def team(self) -> dict[str, Any]:
         address = self._team.address
-        return {"names": self._team.invitations.names, "is_local": address.is_local and not address.public_url}
+        links = {"names": self._team.invitations.names, "is_local": address.is_local and not address.public_url}
+        return links | teamwork.arrangement(self._desk.job, self._team)
+
+    def arrange(self, tab: Tab, given: Mapping[str, Any], seen: int | None) -> dict[str, Any]:
+        with self._planner.borrowed(changes_it=True) as job:
+            job.configure(teamwork.changes_for(job, self._team, given), tab.seat, seen)
+        return self.team()
 
     def invite(self, name: str, replace: bool) -> dict[str, Any]:
         link = self._team.invite(name, replace)
-        return self.invitations() | {"link": link}
+        return self.team() | {"link": link}
 
     def revoke(self, name: str) -> dict[str, Any]:
         self._team.revoke(spelt := self._team.spelt(name))
         self._desk.clear_seats(spelt)
-        return self.invitations()
+        return self.team()
 
     def instruct(self, tab: Tab, text: object, lines: object, seen: int | None) -> None:
         """The text is None if it stays as it is, and `lines` has only those that change."""

@@ -17,6 +17,7 @@ from starlette.routing import Route
 
 from suffice.base.errors import ConflictError, InputError, SufficeError
 from suffice.files.browsing import Query
+from suffice.files.renaming import WouldMergeError
 from suffice.files.team import HasLinkError
 from suffice.targets.base import DoubtfulLabel
 from suffice.web import rows
@@ -27,8 +28,14 @@ from suffice.web.office import Office
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 _LONGEST_TEXT = 500
+_IF_EMPTY = {"label": "Choose or type a label.", "new": "Type the new name.", "name": "Type the colleague's name."}
 # The first that fits counts.
-_STATUSES = ((ConflictError, 409), (DoubtfulLabel | HasLinkError, 422), (InputError, 400), (SufficeError, 500))
+_STATUSES = (
+    (ConflictError, 409),
+    (DoubtfulLabel | HasLinkError | WouldMergeError, 422),
+    (InputError, 400),
+    (SufficeError, 500),
+)
 
 Body = Mapping[str, Any]
 Action = Callable[[Tab, Body], Any]  # one that returns None is answered with the tab's view
@@ -42,14 +49,17 @@ def _answer(desk: Desk, tab: Tab, body: Body, is_reviewed: bool = False) -> dict
 
 def for_everyone(desk: Desk) -> dict[str, Action]:
     def history(tab: Tab, body: Body) -> dict[str, Any]:
-        sees_all = tab.colleague is None and desk.job.roster.trusts_strangers
-        return rows.history_page(desk.job, None if sees_all else desk.person(tab.colleague), _count(body, "before"))
+        job, person = desk.job, desk.person(tab.colleague)
+        is_audit = desk.planner.advice(person).verdict.reason == "audit"  # others' votes would end its blindness
+        sees_all = tab.colleague is None and (job.roster.trusts_strangers or not is_audit)
+        return rows.history_page(job, person, sees_all, _count(body, "before"))
 
     return {
         "view": lambda tab, body: None,
         "answer": functools.partial(_answer, desk),
         "skip": lambda tab, body: desk.answer(tab, _text(body, "row"), None),
         "undo": lambda tab, body: desk.undo(tab, _count(body, "event")),
+        "take-over": lambda tab, body: desk.take_over(tab),
         "history": history,
         "row": lambda tab, body: rows.shown(desk.job, desk.row_for(tab.colleague, _text(body, "row"))),
     }
@@ -64,11 +74,14 @@ def for_the_owner(desk: Desk, office: Office) -> dict[str, Action]:
         return Response(content, media_type="application/octet-stream", headers=headers)
 
     def review(tab: Tab, body: Body) -> dict[str, Any]:
-        texts: dict[str, Any] = {
-            key: _text(body, key) for key in ("search", "label", "source", "labeller") if body.get(key)
-        }
-        flags: dict[str, Any] = {key: body.get(key) is True for key in ("disputed", "in_file_order")}
-        return office.review(Query((_count(body, "doubt") or 0) / 100, _count(body, "page") or 0, **texts, **flags))
+        names = ("search", "label", "source", "labeller", "lowest", "highest", "order")
+        texts: dict[str, Any] = {key: _text(body, key) for key in names if body.get(key)}
+        flags: dict[str, Any] = {key: body.get(key) is True for key in ("disputed", "changed")}
+        query = Query(least_doubt=(_count(body, "doubt") or 0) / 100, **texts, **flags)
+        return office.review(tab, query, _count(body, "page") or 0, body.get("keep") is True)
+
+    def rename(tab: Tab, body: Body) -> None:
+        office.rename(tab, _text(body, "old"), _text(body, "new"), _count(body, "seen"), body.get("merge") is not False)
 
     return {
         "audit": lambda tab, body: office.audit(_count(body, "size")),
@@ -76,10 +89,12 @@ def for_the_owner(desk: Desk, office: Office) -> dict[str, Action]:
         "export": download,
         "review": review,
         "mend": functools.partial(_answer, desk, is_reviewed=True),
-        "rename": lambda tab, body: office.rename(tab, _text(body, "old"), _text(body, "new"), _count(body, "seen")),
+        "summary": lambda tab, body: office.summary(),
+        "rename": rename,
         "undo-rename": lambda tab, body: office.undo_rename(tab, _count(body, "event")),
         "people": lambda tab, body: office.people(),
-        "invitations": lambda tab, body: office.invitations(),
+        "team": lambda tab, body: office.team(),
+        "arrange": lambda tab, body: office.arrange(tab, body, _count(body, "seen")),
         "invite": lambda tab, body: office.invite(_text(body, "name"), body.get("insist") is True),
         "revoke": lambda tab, body: office.revoke(_text(body, "name")),
         "instruct": lambda tab, body: office.instruct(tab, body.get("text"), body.get("lines"), _count(body, "seen")),
@@ -152,8 +167,10 @@ def _endpoint(desk: Desk, action: Action, is_owners: bool) -> Endpoint:
 
 def _text(body: Body, key: str) -> str:
     value = body.get(key)
-    if not isinstance(value, str) or not value.strip() or len(value) > _LONGEST_TEXT:
-        raise InputError(f"The {key} must be a text of 1 to {_LONGEST_TEXT} characters.")
+    if not isinstance(value, str) or not value.strip():
+        raise InputError(_IF_EMPTY.get(key, "The page's request was incomplete. Reload the page."))
+    if len(value) > _LONGEST_TEXT:
+        raise InputError(f"That is too long. Type at most {_LONGEST_TEXT} characters.")
     return value.encode("utf-8", "replace").decode()
 
 

@@ -23,15 +23,22 @@ def position(job: FileJob, row_id: str) -> int:
 
 def shown(job: FileJob, row: int, briefly: bool = False) -> dict[str, Any]:
     pile, longest = job.pile, _LONGEST_BRIEF_CELL if briefly else _LONGEST_CELL
+    whole = pile.cells(row)
     cells = [
         {"name": name, "text": text if len(text) <= longest else f"{text[:longest]} [cut short]"}
-        for place, (name, text) in enumerate(pile.cells(row).items())
+        for place, (name, text) in enumerate(whole.items())
         if not briefly or place < _MOST_BRIEF_CELLS or name in pile.images
     ]
-    for cell in cells:
-        if pile.images.get(cell["name"], {row: None})[row]:
-            cell["image"] = f"image/{job.names.of(row)}/{list(pile.images).index(cell['name'])}"
-    return {"id": job.names.of(row), "number": job.pile.number(row), "cells": cells}
+    images = _images(job, row)
+    cells = [cell | {"image": images[cell["name"]]} if cell["name"] in images else cell for cell in cells]
+    is_cut = len(cells) < len(whole) or any(len(text) > longest for text in whole.values())
+    return {"id": job.names.of(row), "number": job.pile.number(row), "cells": cells, "is_cut": is_cut}
+
+
+def _images(job: FileJob, row: int) -> dict[str, str]:
+    """Their addresses, by column."""
+    columns = enumerate(job.pile.images.items())
+    return {name: f"image/{job.names.of(row)}/{place}" for place, (name, paths) in columns if paths[row]}
 
 
 def image(job: FileJob, row: int, column: int, is_small: bool) -> bytes:
@@ -45,28 +52,37 @@ def image(job: FileJob, row: int, column: int, is_small: bool) -> bytes:
     return picture.getvalue()
 
 
-def history_page(job: FileJob, by: str | None, before: int | None = None) -> dict[str, Any]:
-    """One labeller's answers and skips, or all: the newest first, with those that were corrected or undone marked."""
+def history_page(job: FileJob, person: str, sees_all: bool, before: int | None = None) -> dict[str, Any]:
+    """A person's answers and skips, or all: the newest first, with those that were corrected or undone marked."""
     with job.transaction():
-        steps = list(job.steps(by))[::-1]
-    # A later skip from elsewhere leaves an answer standing.
-    latest = {row: key for key, row, _ in steps} | {row: key for key, row, label in steps if label is not None}
-    states = {key: "current" if latest[row] == key else "changed" for key, row, _ in steps}
-    lines = job.store.lines(kinds=["answer", "skip"])
-    events = (event for event in reversed(lines) if by in (None, job.author_of(event)))
+        steps = list(job.steps(None if sees_all else person))[::-1]
+        lines = job.store.lines(kinds=["answer", "skip"])
+    authors = {line.id: job.author_of(line) for line in lines}
+    terms = job.roster.terms
+    # Votes stand side by side, and a later skip from elsewhere leaves an answer standing.
+    slots = {key: (row, None if terms(authors[key]).trusted else authors[key]) for key, row, _ in steps}
+    latest = {slots[key]: key for key in slots} | {slots[key]: key for key, _, label in steps if label is not None}
+    states = {key: "current" if latest[slot] == key else "changed" for key, slot in slots.items()}
+    events = (event for event in reversed(lines) if sees_all or authors[event.id] == person)
     page = list(itertools.islice((each for each in events if before is None or each.id < before), _HISTORY_PAGE + 1))
-    entries = [
-        {
-            "event": event.id,
-            "time": event.time,
-            "label": None if event.value is None else job.target.show(job.label_in(event.value, event.named_at)),
-            "by": job.author_of(event),
-            "state": "current" if row is None else states.get(event.id, "undone"),
-            "id": None if row is None else event.row_id,
-            "number": None if row is None else job.pile.number(row),
-            # What the log has kept of a row may hold its guess.
-            "preview": job.pile.preview(row) if row is not None else event.preview if by is None else "",
+
+    def entry(event: Any, row: int | None) -> dict[str, Any]:
+        by = authors[event.id]
+        label = None if event.value is None else job.target.show(job.label_in(event.value, event.named_at))
+        step = {"event": event.id, "time": event.time, "label": label, "by": by}
+        if row is None:  # what the log has kept of a row may hold its guess
+            return step | {"state": "current", "id": None, "preview": event.preview if sees_all else ""}
+        is_replaceable = by == person or (terms(by).trusted and terms(person).trusted)
+        return step | {
+            "state": states.get(event.id, "undone"),
+            "id": job.names.of(row),
+            "number": job.pile.number(row),
+            "preview": job.pile.preview(row),
+            "image": next(iter(_images(job, row).values()), None),
+            "is_replaceable": is_replaceable,
+            "seen": event.id if is_replaceable else job.answer_on(row, person)[0],
         }
-        for event, row in zip(page, job.names.find(event.row_id or "" for event in page), strict=True)
-    ]
+
+    found = job.names.find(event.row_id or "" for event in page)
+    entries = [entry(event, row) for event, row in zip(page, found, strict=True)]
     return {"entries": entries[:_HISTORY_PAGE], "more": len(entries) > _HISTORY_PAGE}

@@ -29,7 +29,7 @@ def test_the_undo_of_a_merge_ends_a_proof_that_was_made_during_it(pile):
     pile.run("classes", "--undo")
     assert (loop.result().error_bound, pile.status()["error_bound"]) == (None, None)
     assert "merge of two classes" in loop.result().notes[-1]
-    loop.audit(20)
+    loop.tell(loop.audit(20).rows[0], "cat")
     assert "given while two classes were merged" in pile.run("status").out
 
 

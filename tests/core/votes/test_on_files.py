@@ -135,7 +135,9 @@ def test_the_export_and_the_report_count_the_changed_labels(cli, old_file, tmp_p
     assert (changed := (mended["old"] != mended["suffice_label"]).sum()) >= len(WRONG)
     assert f"{changed} of the 150 labels from “old” have changed" in said
     cli("report", old_file, "--out", tmp_path / "report.html")
-    assert f"On {changed} of the rows" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f"{changed} of the 150 labels from “old” have changed" in (tmp_path / "report.html").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_a_sheet_shows_nothing_of_an_export_that_serves_as_guesses(cli, tmp_path):

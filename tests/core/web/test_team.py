@@ -28,7 +28,7 @@ def link_of(ran):
 def test_every_route_with_every_role(server):
     colleague, revoked = server.invite("first"), server.invite("second")
     server.post("revoke", name="Second")
-    assert set(for_everyone(None)) == {"view", "answer", "skip", "undo", "history", "row"}
+    assert set(for_everyone(None)) == {"view", "answer", "skip", "undo", "take-over", "history", "row"}
     for action in [*for_everyone(None), *for_the_owner(None, None)]:
         assert [server.attempt(action, token)[0] for token in (revoked, "")] == [403, 403]
         assert (server.attempt(action, colleague)[0] == 403) == (action in for_the_owner(None, None))
@@ -106,6 +106,7 @@ def test_a_team_by_keyboard_on_a_phone(serve, blank_file, open_page):
     shown(owner)
     owner.focus("#open-team")
     owner.keyboard.press("Enter")
+    owner.keyboard.type("owner\n")
     owner.keyboard.type(HOSTILE + "\n")
     expect(owner.locator("#link input")).to_be_focused()
     colleague = open_page(server, owner.input_value("#link input"))
@@ -157,7 +158,7 @@ def test_the_review_filters_and_stays_blind_during_an_audit(serve, tmp_path):
     assert 0 < total(doubt=20) == sum(doubt >= 0.2 for doubt in doubts)
     server.post("mend", row=pages[0][0]["id"], label="setosa")
     wait_for(lambda: total(source="given") == 16)
-    assert total(labeller="(no name)") == 1
+    assert total(labeller="The job's owner") == 1
     server.post("audit", size=20)
     assert (server.post("review")["is_blind"], total()) == (True, 16)
 

@@ -14,6 +14,7 @@ from suffice.engine.state import State
 from suffice.engine.values import Verdict
 
 _TEST = Verdict(False, "cost", "Go on: a few random rows test how reliable the votes and guesses are.")
+_SECOND_OPINION = Verdict(False, "cost", "Go on: some rows still need a second opinion.")
 _NO_PRICES = Verdict(True, "empty", "Every row has an answer. Give costs to learn where another one would pay.")
 
 
@@ -40,7 +41,7 @@ class Rules(Goal):
         """The rules judge new rows, at the price that a right answer would have from this labeller."""
         state, costs = offer.state, offer.state.costs
         if offer.is_test:
-            return _TEST
+            return _SECOND_OPINION if offer.is_second_opinion else _TEST
         if offer.repeat_worth is not None and costs.error is not None:
             price = float(offer.prices[0])
             return _on_votes(

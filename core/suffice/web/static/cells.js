@@ -7,11 +7,14 @@ const LONG_TEXT = 40; // characters; more would wrap several times in a narrow c
 export function drawCells(row) {
   if ($("#cells").dataset.row === (row?.id ?? "")) return;
   $("#cells").dataset.row = row?.id ?? "";
-  const cells = row?.cells ?? [];
-  // Pictures come first, or a wide table would push them out of sight.
-  $("#cells").replaceChildren(...cells.filter((cell) => cell.image).map(picture), ...cells.filter((cell) => !cell.image).map(words));
+  $("#cells").replaceChildren(...cellsOf(row?.cells ?? []));
   $("#cells").scrollTop = 0;
+  // On a phone the page itself scrolls, and the last answer may have left it far down.
+  if (row && $("#question").getBoundingClientRect().top < 0) $("#question").scrollIntoView();
 }
+
+// Pictures come first, or a wide table would push them out of sight.
+export const cellsOf = (cells) => [...cells.filter((cell) => cell.image).map(picture), ...cells.filter((cell) => !cell.image).map(words)];
 
 function picture({ name, text, image }) {
   const img = element("img", { src: imageUrl(image), alt: text });

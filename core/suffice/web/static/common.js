@@ -3,6 +3,7 @@
 export const token = new URLSearchParams(location.search).get("token");
 export const $ = (selector) => document.querySelector(selector);
 export const count = (number) => Math.round(number).toLocaleString("en");
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 // A reload keeps its row. A duplicated tab copies the storage while it is empty, and so gets another.
 const tab = sessionStorage.getItem("tab") ?? crypto.getRandomValues(new Uint32Array(3)).join("-"); // randomUUID needs HTTPS
@@ -28,7 +29,8 @@ export async function request(action, body = {}, signal = null) {
   const response = await fetch(`api/${action}`, { method: "POST", headers, body: JSON.stringify({ tab, ...body }), signal }).catch(silence);
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));
-  throw failure(reply.error ?? "The server failed. Its terminal says why.", response.status);
+  const fault = response.status > 500 ? "The server does not answer." : "The server failed. Its terminal says why.";
+  throw failure(reply.error ?? fault, response.status);
 }
 
 export const post = async (action, body, signal) => (await request(action, body, signal)).json().catch(silence);

@@ -1,6 +1,6 @@
 // The history and the export.
 
-import { $, count, element, post, request } from "./common.js";
+import { $, counted, element, imageUrl, post, request } from "./common.js";
 
 export async function openHistory(onChange, before = null) {
   const { entries, more } = await post("history", { before });
@@ -12,9 +12,11 @@ export async function openHistory(onChange, before = null) {
       element("span", {}, element("b", {}, String(entry.label ?? "skipped")), state, element("time", {}, `${entry.by ? `${entry.by}, ` : ""}${time}`)),
       element("small", {}, `${entry.id ? `Row ${entry.number}` : "No longer in the file"} · ${entry.preview ?? ""}`),
     );
+    if (entry.image) item.prepend(element("img", { src: imageUrl(entry.image, { small: 1 }), alt: "", loading: "lazy" }));
     if (entry.id && !state) {
+      const verb = entry.is_replaceable ? "Change" : "Answer";
       const onclick = () => { $("#history").close(); onChange(entry); };
-      item.append(element("button", { onclick, ariaLabel: `Change row ${entry.number}` }, "Change"));
+      item.append(element("button", { onclick, ariaLabel: `${verb} row ${entry.number}` }, verb));
     }
     return item;
   });
@@ -27,7 +29,10 @@ export async function openHistory(onChange, before = null) {
 
 export function openExport() {
   $("#export-state").textContent = "";
+  $("#export-result").textContent = "Working out the result…";
   $("#export").showModal();
+  const say = (text) => { $("#export-result").textContent = text; };
+  post("summary").then(({ sentences }) => say(sentences.join("\n")), (error) => say(error.message));
 }
 
 for (const button of document.querySelectorAll("[data-format]")) {
@@ -38,7 +43,7 @@ for (const button of document.querySelectorAll("[data-format]")) {
       const response = await request("export", { format: button.dataset.format });
       const [name, guarded] = [decodeURIComponent(response.headers.get("X-Suffice-Name")), +response.headers.get("X-Suffice-Guarded")];
       element("a", { href: URL.createObjectURL(await response.blob()), download: name }).click();
-      const guard = guarded ? ` ${count(guarded)} cell(s) that a spreadsheet would run as a formula begin with an apostrophe.` : "";
+      const guard = guarded ? ` An apostrophe was put before ${counted(guarded, "cell")} that a spreadsheet would run as a formula.` : "";
       $("#export-state").textContent = `Downloaded ${name}.${guard}`;
     } catch (error) {
       $("#export-state").textContent = `Not exported. ${error.message}`;

@@ -3,20 +3,32 @@
 import { askIfMeant } from "./asking.js";
 import { drawCells } from "./cells.js";
 import { drawChart } from "./chart.js";
-import { $, CONFLICT, count, DOUBTFUL, element, post } from "./common.js";
+import { $, CONFLICT, count, counted, DOUBTFUL, element, post } from "./common.js";
 import { openExport, openHistory } from "./dialogs.js";
 import { listenForKeys } from "./keys.js";
 import { drawClasses, endTyping, onChoice } from "./picker.js";
 import { drawNumber, onNumber } from "./number.js";
 import { openRename } from "./rename.js";
 import { openReview } from "./review.js";
+import { noteLastStep, saveStep } from "./saving.js";
 import { openSettings } from "./settings.js";
-import { drawInstructions, openTeam } from "./team.js";
+import { drawInstructions } from "./instructions.js";
+import { followTeam, openTeam } from "./team.js";
 
 const REFRESH_MS = 1500; // soon enough to notice answers from elsewhere; it also keeps the row's hold
 const REFITTING_REFRESH_MS = 250; // new figures are about to come
 const REFRESH_PATIENCE_MS = 10_000; // a refresh never waits for the model, so one this slow is stuck
 const NO_ENTRY = 403;
+const AUDIT_SIZE = 200;
+// What to say of a step that failed, of one whose fate is not known, and of one that then turns out to be saved.
+const OUTCOMES = {
+  answer: ["Your answer was not saved.", "Your answer may not have been saved.", "Your answer was saved after all."],
+  skip: ["The skip was not saved.", "The skip may not have been saved.", "The skip was saved after all."],
+  undo: ["Nothing was undone.", "The step may not have been undone.", "The step was undone after all."],
+  audit: ["The audit did not change."],
+  "take-over": ["No row was taken over."],
+};
+OUTCOMES.mend = OUTCOMES.answer;
 
 let view = null;
 let changing = null; // an earlier row whose answer is being changed
@@ -30,12 +42,13 @@ let outage = null; // why the last refresh failed
 
 const shownRow = () => changing ?? view?.row;
 const auditing = () => view.verdict.reason === "audit";
-const offering = () => !changing && !view.taken && (auditDone || (view.verdict.stop && (!goingOn || (!view.row && !view.updating && !view.is_waiting))));
+const offering = () => !changing && !view.taken && (view.is_owner || view.is_set_up) && (auditDone || (view.verdict.stop && (!goingOn || (!view.row && !view.updating && !view.is_waiting))));
 
 function show(next) {
   if (view?.is_owner && auditing() && next.verdict.reason !== "audit") auditDone = true;
   const isFirst = !view;
   view = next;
+  noteLastStep(view);
   if (auditing()) auditDone = false;
   if (!view.verdict.stop) goingOn = false;
   drawAlert();
@@ -48,6 +61,7 @@ function show(next) {
   drawInstructions(view);
   if (view.is_owner) drawProgress();
   else drawOwnProgress();
+  followTeam(view);
   if (isFirst && view.needs_setup) settings();
 }
 
@@ -64,11 +78,7 @@ async function refresh() {
     const next = await post("view", {}, AbortSignal.timeout(REFRESH_PATIENCE_MS));
     if (started !== turn) return;
     outage = null;
-    if (refusal?.status === 0) {
-      // The server is back, but the person must still learn that the step is missing.
-      if (next.last_step === view?.last_step) $("#saved").textContent = refusal.outcome;
-      refusal = null;
-    }
+    if (refusal?.isSavedIn) settleLostStep(next);
     show(next);
   } catch (error) {
     if (started === turn) outage = error.message;
@@ -77,6 +87,17 @@ async function refresh() {
   } finally {
     planRefresh();
   }
+}
+
+// The server is back, and knows what became of the step. One that is missing may still arrive.
+function settleLostStep(next) {
+  const [failed, , saved] = OUTCOMES[refusal.action];
+  if (!refusal.isSavedIn(next)) {
+    Object.assign(refusal, { outcome: failed, reason: "The server is back, so try again." });
+    return;
+  }
+  $("#saved").textContent = saved;
+  refusal = changing = null;
 }
 
 function lockOut(message) {
@@ -93,32 +114,38 @@ function drawAlert() {
   if ($("#alert").textContent !== text) $("#alert").textContent = text; // a screen reader would say it again
 }
 
-function warn(outcome, error) {
-  refusal = { outcome, reason: error.message, status: error.status };
+function warn(outcome, error, action = null) {
+  refusal = { outcome, reason: error.message, action, isSavedIn: error.isSavedIn };
   drawAlert();
 }
 
 // One action at a time: a key that is pressed early must not answer a row that nobody has seen.
-async function act(action, body, failure, then = () => {}) {
+async function act(action, body, then = () => {}) {
   if (busy) return;
   busy = true;
   $("main").ariaBusy = "true";
   turn += 1;
   try {
-    const next = await post(action, body);
+    const next = await (OUTCOMES[action].length > 1 ? saveStep(action, body, showSaving) : post(action, body));
     refusal = outage = null;
     then(next);
     show(next);
   } catch (error) {
     $("#saved").textContent = "";
-    if (error.status === DOUBTFUL) askIfMeant(error.message, () => act(action, { ...body, insist: true }, failure, then));
-    else warn(failure, error);
+    if (error.status === DOUBTFUL) askIfMeant(error.message, () => act(action, { ...body, insist: true }, then));
+    else warn(OUTCOMES[action][error.isUnsure ? 1 : 0], error, action);
     if (error.status === CONFLICT) await leaveTakenRow(action);
   } finally {
     busy = false;
+    $("main").classList.remove("saving");
     $("main").ariaBusy = "false";
     planRefresh();
   }
+}
+
+function showSaving() {
+  $("#saved").textContent = "Saving…";
+  $("main").classList.add("saving");
 }
 
 async function leaveTakenRow(action) {
@@ -132,8 +159,9 @@ async function leaveTakenRow(action) {
 function reply(label, isNew = false) {
   const row = shownRow();
   if (!row || offering()) return;
-  const [action, failure] = label === null ? ["skip", "The skip was not saved."] : ["answer", "Your answer was not saved."];
-  act(action, { row: row.id, label, insist: isNew, seen: row.seen, named_at: view.event }, failure, (next) => {
+  // Whoever has just read another's vote does not answer blindly.
+  const action = label === null ? "skip" : row.isPrompted ? "mend" : "answer";
+  act(action, { row: row.id, label, insist: isNew, seen: row.seen, named_at: view.event }, (next) => {
     $("#saved").textContent = `Row ${row.number} ${label === null ? "skipped" : `saved as ${next.label}`}`;
     changing = null;
     endTyping();
@@ -141,17 +169,24 @@ function reply(label, isNew = false) {
 }
 
 function undo() {
-  act("undo", { event: view?.last_step }, "Nothing was undone.", (next) => {
+  act("undo", { event: view?.last_step }, (next) => {
     [changing, goingOn, auditDone] = [null, true, false];
     $("#saved").textContent = `Undone: ${next.undone}`;
   });
 }
 
-const audit = (size) => act("audit", { size }, "The audit did not start.");
+const audit = (size) => act("audit", { size });
+
+function titleWithoutRow() {
+  if (!view.is_owner && !view.is_set_up) return "The job's owner is still setting it up. Your first row will appear here.";
+  return view.is_waiting ? "Others have the last rows. Wait a moment, or stop here." : "Choosing the next row…";
+}
 
 function drawRow() {
   const row = shownRow();
-  $("#row-title").textContent = row ? `Row ${row.number}` : view.is_waiting ? "Others have the last rows. Wait a moment, or stop here." : "Choosing the next row…";
+  $("#row-title").textContent = row ? `Row ${row.number}` : titleWithoutRow();
+  $("#question").classList.toggle("idle", !row && (view.is_waiting || !view.is_set_up));
+  $("#waiting").hidden = Boolean(row) || !view.is_waiting;
   $("#skip-hint").hidden = !auditing() || Boolean(changing);
   $("#mode").hidden = !changing && !auditing();
   $("#mode").textContent = changing ? "Changing an answer" : "Audit";
@@ -169,14 +204,20 @@ function drawOffer() {
   $("#question").hidden = offered;
   const reason = view.verdict.message.replace(/^You can stop: (.)/, (_, first) => first.toUpperCase());
   if (!view.is_owner) return drawColleaguesOffer(offered && wasHidden, left);
-  const rest = `The ${view.has_votes ? "votes and the model have" : "model has"} labelled the ${view.known ? "other " : ""}${count(view.rows - view.known)} rows.`;
-  $("#offer-title").textContent = auditDone ? "The audit is complete" : left ? "You can stop here" : "Every row has an answer";
-  $("#offer-text").textContent = !left ? "" : view.bound ? `${rest} The audit shows ${view.bound}.`
-    : !view.is_trusted ? `${reason}\n${rest}` : `${reason}\n${rest} An audit checks up to 200 of them at random, to prove how few are wrong.`;
-  $("#start-audit").textContent = view.bound ? "Check 200 more" : "Audit the labels";
+  const open = view.rows - view.known;
+  const labellers = view.has_votes ? "votes and the model have" : view.changes.length ? "old labels and the model have" : "model has";
+  const rest = `The ${labellers} labelled the ${view.known ? "other " : ""}${counted(open, "row")}.`;
+  const size = count(Math.min(AUDIT_SIZE, open));
+  const invitation = view.is_trusted && !view.is_guaranteed && `An audit checks ${size} of them at random, to prove how few are wrong.`;
+  const auditTitle = view.audit === "complete" ? "The audit is complete" : "The audit has ended";
+  $("#offer-title").textContent = auditDone ? auditTitle : left ? "You can stop here" : "Every row has an answer";
+  $("#offer-result").textContent = view.words.changes.join(" ");
+  const sentences = [!auditDone && view.verdict.reason !== "error_rate" && reason, view.words.errors, [rest, invitation].filter(Boolean).join(" ")];
+  $("#offer-text").textContent = left ? sentences.filter(Boolean).join("\n") : "";
+  $("#start-audit").textContent = view.is_guaranteed ? `Check ${size} more` : "Audit the labels";
   $("#go-on").hidden = !left;
   $("#start-audit").hidden = !left || !view.is_trusted;
-  const first = view.bound || $("#start-audit").hidden ? $("#offer-export") : $("#start-audit");
+  const first = view.is_guaranteed || $("#start-audit").hidden ? $("#offer-export") : $("#start-audit");
   for (const button of [$("#start-audit"), $("#offer-export")]) button.classList.toggle("primary", button === first);
   if (offered && wasHidden && !$("dialog[open]")) first.focus();
 }
@@ -191,7 +232,7 @@ function drawColleaguesOffer(isNew, left) {
 
 function drawOwnProgress() {
   $("#answers").textContent = count(view.own_answers);
-  $("#answers-of").textContent = `answers from you, of ${count(view.answers)} in all`;
+  $("#answers-of").textContent = `${view.own_answers === 1 ? "answer" : "answers"} from you, of ${count(view.answers)} in all`;
   $("#advice").hidden = true;
 }
 
@@ -202,20 +243,22 @@ function drawProgress() {
   $("#errors-of").textContent = `estimated errors left${view.error_interval ? `, about ${count(view.estimated_errors)}` : ""}`;
   $("#advice").textContent = view.verdict.message;
   $("#advice").className = view.verdict.stop ? "stop" : "";
-  $("#bound").hidden = !view.bound;
-  $("#bound").textContent = `Audited: ${view.bound}.`;
+  $("#bound").hidden = !view.words.audit || offering();
+  $("#bound").textContent = view.words.audit;
+  $("#disputes").hidden = !view.n_disputed;
+  $("#disputes span").textContent = view.words.disputes;
   $("#side-audit").hidden = offering() || !view.is_trusted || view.estimated_errors == null || Boolean(view.settings.max_error_rate);
   $("#side-audit").textContent = auditing() ? "End the audit here" : "Audit now";
   const notes = view.notes ?? [];
   $("#notes").hidden = !notes.length;
-  $("#notes summary").textContent = `${notes.length} note${notes.length === 1 ? "" : "s"} on this job`;
+  $("#notes summary").textContent = `${counted(notes.length, "note")} on this job`;
   $("#notes ul").replaceChildren(...notes.map((note) => element("li", {}, note)));
   drawChart(view);
 }
 
 async function change(entry) {
   const row = entry && await post("row", { row: entry.id }).catch((error) => warn("The row did not open.", error));
-  changing = row && { ...row, seen: entry.event };
+  changing = row && { ...row, seen: entry.seen, isPrompted: !entry.is_replaceable };
   drawOffer();
   drawRow();
 }
@@ -231,10 +274,12 @@ $("#open-history").onclick = history;
 $("#open-settings").onclick = settings;
 $("#open-review").onclick = () => openReview(view, saved);
 $("#open-team").onclick = () => openTeam(view, saved);
+$("#disputes button").onclick = () => openReview(view, saved, "disputed");
+$("#take-over").onclick = () => act("take-over", {});
 $("#open-classes").onclick = () => openRename(view, saved);
 $("#open-export").onclick = $("#offer-export").onclick = openExport;
-$("#start-audit").onclick = () => audit(200);
-$("#side-audit").onclick = () => audit(auditing() ? 0 : 200);
+$("#start-audit").onclick = () => audit(AUDIT_SIZE);
+$("#side-audit").onclick = () => audit(auditing() ? 0 : AUDIT_SIZE);
 $("#go-on").onclick = () => { [goingOn, auditDone] = [true, false]; show(view); };
 onChoice(reply);
 const commands = new Map(Object.entries({

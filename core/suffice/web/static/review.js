@@ -1,9 +1,11 @@
 // Every row with its label, to search and to mend.
 import { afterEdits, askIfMeant, watchEdits } from "./asking.js";
+import { cellsOf } from "./cells.js";
 import { $, attempt, CONFLICT, count, DOUBTFUL, element, imageUrl, percent, post } from "./common.js";
+import { saveStep } from "./saving.js";
 
 const TYPING_PAUSE_MS = 300;
-const SOURCES = { given: "given", votes: "by votes", copy: "from an identical row", model: "predicted" };
+const TEXTS = ["search", "label", "source", "labeller", "lowest", "highest", "order"];
 const form = $("#review form");
 const unsaved = new Set(); // for each row that is edited, how to save it
 let view, onSaved, page, turn = 0, timer;
@@ -15,27 +17,40 @@ function offer(select, names, any) {
   return select;
 }
 
-export function openReview(current, listener) {
+export function openReview(current, listener, only = null) {
   view = current;
   onSaved = listener;
   unsaved.clear();
   offer(form.label, view.classes, "Any");
+  if (only) {
+    form.reset();
+    form.doubt.value = only;
+  }
   $("#review ol").replaceChildren();
   $("#review").showModal();
   load(0);
 }
 
-const load = (wanted) => afterEdits($("#review"), () => fetchPage(wanted));
+// While a person turns the pages, the server keeps the list as it was, so that no row is missed or comes twice.
+const load = (wanted, keep = false) => afterEdits($("#review"), () => fetchPage(wanted, keep));
 
-const fetchPage = (wanted) => attempt("#review", async () => {
-  const [started, disputed] = [++turn, form.doubt.value === "disputed"];
-  const texts = Object.fromEntries(["search", "label", "source", "labeller"].map((name) => [name, name === "search" ? form.search.value.trim() : form[name].value]));
-  const found = await post("review", { ...texts, disputed, doubt: disputed ? 0 : +form.doubt.value, in_file_order: form.order.value === "file", page: wanted });
+function hintFor(found) {
+  if (found.is_blind) return "An audit is under way. Until it ends, only known labels are shown, so that it stays blind.";
+  const tolerance = view.tolerance ? `A value counts as wrong when it is off by more than ${view.tolerance}. ` : "";
+  return tolerance + (view.is_trusted ? "" : "Your answers are votes in this job. To settle rows, make your answers final under Team.");
+}
+
+const fetchPage = (wanted, keep) => attempt("#review", async () => {
+  const started = ++turn;
+  const texts = Object.fromEntries(TEXTS.map((name) => [name, form[name].matches("input") ? form[name].value.trim() : form[name].value]));
+  const only = form.doubt.value;
+  const shown = /^\d/.test(only) ? { doubt: +only } : { [only]: true };
+  const found = await post("review", { ...texts, ...shown, page: wanted, keep });
   if (started !== turn) return $("#review .state").textContent;
   page = wanted;
   offer(form.labeller, found.labellers, "Anyone");
-  $("#review-hint").textContent = found.is_blind ? "An audit is under way. Until it ends, only known labels are shown, so that it stays blind."
-    : view.is_trusted ? "" : "Your answers are votes in this job. To settle rows, start suffice with --as NAME --trust NAME.";
+  $("#review-hint").textContent = hintFor(found);
+  $("#review [value=changed]").hidden = !found.has_old_labels;
   $("#review ol").className = found.lines.some((line) => line.cells.some((cell) => cell.image)) ? "grid" : "";
   $("#review ol").replaceChildren(...found.lines.map((line) => item(line, found)));
   unsaved.clear();
@@ -45,10 +60,24 @@ const fetchPage = (wanted) => attempt("#review", async () => {
   return found.total ? `${count(found.start + 1)} to ${count(end)} of ${count(found.total)} rows` : "No row matches.";
 });
 
+async function showWhole(line) {
+  const row = await post("row", { row: line.id }).catch(() => line);
+  $("#whole-title").textContent = `Row ${row.number}`;
+  $("#whole dl").replaceChildren(...cellsOf(row.cells));
+  $("#whole").showModal();
+}
+
 function item(line, found) {
-  const pictures = line.cells.filter((cell) => cell.image).map((cell) => element("img", { src: imageUrl(cell.image, { small: 1 }), alt: cell.text, loading: "lazy" }));
+  const onclick = () => showWhole(line);
+  const pictures = line.cells.filter((cell) => cell.image).map((cell) => element(
+    "button", { className: "tile", onclick, ariaLabel: `Enlarge ${cell.text}` },
+    element("img", { src: imageUrl(cell.image, { small: 1 }), alt: "", loading: "lazy" }), element("small", {}, cell.text),
+  ));
   const words = line.cells.filter((cell) => !cell.image && cell.text).map((cell) => element("span", {}, element("i", {}, `${cell.name} `), element("bdi", {}, cell.text)));
-  const about = element("small", { role: "status" }, `Row ${line.number} · ${line.label === null ? "no label" : SOURCES[line.source]}${line.doubt && line.label !== null ? `, ${percent(line.doubt)} doubt` : ""}`);
+  const whole = line.is_cut ? [element("button", { className: "quiet", onclick }, "Show the whole row")] : [];
+  const label = element("b", { className: "label" }, line.label ?? "");
+  const range = element("small", {}, line.range ? `likely ${line.range.join(" to ")}` : "");
+  const about = element("small", { role: "status" }, `Row ${line.number} · ${line.source}${line.doubt ? `, ${percent(line.doubt)} doubt` : ""}`);
   const votes = element("small", { className: "votes" }, line.votes.map(([name, label]) => `${name}: ${label}`).join(" · "));
   const field = view.tolerance ? element("input", { autocomplete: "off" }) : offer(element("select"), found.classes, "Choose…");
   Object.assign(field, { value: line.label ?? "", ariaLabel: `Label of row ${line.number}`, required: true });
@@ -57,14 +86,16 @@ function item(line, found) {
   const save = async (insist = false) => {
     try {
       const value = field.value;
-      const saved = await post("mend", { row: line.id, label: value, insist, seen: line.seen, named_at: found.event });
+      const body = { row: line.id, label: value, insist, seen: line.seen, named_at: found.event };
+      const saved = await saveStep("mend", body, () => say({ text: `Row ${line.number} · saving…`, className: "unsaved" }));
+      if (saved.is_trusted) [label.textContent, range.textContent] = [saved.label, ""];
       stored = { value, text: `Row ${line.number} · ${saved.is_trusted ? "saved as" : "your vote is"} ${saved.label}`, className: "saved" };
       field.oninput();
       onSaved(saved);
       return true;
     } catch (error) {
       if (error.status === DOUBTFUL) askIfMeant(error.message, () => save(true));
-      else say({ text: `Not saved. ${error.message}${error.status === CONFLICT ? " Open Review again to see it." : ""}`, className: "failed" });
+      else say({ text: `${error.isUnsure ? "This may not have been saved, so save it again." : "Not saved."} ${error.message}${error.status === CONFLICT ? " Sort again to see it." : ""}`, className: "failed" });
       return false;
     }
   };
@@ -75,7 +106,7 @@ function item(line, found) {
   };
   const onsubmit = (event) => { event.preventDefault(); save(); };
   const mend = element("form", { onsubmit }, field, element("button", { ariaLabel: `Save row ${line.number}` }, "Save"));
-  return element("li", {}, element("div", {}, ...pictures, about, element("p", {}, ...words), votes), mend);
+  return element("li", {}, element("div", {}, ...pictures, about, element("p", {}, ...words), ...whole, votes), element("div", {}, label, range, mend));
 }
 
 watchEdits($("#review"), () => unsaved.size > 0, async () => {
@@ -85,7 +116,8 @@ watchEdits($("#review"), () => unsaved.size > 0, async () => {
 form.onsubmit = (event) => { event.preventDefault(); load(0); };
 form.oninput = ({ target }) => {
   clearTimeout(timer);
-  timer = setTimeout(() => load(0), target === form.search ? TYPING_PAUSE_MS : 0);
+  timer = setTimeout(() => load(0), target.matches("input") ? TYPING_PAUSE_MS : 0);
 };
-$("#review-back").onclick = () => load(page - 1);
-$("#review-on").onclick = () => load(page + 1);
+$("#review-back").onclick = () => load(page - 1, true);
+$("#review-on").onclick = () => load(page + 1, true);
+$("#review-anew").onclick = () => load(0);
