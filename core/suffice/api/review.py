@@ -24,7 +24,7 @@ class Review:
 def review_of(engine: Engine, n: int) -> Review:
     """Where a row has guesses or votes, the label in doubt is the likeliest of those, and otherwise the model's."""
     state = engine.state.refitted
-    listing, is_open = Listing.of(0, engine, engine.outcome()), state.settled == UNKNOWN
+    listing, is_open = Listing.of(0, engine, refit=True), state.settled == UNKNOWN
     doubts, is_disputed = 1 - _best_chances(state), listing.is_disputed
     order = np.argsort(-doubts, kind="stable")
     rows = np.r_[order[is_disputed[order]], order[(is_open & ~is_disputed)[order]][:n]]

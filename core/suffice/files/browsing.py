@@ -136,9 +136,9 @@ def _filtered(job: FileJob, listing: Listing, query: Query) -> Bools:
     if query.changed:
         matches &= listing.is_changed
     if query.lowest and not job.has_classes:
-        matches &= listing.values >= job.parse(query.lowest, insist=True)
+        matches &= listing.values >= np.array(job.parse(query.lowest, insist=True))
     if query.highest and not job.has_classes:
-        matches &= listing.values <= job.parse(query.highest, insist=True)
+        matches &= listing.values <= np.array(job.parse(query.highest, insist=True))
     if query.labeller:
         name = "" if query.labeller == job.shown_name("") else query.labeller
         is_theirs = np.zeros_like(matches)

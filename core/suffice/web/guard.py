@@ -23,7 +23,10 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_WHAT_TO_DO = "Ask the job's owner for a new link. If the job is yours, open the address that suffice printed when it last started."
+_WHAT_TO_DO = (
+    "Ask the job's owner for a new link. If the job is yours, open the address that suffice printed when it last "
+    "started."
+)
 _TOKEN_LENGTH = len(new_token())
 
 

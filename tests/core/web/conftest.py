@@ -60,8 +60,10 @@ def open_page(browser):
     context, surprises = browser.new_context(ignore_https_errors=True), []
     context.set_default_timeout(PATIENCE_MS)
 
-    def open_page(server, address=None):
+    def open_page(server, address=None, width=None):
         page = context.new_page()
+        if width:
+            page.set_viewport_size({"width": width, "height": 768 if width > 800 else 640})
         page.on("pageerror", surprises.append)
         page.on("dialog", surprises.append)
         page.on("request", lambda request: "//127.0.0.1:" in request.url or surprises.append(request.url))
@@ -71,3 +73,8 @@ def open_page(browser):
     yield open_page
     context.close()
     assert surprises == []
+
+
+@pytest.fixture(params=[320, 1366])
+def width(request):
+    return request.param

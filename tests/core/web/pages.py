@@ -26,3 +26,12 @@ def press(page, key, action="answer"):
         page.keyboard.press(key)
     assert pending.value.ok, pending.value.text()
     expect(page.locator("main")).not_to_have_attribute("aria-busy", "true")
+
+
+def fits(page, selector="html"):
+    """Nothing sticks out at the side, and nothing hides in a scroll of its own."""
+    hidden = page.locator(selector).evaluate(
+        """root => [root, ...root.querySelectorAll("#classes, #cells, ol, table")]
+        .filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.id || each.tagName)"""
+    )
+    assert hidden == []
