@@ -1,6 +1,5 @@
 """Several people on one job, and a server that goes quiet."""
 
-import contextlib
 import sqlite3
 import time
 
@@ -43,19 +42,14 @@ def position(desk, tab):
     return desk.view(Tab(tab))["row"]["number"] - 2
 
 
-def _aged(connection):
-    with connection:
-        return connection.execute("UPDATE holds SET since = since - 60")
-
-
 def test_the_second_tab_on_a_row_is_told_and_the_first_answer_stays(serve, open_page, tmp_path):
     server = serve(write_csv(tmp_path / "f.csv", flowers().assign(label="").iloc[::150]), *READY)
     row = shown(first := open_page(server))
     hasty, idle = open_page(server), open_page(server)
     sees(hasty, "#row-title", "Others have the last rows")
-    with contextlib.closing(sqlite3.connect(tmp_path / "f.csv.suffice")) as connection:
-        for page in (hasty, idle):  # whoever has the row has been at it for a minute
-            wait_for(lambda page=page: _aged(connection) and f"Row {row}" in page.inner_text("#row-title"))
+    for page in (hasty, idle):
+        page.click("#take-over")
+        assert shown(page) == row
     hasty.route("**/api/view", lambda route: route.abort())
     press(first, "1")
     hasty.keyboard.press("2")
@@ -94,7 +88,9 @@ def test_an_answer_from_another_process_is_kept(desk, other):
     for label in ("b", None):
         with pytest.raises(ConflictError, match="“a” by a program"):
             desk.answer(Tab("one"), row_id, label)
-    assert [entry["label"] for entry in history_page(desk.job, None)["entries"] if entry["state"] == "current"] == ["a"]
+    assert [
+        entry["label"] for entry in history_page(desk.job, "", sees_all=True)["entries"] if entry["state"] == "current"
+    ] == ["a"]
 
 
 def test_nobody_can_write_between_the_check_and_the_answer(desk, blank_file, monkeypatch):
@@ -202,8 +198,7 @@ def test_the_page_recovers_from_a_failed_start_and_a_failed_answer(server, open_
     row = shown(page)
     page.route("**/api/*", lambda route: route.abort())
     page.keyboard.press("1")
-    sees(page, "#alert", "Your answer was not saved")
+    sees(page, "#alert", "Your answer may not have been saved")
     page.unroute("**/api/*")
-    expect(page.locator("#alert")).to_be_hidden()
-    sees(page, "#saved", "Your answer was not saved")
+    sees(page, "#alert", "Your answer was not saved. The server is back")
     assert shown(page) == row

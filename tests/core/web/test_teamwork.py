@@ -37,6 +37,9 @@ def test_an_owner_sets_up_double_checking_and_settles_a_dispute(serve, blank_fil
     token = server.invite("late")
     wait_for(lambda: "second opinion" in server.post("view")["verdict"]["message"])
     late = open_page(server, f"{server.address.partition('?')[0]}?token={token}", width)
+    if shown(late) != row:  # a newcomer's first row comes from the queue of someone else
+        wait_for(lambda: not server.post("view")["updating"])
+        press(late, "s", "skip")
     assert shown(late) == row
     press(late, "2")
     sees(owner, "#team-disputes", "People disagree on 1 row.")
@@ -49,7 +52,9 @@ def test_an_owner_sets_up_double_checking_and_settles_a_dispute(serve, blank_fil
     owner.keyboard.press("Escape")
     expect(owner.locator("#disputes")).to_be_hidden()
     owner.click("#open-history")
-    expect(owner.locator("#history li")).to_have_text([re.compile(name) for name in ("lead", "late", "early")])
+    expect(owner.locator("#history li", has_text=f"Row {row} ")).to_have_text(
+        [re.compile(name) for name in ("lead", "late", "early")]
+    )
     expect(owner.locator("#history li.past")).to_have_count(0)
 
 
