@@ -11,7 +11,7 @@ import pytest
 import suffice
 from suffice.base import extras as bench
 from suffice_plugins import _extras
-from suffice_plugins.features.auto import Auto
+from suffice_plugins.features import _sentences
 
 PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
@@ -30,6 +30,13 @@ def test_the_command_names_the_extras_packages_and_this_python(extra, has_pip, m
     assert sorted(words[len(installer) :]) == sorted(PROJECT["optional-dependencies"][extra])
 
 
-def test_the_note_on_texts_ends_with_the_command():
-    notes = Auto().encode(["the card was lost", "the loan is due"]).notes
-    assert notes[-1].endswith(_extras.install_command("text"))
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_the_note_on_texts_comes_once_and_asks_only_for_what_is_missing(cli, tmp_path, monkeypatch, is_installed):
+    monkeypatch.setattr(_sentences, "_LIBRARIES", ("json" if is_installed else "absent",))
+    file = tmp_path / "notes.csv"
+    file.write_text("text\n" + "".join(f"the card number {row} was lost on a train\n" for row in range(12)), "utf-8")
+    first = cli("next", file, "--classes", "a,b", "--config", "paper", "--out", tmp_path / "one.csv").err
+    assert "--features embedding" in first
+    assert (_extras.install_command("text") in first) != is_installed
+    later = cli("next", file, "--out", tmp_path / "two.csv").err + cli("status", file).err
+    assert "--features embedding" not in later

@@ -91,15 +91,40 @@ def test_the_default_models_cached_vectors_serve_it_unless_there_is_a_prefix(bar
     np.testing.assert_allclose(Embedding(prefix="topic: ").encode([TEXT]).matrix[0], expected, atol=1e-5)
 
 
-def test_models_that_differ_only_in_their_external_weights_get_their_own_vectors(bare, tmp_path):
-    folder, tokens = bare
-    (tmp_path / "onnx").mkdir()
-    shutil.copy(folder / "tokenizer.json", tmp_path)
+def save_with_external_weights(folder, target):
+    (target / "onnx").mkdir(parents=True)
+    shutil.copy(folder / "tokenizer.json", target)
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.optimized_model_filepath = str(tmp_path / "onnx/model.onnx")
+    options.optimized_model_filepath = str(target / "onnx/model.onnx")
     options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "model.onnx_data")
     onnxruntime.InferenceSession(str(folder / "model.onnx"), options)
+
+
+def test_external_weights_are_fetched_with_the_model(bare, tmp_path, monkeypatch):
+    folder, tokens = bare
+    save_with_external_weights(folder, tmp_path / "hub")
+
+    def download(model, name, revision, local_files_only):
+        """Lays files out as the hub's cache does: each is a link to a blob."""
+        link = tmp_path / "snapshots" / ("0" * 40) / name
+        if not link.exists():
+            if local_files_only:
+                raise FileNotFoundError(name)
+            blob = shutil.copy(tmp_path / "hub" / name, tmp_path / f"blob of {link.name}")
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(blob)
+        return str(link)
+
+    monkeypatch.setenv("SUFFICE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *given, **options: object())
+    np.testing.assert_allclose(Embedding("maker/large").encode([TEXT]).matrix[0], unit(tokens(TEXT).mean(0)), atol=1e-5)
+
+
+def test_models_that_differ_only_in_their_external_weights_get_their_own_vectors(bare, tmp_path):
+    folder, tokens = bare
+    save_with_external_weights(folder, tmp_path)
     first = Embedding(str(tmp_path)).encode([TEXT]).matrix[0]
     np.testing.assert_allclose(first, unit(tokens(TEXT).mean(0)), atol=1e-5)
 

@@ -56,6 +56,7 @@ def assemble(
     renames: Renames = Renames(),  # noqa: B008
     earlier: Assembly | None = None,
     is_same_data: bool = False,
+    with_tips: bool = True,
 ) -> Assembly:
     """`earlier` is the same job under other settings. Its notes go on, and work that still holds is not done again."""
     rows = inputs.checked_data(data)
@@ -74,7 +75,7 @@ def assemble(
     else:
         encoding = inputs.encode(setup, rows)  # last, since it takes longest
     pool = Pool(encoding.matrix, rows, target, setup, seed, costs, cost_table, roster, guesses.votes, notes)
-    notes.add(*encoding.notes, *guesses.notes)
+    notes.add(*encoding.notes, *(encoding.tips if with_tips else ()), *guesses.notes)
 
     standing = History(target, guesses.classes, brought, setup.refit, roster).standing()
     assembly = Assembly(

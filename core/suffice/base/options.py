@@ -77,7 +77,9 @@ class Options:
 
     # What a label is
     classes: Any = _setting(
-        "classes", is_keyword=True, flag=Flag("target", "A,B", "the classes; quote one that has a comma")
+        "classes",
+        is_keyword=True,
+        flag=Flag("target", "A,B", "the classes (quote one that has a comma), or a text file with one on each line"),
     )
     tolerance: float | str | None = _setting(
         "tolerance",

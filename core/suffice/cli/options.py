@@ -1,12 +1,12 @@
 """The flags that several commands share."""
 
 import argparse
-import csv
 from pathlib import Path
 from typing import Any
 
 from suffice.base.errors import InputError
 from suffice.base.options import SCHEMA, SHORTCUTS
+from suffice.cli.class_list import class_list
 
 _KINDS = ("number", "category", "text", "date", "image", "id")
 
@@ -29,7 +29,7 @@ def add_flags(parser: argparse._ActionsContainer, *groups: str) -> None:
         "share": {"type": _share},
         "count": {"type": int},
         "switch": {"action": "store_true", "default": None},
-        "classes": {"type": _names},
+        "classes": {"type": class_list},
         "matrix": {"type": _matrix},
         "price": {"type": _cost},
         **{form: {"action": "append"} for form in ("texts", "columns", "trust")},
@@ -98,13 +98,6 @@ def settings(options: argparse.Namespace) -> dict[str, Any]:
         getattr(options, "ignore", None) or (), "ignored"
     )
     return given | ({"kinds": kinds} if kinds else {})
-
-
-def _names(text: str) -> list[str]:
-    names = [name.strip() for record in csv.reader(text.splitlines(), skipinitialspace=True) for name in record]
-    if not any(names):
-        raise argparse.ArgumentTypeError("give the classes with commas between them, as in cat,dog")
-    return [name for name in names if name]
 
 
 def _cost(text: str) -> float | str:

@@ -101,9 +101,11 @@ class Encoding:
         notes: What the user should know, such as columns that were left out.
         transform: Encodes new rows in the same way. Without it a result cannot predict new rows.
         by_position: True if the numbers come from elsewhere, and belong to the rows only by their order.
+        tips: Advice that the command line gives only when it begins a job.
     """
 
     matrix: Matrix
     notes: tuple[str, ...] = ()
     transform: Callable[[Any], Matrix] | None = None
     by_position: bool = False
+    tips: tuple[str, ...] = ()

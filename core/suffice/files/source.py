@@ -11,6 +11,7 @@ from suffice.api.given import changes_of_target
 from suffice.api.source import Opened
 from suffice.base.errors import InputError
 from suffice.base.options import Settings
+from suffice.base.progress import remark
 from suffice.files.file_checks import contradictions, refuse_gaps_as_class
 from suffice.files.pile import Pile
 from suffice.files.settings import changes_for, changes_target
@@ -56,6 +57,8 @@ class FileSource:
         if wanted.get("max_error_rate"):
             changes |= doubting_found_labels(patched(stored, changes))
         opened = self._opened(pile, settled.after(changes), earlier)
+        if not stored:
+            remark(*opened.assembly.encoding.tips)
         return changes | ({"config": opened.assembly.config} if "config" in changes else {}), opened
 
     def opened(self, settled: Settled, earlier: Opened | None) -> Opened:
@@ -75,7 +78,8 @@ class FileSource:
         data, options = pile.data_and_options(None if is_doubted else labels)
         is_read_alike = earlier is not None and earlier.origin.values is pile.values
         is_same_data = is_read_alike and earlier is not None and data.columns.equals(earlier.assembly.pool.data.columns)
-        assembly = assemble(data, options, settled.renames, earlier.assembly if earlier else None, is_same_data)
+        before = earlier.assembly if earlier else None
+        assembly = assemble(data, options, settled.renames, before, is_same_data, with_tips=False)
 
         notes, name = assembly.pool.notes, settled.settings.get("label_column")
         if assembly.brought and assembly.tolerance is None:

@@ -27,7 +27,7 @@ def serve(job: FileJob, place: Mapping[str, Any], open_browser: bool) -> None:
         desk, token = Desk(job, team), new_token()
         app = Guard(application(desk), token, address, team)
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
-        link = Address(THIS_MACHINE if address.host == "0.0.0.0" else address.host, address.port).link(token)
+        link = Address(THIS_MACHINE if address.is_everywhere else address.host, address.port).link(token)
         print(f"Label in your browser at {link}")
         _explain(job, address, token)
         print(f"Answers are saved in {job.path} as you give them. Ctrl-C ends the server.", flush=True)
@@ -41,15 +41,20 @@ def _listening(team: Team, place: Mapping[str, Any]) -> socket.socket:
     address = attrs.evolve(team.address, **place)
     is_promised = "port" in place or address.public_url or team.invitations.names
     try:
-        family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
         with contextlib.suppress(*(() if is_promised else (OSError,))):
-            return socket.create_server((address.host, address.port), family=family)
-        return socket.create_server((address.host, 0), family=family)
+            return _bound(address.host, address.port)
+        return _bound(address.host, 0)
     except (OSError, OverflowError, UnicodeError) as error:
         raise InputError(
             f"Cannot use port {address.port} at {address.host} ({error}). If the job's page is running already, use "
             "that. Otherwise choose another --port or --host; colleagues' links hold both."
         ) from error
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    takes_ipv4_too = host == "::" and socket.has_dualstack_ipv6()
+    return socket.create_server((host, port), family=family, dualstack_ipv6=takes_ipv4_too)
 
 
 def _explain(job: FileJob, address: Address, token: str) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -38,7 +39,7 @@ def in_blocks(work: Callable[[Ints], Floats], rows: Ints) -> Floats:
 def on_all_cores(work: Callable[[_Part], _Value], parts: Sequence[_Part], description: str) -> list[_Value]:
     if len(parts) <= 1:
         return [work(part) for part in parts]
-    cores = min((library["num_threads"] for library in _blas().info()), default=1)
+    cores = _allowed_cores()
     with one_thread():
         threads = ThreadPoolExecutor(cores)
         try:
@@ -51,6 +52,16 @@ def one_thread() -> contextlib.AbstractContextManager[Any]:
     """For small matrices, where numpy's and scipy's idle threads spin and slow each other down."""
     limited: contextlib.AbstractContextManager[Any] = _blas().limit(limits=1)
     return limited
+
+
+def _allowed_cores() -> int:
+    if libraries := _blas().info():
+        return int(min(library["num_threads"] for library in libraries))
+    import joblib
+
+    # threadpoolctl cannot see Apple's Accelerate, so the variables that limit it are read here.
+    limits = [os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")]
+    return int(min([joblib.cpu_count(), *(int(limit) for limit in limits if limit.isdecimal() and int(limit))]))
 
 
 @functools.cache

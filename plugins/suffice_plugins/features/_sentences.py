@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import importlib.util
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,13 +22,18 @@ _BATCH = 32
 _MOST_PAIRS = _BATCH * 512**2
 # An export with this output has the model's pooling, and any layers after it, built in.
 _POOLED_OUTPUT = "sentence_embedding"
+_LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
+
+
+def can_embed() -> bool:
+    return all(map(importlib.util.find_spec, _LIBRARIES))
 
 
 class SentenceModel:
     """The token vectors, pooled as the model asks and scaled to length 1."""
 
     def __init__(self, name: str, prefix: str | None) -> None:
-        require("text", "onnxruntime", "tokenizers", "huggingface_hub")
+        require("text", *_LIBRARIES)
         self.files = ModelFiles(name, ["onnx/model.onnx", "model.onnx"])
         self._vocabulary = self.files.file("tokenizer.json")
         own = text_recipe(self.files)

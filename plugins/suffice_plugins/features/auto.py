@@ -6,11 +6,11 @@ import attrs
 
 from suffice import Encoding
 from suffice_plugins._extras import install_command
-from suffice_plugins.features import _columns, _pictures
+from suffice_plugins.features import _columns, _pictures, _sentences
 from suffice_plugins.features._models import IMAGE_MODEL
 from suffice_plugins.features._table import PLAIN, encode_table, kinds_of
 
-_TEXT_TIP = "Texts are read by TF-IDF. With --features embedding they usually need fewer answers. That needs: "
+_TEXT_TIP = "Texts are read by TF-IDF. With --features embedding they usually need fewer answers."
 _IMAGE_TIP = "Images are read as reduced pixels. A pretrained model usually needs fewer answers. To get one, run: "
 
 
@@ -24,13 +24,13 @@ class Auto:
     def encode(self, data: Any) -> Encoding:
         by_column = kinds_of(data)
         kinds, learners = set(by_column.values()), dict(PLAIN)
-        tips = [_TEXT_TIP + install_command("text")] if "text" in kinds else []
+        tips = [_text_tip()] if "text" in kinds else []
         if "image" in kinds and _pictures.can_embed():
             learners["image"] = _columns.images(_pictures.PictureModel(IMAGE_MODEL))
         elif "image" in kinds:
             tips.append(_IMAGE_TIP + install_command("image"))
         encoding = encode_table(data, by_column, learners)
-        return attrs.evolve(encoding, notes=(*encoding.notes, *tips))
+        return attrs.evolve(encoding, tips=tuple(tips))
 
 
 @attrs.frozen
@@ -39,3 +39,7 @@ class Pixels:
 
     def encode(self, data: Any) -> Encoding:
         return encode_table(data, kinds_of(data), PLAIN)
+
+
+def _text_tip() -> str:
+    return _TEXT_TIP if _sentences.can_embed() else f"{_TEXT_TIP} That needs: {install_command('text')}"

@@ -1,7 +1,9 @@
 import json
+import socket
 import time
 
 import attrs
+import pytest
 
 from helpers import Overconfident, blobs, flowers, wait_for
 from suffice.files.opening import open_job
@@ -83,3 +85,11 @@ def test_a_reopened_job_has_its_next_rows_before_its_model(blank_file):
     with open_job(blank_file, None, {}, create=False) as job:
         step = job.ask(60)
         assert (job.saved_advice()[0].rows, job.saved_advice()[0].verdict) == (step.rows, step.verdict)
+
+
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="needs IPv6")
+def test_every_ipv6_address_includes_ipv4(serve, blank_file):
+    server = serve(blank_file, "--config", "paper", "--host", "::")
+    assert server.address.startswith("http://127.0.0.1:")
+    assert server.post("view")["answers"] == 0
+    socket.create_connection(("::1", server.port)).close()

@@ -1,0 +1,52 @@
+"""What --classes takes: names with commas between them, or a text file with one on each line."""
+
+import argparse
+import csv
+import os
+from pathlib import Path
+
+from suffice.base.errors import InputError
+
+_PLAIN_TEXT = (".txt", ".text", ".lst", ".list", ".names")
+_OTHER_FORMATS = (".json", ".jsonl", ".yaml", ".yml", ".toml", ".xml", ".xlsx", ".xls", ".docx", ".md", ".rtf", ".tsv")
+_HEADERS = ("class", "classes", "label", "labels", "category", "categories", "name")
+_HOW = "Give a text file with one class on each line, or the classes themselves, as in cat,dog"
+
+
+def class_list(text: str) -> list[str]:
+    path = Path(os.path.expanduser(text))
+    if os.path.isfile(path):
+        names = _in_file(path)
+    elif "," not in text and path.suffix.lower() in (*_PLAIN_TEXT, ".csv", *_OTHER_FORMATS):
+        raise argparse.ArgumentTypeError(f"there is no file {text}. {_HOW}")
+    else:
+        names = [name for record in _records(text) for name in record]
+    if not names:
+        raise argparse.ArgumentTypeError(f"{text!r} names no class. {_HOW}")
+    return names
+
+
+def _in_file(path: Path) -> list[str]:
+    from suffice.tables.text import decoded  # loading it would slow every command's start
+
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise argparse.ArgumentTypeError(f"{path} is no plain list. {_HOW}")
+    try:
+        text = decoded(path.read_bytes(), None).text
+    except InputError:
+        raise argparse.ArgumentTypeError(f"{path} is no plain text. Save it as a .txt file in UTF-8") from None
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) == 1:
+        return _records(lines[0])[0]
+    if path.suffix.lower() != ".csv":
+        return lines
+    records = _records(text)
+    if any(len(record) > 1 for record in records):
+        raise argparse.ArgumentTypeError(f"{path} has several columns. {_HOW}")
+    names = [name for record in records for name in record]
+    return names[1:] if names and names[0].lower() in _HEADERS else names
+
+
+def _records(text: str) -> list[list[str]]:
+    records = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [[name.strip() for name in record if name.strip()] for record in records]
