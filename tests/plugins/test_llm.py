@@ -17,6 +17,7 @@ from PIL import Image
 import suffice
 from helpers import QUICK, SUFFICE, blobs, erring, wait_for, write_csv
 from stand_in import completion, labelled, refusal, row_of, stand_in
+from suffice_plugins.oracles._complaints import Complaint
 from suffice_plugins.oracles._replies import vote_in
 from suffice_plugins.oracles._server import is_on_this_machine
 
@@ -100,14 +101,25 @@ def test_a_kill_loses_only_what_was_in_flight(guess):
         assert "Calls: 7." in guess(server).out
 
 
+def gemini(status, message, **fields):
+    return status, [{"error": {"code": status, "message": message, **fields}}]
+
+
+NO_CREDIT = refusal(400, "Your credit balance is too low to access the API.", type="invalid_request_error")
+QUOTA = "You exceeded your current quota, please check your plan and billing details."
+TOO_LARGE = "Request too large on tokens per min (TPM): Limit 30000, Requested 45000. Reduce input or output tokens."
+
+
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (refusal(401, f"Incorrect API key provided: {KEY}"), "refused the key"),
+        (refusal(401, f"Incorrect API key provided: {KEY[:7]}*****-123"), "Incorrect API key provided: [the key]"),
+        (gemini(400, "API key not valid.", status="INVALID_ARGUMENT"), "“API key not valid” (status 400)"),
         (refusal(404, f"The model `small` does not exist for {KEY}", code="model_not_found"), "not know the model"),
-        ((400, {"error": "model 'small' not found"}), "not know the model"),
-        (refusal(429, "You exceeded your current quota", code="insufficient_quota"), "quota"),
+        (NO_CREDIT, "credit balance is too low"),
+        ((200, {"error": {"code": 402, "message": "Add funds"}}), "Add funds"),
         (refusal(429, "Slow down", {"Retry-After": "7200"}), "120 minutes"),
+        (refusal(429, "Rate limit reached. Please try again in 1h2m3.5s."), "62 minutes"),
         ((307, "", {"Location": "/elsewhere"}), "redirects"),
         ((200, "<html>"), "chat protocol"),
     ],
@@ -119,9 +131,172 @@ def test_a_hopeless_fault_ends_the_run_at_once_in_one_line(guess, reply, cause):
     assert cause in ran.err.splitlines()[-1]
 
 
+@pytest.mark.parametrize(
+    ("meaning", "reply"),
+    [
+        ("END", refusal(429, QUOTA, code="insufficient_quota")),
+        ("END", gemini(429, QUOTA, details=[{"violations": [{"quotaId": "GenerateRequestsPerDayPerProject"}]}])),
+        ("END", gemini(400, "User location is not supported for the API use.", status="FAILED_PRECONDITION")),
+        ("END", refusal(400, "You have reached your specified API usage limits.")),
+        ("END", (400, {"object": "error", "message": "Invalid model: small", "type": "invalid_model"})),
+        ("END", (400, {"error": "model 'small' not found"})),
+        ("END", refusal(500, "model requires more system memory (9 GiB) than is available (4 GiB)")),
+        ("END", refusal(403, "Access denied due to Virtual Network/Firewall rules.")),
+        ("LATER", gemini(429, QUOTA, details=[{"violations": [{"quotaId": "GenerateRequestsPerMinutePerProject"}]}])),
+        ("LATER", refusal(429, "This would exceed the rate limit. Reduce the prompt length, or try again later.")),
+        ("LATER", refusal(429, "Too many tokens for this API key. Add a payment method under billing.")),
+        ("LATER", refusal(529, "Overloaded", type="overloaded_error")),
+        ("LATER", refusal(500, "Context size has been exceeded.")),
+        ("LATER", (504, "<html>The upstream took too long</html>")),
+        ("LATER", refusal(400, "Something that no server has said before")),
+        ("LATER", refusal(400, "Cannot parse 'my credit balance is too low, why?'")),
+        ("LATER", (422, {"detail": [{"msg": "Field required", "input": "the prompt is too long"}]})),
+        ("NEVER", refusal(429, TOO_LARGE, code="rate_limit_exceeded")),
+        ("NEVER", refusal(400, "prompt is too long: 215000 tokens > 200000 maximum")),
+        ("NEVER", gemini(400, "The input token count (9) exceeds the maximum number of tokens allowed (8).")),
+        ("NEVER", (400, {"message": "Prompt contains 9 tokens, too large for model with 8 maximum context length"})),
+        ("NEVER", refusal(400, "Filtered", code="content_filter", innererror={"code": "ResponsibleAIPolicyViolation"})),
+        ("NEVER", refusal(400, "Invalid prompt: it was flagged as potentially violating our usage policy.")),
+        ("NEVER", refusal(400, "You uploaded an unsupported image.", code="image_parse_error")),
+        ("NEVER", (413, "<html>nginx</html>")),
+    ],
+)
+def test_what_servers_mean(meaning, reply):
+    complaint = Complaint.of(*reply[:2], {}, KEY, ["my credit balance is too low, why?"])
+    assert complaint.rule.meaning.name == meaning
+
+
+def number_of(request):
+    return int(row_of(request)["text"].split()[-1])
+
+
+@pytest.mark.parametrize("reply", [NO_CREDIT, refusal(400, "Something new")])
+def test_a_fault_in_the_middle_is_held_against_no_row(guess, reply):
+    turns = itertools.count()
+    with stand_in(lambda request: right(request) if next(turns) < 3 else reply) as server:
+        ran = guess(server)
+    assert (ran.code, reply[1]["error"]["message"][:13] in ran.err) == (2, True)
+    assert reply is not NO_CREDIT or len(server.requests) <= 3 + 4
+    with stand_in(right) as server:
+        assert "Saved 9 new" in guess(server).out
+
+
+def test_a_row_above_the_rate_limit_is_too_long_and_later_runs_succeed(guess):
+    with stand_in(lambda request: right(request) if number_of(request) else refusal(429, TOO_LARGE)) as server:
+        ran = guess(server)
+        assert (ran.code, len(server.requests)) == (0, N_ROWS)
+        assert "1 were too long" in ran.out
+        assert "Limit 30000" in ran.out
+        assert (guess(server).code, len(server.requests)) == (0, N_ROWS)
+        assert (guess(server, "--again").code, len(server.requests)) == (0, N_ROWS + 1)
+
+
+@pytest.mark.parametrize(("n_bad", "reply"), [(9, refusal(500, "crashed")), (1, refusal(429, "Slow down"))])
+def test_rows_that_always_fail_do_not_block_the_others(guess, n_bad, reply):
+    with stand_in(lambda request: reply if number_of(request) < n_bad else right(request)) as server:
+        guess(server)
+    assert [each["answers"] for each in guess.status()["labellers"].values()] == [N_ROWS - n_bad]
+
+
+@pytest.mark.parametrize(
+    ("reply", "flags", "said"),
+    [
+        (completion(""), (), "12 were empty"),
+        (completion("I like both."), (), "I like both."),
+        (refusal(400, "prompt is too long: 9 tokens"), (), "9 tokens"),
+        (refusal(503, "Loading model"), ("--max-calls", 2), "Loading model"),
+    ],
+)
+def test_a_run_that_came_to_nothing_fails_with_the_servers_words(guess, reply, flags, said):
+    with stand_in(lambda request: reply) as server:
+        ran = guess(server, *flags)
+    assert (ran.code, said in ran.err.splitlines()[-1]) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "This model's maximum context length is 2048 tokens. You requested more ({n} in the messages, {asked} in the "
+        "completion).",
+        "'max_tokens' is too large: {asked}. This model's maximum context length is 2048 tokens and your request has "
+        "{n} input tokens.",
+        "input length and `max_tokens` exceed context limit: {n} + {asked} > 2048",
+    ],
+)
+def test_a_small_window_gets_a_shorter_reply(guess, message):
+    def respond(request):
+        row, asked = number_of(request), request["max_tokens"]
+        n_tokens = {0: 1_900, 5: 2_500}.get(row, 100)
+        if n_tokens + asked > 2_048:
+            return refusal(400, message.format(n=n_tokens, asked=asked))
+        return completion("Let me see", "length") if row == 7 and asked < 400 else right(request)
+
+    with stand_in(respond) as server:
+        out = guess(server).out
+    assert "Saved 11 new" in out
+    assert "1 were too long" in out
+    assert len(server.requests) < 2 * N_ROWS
+
+
+@pytest.mark.parametrize("kept", [1_024, 514, 700])
+def test_a_prompt_that_the_server_cut_gives_no_guess(guess, kept):
+    table = pd.read_csv(guess.file)
+    table.loc[[3, 9], "text"] = "very " * 900 + table["text"]
+    table.loc[5, "text"] = " " * 3_000 + "x" + " " * 3_000 + "a word " * 200 + table["text"][5]  # few tokens, and whole
+    write_csv(guess.file, table)
+
+    def respond(request):
+        n_tokens = sum(len(message["content"].split()) for message in request["messages"])
+        return 200, right(request)[1] | {"usage": {"prompt_tokens": kept if n_tokens > 900 else n_tokens}}
+
+    with stand_in(respond) as server:
+        out = guess(server).out
+    assert "Saved 10 new" in out
+    assert "2 were too long" in out
+    assert f"read only {kept:,} tokens" in out
+
+
+DRAFT = 'Perhaps {"label": "bad"}, but let me read it again.'
+
+
+@pytest.mark.parametrize(
+    ("reply", "label"),
+    [
+        (completion([{"type": "thinking", "text": DRAFT}, {"type": "text", "text": "good"}]), "good"),
+        (completion(f"{DRAFT}\n</think>\n\ngood"), "good"),
+        (completion(f"[THINK]{DRAFT}[/THINK]good"), "good"),
+        (completion(f"<thought>{DRAFT}</thought>good"), "good"),
+        (completion(None, reasoning_content='{"label": "good"}'), "good"),
+        (completion('{"label": "good"}\n\n\n', "length"), "good"),
+        (completion(None, reasoning_content=DRAFT), None),
+        (completion(f"<think>{DRAFT}"), None),
+        (completion(DRAFT, "model_length"), None),
+        (completion(DRAFT, "content_filter: PROHIBITED_CONTENT"), None),
+    ],
+)
+def test_the_answer_is_taken_and_never_a_draft(reply, label):
+    vote = vote_in(reply[1]["choices"][0], ["good", "bad"], suffice.Meter())
+    assert (vote and vote.label) == label
+
+
+def test_in_python_a_failure_is_raised_and_held_against_no_row(tmp_path):
+    rows = pd.DataFrame(blobs(6)[0], columns=["x", "y"])
+
+    def label(server):
+        oracle = {"name": "llm", "url": server.url, "model": "small", "instructions": "Name it.", "retries": 0}
+        model = suffice.Labeller("model", oracle)
+        return suffice.label(rows, model, classes=[0, 1], max_questions=2, config=QUICK, job=tmp_path / "job")
+
+    with stand_in(lambda request: refusal(503, "busy")) as server, pytest.raises(suffice.InputError, match="busy"):
+        label(server)
+    with stand_in(lambda request: labelled("1")) as server:
+        result = label(server)
+    assert (result.questions, len(result.pending)) == (2, 0)
+
+
 def test_a_dead_or_failing_server_ends_the_run(guess):
     with stand_in(lambda request: refusal(500, "broken")) as server:
-        assert "failed with 500" in guess(server).err
+        assert "“broken” (status 500)" in guess(server).err
     assert len(server.requests) == 8 * 4
     assert "Cannot reach 127.0.0.1" in guess(server).err
 
@@ -161,7 +336,7 @@ def test_a_row_changes_only_its_own_guess(guess):
         "4": completion('{"label": "go', "length"),
         "5": refusal(400, "the request exceeds the available context size", type="exceed_context_size_error"),
         "6": labelled("=1+1"),
-        "7": refusal(400, "Invalid text: logprobs response_format model not found"),
+        "7": refusal(400, "The response was filtered", code="content_filter"),
         "8": refusal(500, "crashed"),
     }
     with stand_in(lambda request: odd.get(row_of(request)["text"].split()[-1]) or right(request)) as server:

@@ -1,5 +1,6 @@
 """Puts rows to a component of the kind `oracles`, several at a time."""
 
+import collections
 import queue
 import threading
 import types
@@ -19,6 +20,7 @@ from suffice.tables.columns import column_kinds
 from suffice.tables.table import cell_text
 
 _MOST_FAILURES = 8  # rows in a row that must be left for later, before the server counts as down
+_LEAP = 0.38  # of the waiting rows; repeated leaps of this size seldom land near each other
 
 
 class Machine:
@@ -41,14 +43,13 @@ class Machine:
 
         After a fault, the replies that are still on their way come first.
         """
-        waiting, n_out, fault = iter(rows), 0, None
+        waiting, n_out, fault = collections.deque(rows), 0, None
         arrived = queue.SimpleQueue[tuple[int, Any]]()
         try:
             while True:
                 # The first goes alone, so that a wrong key or model costs one request.
-                while not fault and n_out < (self.workers if self._has_replied else 1):
-                    if (row := next(waiting, None)) is None:
-                        break
+                while waiting and not fault and n_out < (self.workers if self._has_replied else 1):
+                    row = waiting.popleft()
                     threading.Thread(target=self._ask, args=(row, self.question_on(row), arrived), daemon=True).start()
                     n_out += 1
                 if not n_out:
@@ -56,6 +57,8 @@ class Machine:
                 (row, reply), n_out = arrived.get(), n_out - 1
                 if isinstance(reply, BaseException):
                     fault = fault or self._ends_the_run(reply)
+                    # Rows that always fail may lie together, and must not keep every run from the others.
+                    waiting.rotate(-int(_LEAP * len(waiting)))
                 else:
                     self._has_replied, self._failures_in_a_row = True, 0
                     yield row, reply
@@ -65,11 +68,17 @@ class Machine:
         if fault and not isinstance(fault, NoMoreCalls):
             raise fault
 
+    def in_vain(self) -> InputError:
+        """The error for a run that got no answer."""
+        said = str(self.failure or "") or ("" if self.meter.unanswered else self.meter.last_heard)
+        return InputError(" ".join(filter(None, ["The run got no answer at all.", unanswered(self.meter), said])))
+
     def _ends_the_run(self, error: BaseException) -> BaseException | None:
         if isinstance(error, TryLater):
             self.failure, self.n_failed, self._failures_in_a_row = error, self.n_failed + 1, self._failures_in_a_row + 1
             if self._failures_in_a_row < _MOST_FAILURES:
                 return None
+            error = TryLater(f"{_MOST_FAILURES} rows in a row failed, so the run ended. {error} Run this again later.")
         self.meter.end()
         return error
 
@@ -114,4 +123,4 @@ def usage(meter: Meter) -> str:
 
 def unanswered(meter: Meter) -> str:
     causes = ", ".join(f"{count:,} {cause}" for cause, count in meter.unanswered.most_common())
-    return causes and f"No answer on {meter.unanswered.total():,} row(s): {causes}."
+    return causes and f"No answer on {meter.unanswered.total():,} row(s): {causes}. {meter.last_heard}".strip()

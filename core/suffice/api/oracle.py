@@ -34,6 +34,7 @@ def run(job: Job, oracles: Oracles, after_each: Callable[[], object] = lambda: N
     else:
         lines = {UNNAMED: _Line(job, UNNAMED, oracles)}
     largest_batch = max(line.batch or 1 for line in lines.values())
+    n_before = job.questions
     try:
         while not (down := next((line for line in lines.values() if len(line.unanswered) >= OUTAGE), None)):
             seen = job.last_event
@@ -46,6 +47,8 @@ def run(job: Job, oracles: Oracles, after_each: Callable[[], object] = lambda: N
             line.ask(step.rows[: line.batch or 1], seen, after_each)
         for line in lines.values():
             line.report()
+            if job.questions == n_before:
+                line.refuse_a_run_in_vain()
         return job.result() if down is None else down.after_outage()
     except BaseException as error:
         paid_for = {row: reply for line in lines.values() for row, reply in line.unstored.items()}
@@ -54,6 +57,10 @@ def run(job: Job, oracles: Oracles, after_each: Callable[[], object] = lambda: N
         vars(error)["answers"] = paid_for
         error.add_note(f"suffice: this exception's .answers has what was answered ({len(paid_for):,}).")
         raise
+    finally:
+        with contextlib.suppress(SufficeError):
+            for line in lines.values():
+                line.release_postponed()
 
 
 @attrs.define
@@ -67,6 +74,7 @@ class _Line:
     unanswered: list[int] = attrs.field(factory=list)
     unstored: dict[int, Any] = attrs.field(factory=dict)
     _put: set[int] = attrs.field(factory=set)
+    _postponed: set[int] = attrs.field(factory=set)  # skipped only for the length of this call
     _odd_replies: dict[Fate, collections.Counter[Label]] = attrs.field(
         factory=lambda: collections.defaultdict(collections.Counter)
     )
@@ -102,6 +110,15 @@ class _Line:
             self.job.ask_again(earlier, self.name)
         return bool(earlier)
 
+    def release_postponed(self) -> None:
+        if self._postponed:
+            self.job.ask_again(self._postponed, self.name)
+
+    def refuse_a_run_in_vain(self) -> None:
+        """In a job that has answers, the rows that are left may be just those that a server refuses."""
+        if isinstance(self.oracle, Machine) and self._put and (self.oracle.failure or not self.job.questions):
+            raise self.oracle.in_vain()
+
     def after_outage(self) -> Result:
         self.job.notes.add(
             f"The {self._title} gave no answer {OUTAGE} times in a row, so the call ended. With a job, the same call "
@@ -131,6 +148,7 @@ class _Line:
             for row, reply in self.oracle.replies(rows):
                 left.remove(row)
                 yield row, reply
+            self._postponed |= left
             yield from ((row, None) for row in rows if row in left)
         elif self.batch is None:
             yield rows[0], self.oracle(rows[0])

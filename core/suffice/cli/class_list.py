@@ -14,8 +14,8 @@ _HOW = "Give a text file with one class on each line, or the classes themselves,
 
 
 def class_list(text: str) -> list[str]:
-    path = Path(os.path.expanduser(text))
-    if os.path.isfile(path):
+    path = Path(text)
+    if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on a long list)
         names = _in_file(path)
     elif "," not in text and path.suffix.lower() in (*_PLAIN_TEXT, ".csv", *_OTHER_FORMATS):
         raise argparse.ArgumentTypeError(f"there is no file {text}. {_HOW}")

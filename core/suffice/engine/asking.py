@@ -43,6 +43,7 @@ class Meter:
         calls: The requests so far.
         tokens: By kind, such as `"in"` and `"out"`.
         unanswered: The rows that got no answer, by the cause.
+        last_heard: The latest message that was given to `heard`.
     """
 
     def __init__(self, most_calls: int | None = None) -> None:
@@ -50,6 +51,7 @@ class Meter:
         self.tokens, self.unanswered = collections.Counter[str](), collections.Counter[str]()
         self._lock, self._has_ended = threading.RLock(), threading.Event()
         self._shared: dict[Hashable, Any] = {}
+        self.last_heard = ""
 
     def call(self, wait: float = 0) -> None:
         """Call this before each request, also a repeated one. It waits so many seconds, or raises to end the row."""
@@ -69,6 +71,10 @@ class Meter:
         """Say in a word or two why a row gets None."""
         with self._lock:
             self.unanswered[cause] += 1
+
+    def heard(self, message: str) -> None:
+        """Pass on, as a sentence, what a server said in place of an answer. The user is shown the latest."""
+        self.last_heard = message
 
     def shared(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
         """Make something once for the run, such as a client."""

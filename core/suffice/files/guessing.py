@@ -19,6 +19,7 @@ class Guessing:
     job: FileJob
     machine: Machine
     rows: list[int]  # those that have no reply yet
+    only_repeats: bool  # all of them were refused before, by an oracle that has guessed others
 
     @staticmethod
     def of(job: FileJob, spec: object, most_calls: int | None, again: bool) -> "Guessing":
@@ -33,8 +34,10 @@ class Guessing:
         for name in hidden:
             remark(f"The column {name!r} is not sent, since it may hold the answer. To send it: --kind {name}=text")
         machine = Machine(spec, questions_on(data.drop(columns=hidden), classes, pile.table.cells), most_calls)
-        done = {row for row, (label, _) in job.guesses_of(machine.name).items() if label is not None or not again}
-        return Guessing(job, machine, [row for row in range(job.n_rows) if row not in done])
+        replies = job.guesses_of(machine.name)
+        guessed = {row for row, (label, _) in replies.items() if label is not None}
+        rows = [row for row in range(job.n_rows) if row not in (guessed if again else replies)]
+        return Guessing(job, machine, rows, only_repeats=bool(guessed) and len(replies) == job.n_rows)
 
     @contextlib.contextmanager
     def _telling_others(self) -> Iterator[None]:
@@ -56,18 +59,17 @@ class Guessing:
                 label = None if said is None else job.target.guess(said, job.classes)
                 if said is not None and label not in job.classes:
                     label = None
+                    machine.meter.heard(f"One reply was {said!r:.200}.")
                     machine.meter.no_answer("named no class")
                 job.store_guess(machine.name, row, label, vote.confidence)
                 n_stored, n_guessed = n_stored + 1, n_guessed + (label is not None)
                 bar.update()
-                if n_stored == OUTAGE and not n_guessed:
+                if n_stored == OUTAGE and not n_guessed and not self.only_repeats:
                     machine.meter.end()
-        if OUTAGE <= n_stored < len(self.rows) and not n_guessed:
-            causes = ", ".join(machine.meter.unanswered)
-            raise InputError(
-                f"None of the first {OUTAGE} replies was an answer ({causes}), so the run ended. Change the "
-                "instructions or the model. --again asks about those rows once more."
+        has_tried = n_stored or machine.meter.calls or machine.failure
+        if has_tried and not n_guessed and not (self.only_repeats and n_stored == len(self.rows)):
+            fix = (
+                "Once the cause is mended, --again asks about those rows too." if n_stored else "Run this again later."
             )
-        if machine.failure and not n_stored:
-            raise machine.failure
+            raise InputError(f"{machine.in_vain()} {fix}")
         return n_stored, n_guessed

@@ -8,32 +8,60 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from suffice import Meter, Vote
+from suffice_plugins.oracles._meanings import REFUSED
 
 KEY = "label"
 _VALUE = re.compile(rf'"{KEY}"\s*:\s*("(?:[^"\\]|\\.)*"|[\w.+-]+)')
-_THOUGHTS = re.compile(r"<think>.*?</think>", re.DOTALL)
+_ONLY_JSON = re.compile(rf"\{{\s*{_VALUE.pattern}\s*\}}")
+# A chat template may open the thoughts in the prompt, so only their end is sure to be in the reply.
+_END_OF_THOUGHTS = re.compile(r"</(?:\w+:)?(?:think|thinking|thought|reasoning)>|\[/THINK]|final<\|message\|>")
+_START_OF_THOUGHTS = re.compile(r"<(?:\w+:)?(?:think|thinking|thought|reasoning)>|\[THINK]|<\|channel\|>analysis")
+_REFUSED = ("content_filter", "refusal", "safety", "prohibited_content")
 
 
 def vote_in(choice: Mapping[str, Any], classes: Sequence[str], meter: Meter) -> Vote | None:
     """A server that holds the model to no schema may wrap the JSON in words, or give the bare class."""
-    message, ending = choice.get("message") or {}, choice.get("finish_reason")
-    text = _THOUGHTS.sub("", content).strip() if isinstance(content := message.get("content"), str) else ""
-    if message.get("refusal") or ending == "content_filter":
-        meter.no_answer("were refused")
+    message = choice.get("message") or {}
+    text = _answer_in(message)
+    if message.get("refusal") or str(choice.get("finish_reason")).lower().startswith(_REFUSED):
+        meter.heard(f"The model refused: “{message.get('refusal') or text or choice['finish_reason']!s:.200}”.")
+        meter.no_answer(REFUSED.cause)
         return None
-    if ending == "length":
+    if is_cut_off(choice):
+        meter.heard("A reply ended before its label. If the model reasons first, raise the setting max_tokens.")
         meter.no_answer("were cut off")
         return None
     if not text:
         meter.no_answer("were empty")
         return None
-    if values := _VALUE.findall(text):
-        with contextlib.suppress(ValueError):
-            text = json.loads(values[-1]) if values[-1].startswith('"') else values[-1]
+    if not (values := _VALUE.findall(text)):
+        return Vote(text)
+    with contextlib.suppress(ValueError):
+        text = json.loads(values[-1]) if values[-1].startswith('"') else values[-1]
     confidence = None
     with contextlib.suppress(LookupError, TypeError, ValueError, AttributeError, ArithmeticError):  # they are optional
         confidence = _confidence(choice["logprobs"]["content"], text, classes)
     return Vote(text, confidence=confidence)
+
+
+def is_cut_off(choice: Mapping[str, Any]) -> bool:
+    text = _answer_in(choice.get("message") or {})
+    if _ONLY_JSON.fullmatch(text):  # a model that is held to JSON may fill the rest with spaces
+        return False
+    return choice.get("finish_reason") in ("length", "model_length") or bool(_START_OF_THOUGHTS.match(text))
+
+
+def _answer_in(message: Mapping[str, Any]) -> str:
+    """Without the thoughts before it."""
+    content = message.get("content")
+    if isinstance(content, list):
+        parts = [part for part in content if isinstance(part, dict) and part.get("type", "text") == "text"]
+        content = "".join(str(part.get("text") or "") for part in parts)
+    if isinstance(content, str) and content.strip():
+        return _END_OF_THOUGHTS.split(content)[-1].strip()
+    # Where a schema leaves no room for thoughts, a server may file the answer under them.
+    thoughts = str(message.get("reasoning_content") or message.get("reasoning") or "").strip()
+    return thoughts if _ONLY_JSON.fullmatch(thoughts) else ""
 
 
 def _confidence(tokens: Sequence[Mapping[str, Any]], label: str, classes: Sequence[str]) -> float | None:

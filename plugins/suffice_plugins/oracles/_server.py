@@ -1,6 +1,5 @@
-"""One run's exchange with a server: what it refuses, when to try again, and what ends the run."""
+"""One run's exchange with a server: it asks again, gives up on a row or ends the run, as the reply means."""
 
-import email.utils
 import ipaddress
 import itertools
 import json
@@ -9,33 +8,36 @@ import re
 import socket
 import ssl
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
+import attrs
+
 from suffice import InputError, Meter, TryLater
+from suffice_plugins.oracles._complaints import Complaint
+from suffice_plugins.oracles._cut_prompts import lengthened, looks_cut
+from suffice_plugins.oracles._meanings import FAILURE, RATE_LIMIT, TOO_LONG, Meaning
+from suffice_plugins.oracles._replies import is_cut_off
+from suffice_plugins.oracles._requests import Shape
 
 _CONNECT_SECONDS = 10
 _FIRST_PAUSE = 0.5  # it doubles with each retry
 _MOST_RATE_LIMITS = 8  # on one row
 _LONGEST_PAUSE = 600  # a server that asks for more is better left for another day
-# What a request can do without, and how a server that refuses it says so.
-_OPTIONAL = {
-    "logprobs": r"logprobs",
-    "response_format": r"response_format|json.?schema|structured output|grammar",
-    "temperature": r"temperature",
-    "max_tokens": r"max_(completion_)?tokens",
-}
-# In the words of OpenAI and vLLM, of llama.cpp, and of others.
-_TOO_LONG = r"context.length|context.size|context window|too long|too many tokens|maximum model length"
-_NO_MODEL = r"model_not_found|model.{0,80}(not found|does not exist)|(unknown|invalid) model"
+
+
+@attrs.frozen
+class _Completion:
+    choice: Mapping[str, Any]
+    prompt_tokens: int
 
 
 class Server:
     def __init__(self, url: str, timeout: float, retries: int, meter: Meter) -> None:
         import openai
 
-        self._key, self._host = os.environ.get("OPENAI_API_KEY", "").strip(), urlsplit(url).netloc
+        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not re.fullmatch(r"[!-~]*", self._key):
             raise InputError("OPENAI_API_KEY has a space or a letter that no key has. Set it again.")
         self._client = openai.OpenAI(
@@ -45,104 +47,154 @@ class Server:
             timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
             http_client=_http_client(url),
         )
-        self._retries, self._meter, self._not_before = retries, meter, 0.0
-        self._left_out: frozenset[str] | None = None  # settled by the first reply, so that no later row can change it
+        self._host = urlsplit(url).netloc
+        self._retries = retries
+        self._meter = meter
+        self._not_before = 0.0
+        self._shape: Shape | None = None  # settled by the first completion, so that no later row can change it
+        self._cuts_at: set[int] = set()  # counts of tokens
+        self._gave_up_waiting = False  # on a row, since the last completion
 
-    def reply(self, request: Mapping[str, Any]) -> Mapping[str, Any] | None:
-        """The reply's first choice, or None if the server will not take this row."""
-        import openai
+    def reply(self, request: Mapping[str, Any], cells: Collection[str]) -> Mapping[str, Any] | None:
+        """The reply's first choice, or None if this row can never work."""
+        most_tokens = request["max_tokens"]
+        settled = self._shape
+        try:
+            completion, shape = self._fitted(request, cells, settled or Shape(most_tokens))
+            if shape == settled and shape.most_tokens < most_tokens and is_cut_off(completion.choice):
+                # This row may leave more room than the first did.
+                completion, shape = self._fitted(request, cells, attrs.evolve(shape, most_tokens=most_tokens))
+        except Complaint as complaint:
+            self._give_up(complaint)
+            return None
+        self._shape = self._shape or shape
+        if self._was_cut(request, cells, shape, completion.prompt_tokens):
+            self._meter.heard(f"{self._host} read only {completion.prompt_tokens:,} tokens. Give it a larger context.")
+            self._meter.no_answer(TOO_LONG.cause)
+            return None
+        return completion.choice
 
-        left_out = self._left_out or frozenset()
+    def _give_up(self, complaint: Complaint) -> None:
+        rule = complaint.rule
+        if rule.meaning is Meaning.NEVER:
+            self._meter.no_answer(rule.cause)
+            return
+        message = f"{self._host} {rule.cause}: {complaint.shown}."
+        if rule.meaning is Meaning.END:
+            raise InputError(f"{message} {rule.fix}") from None
+        if rule is RATE_LIMIT:  # one row may be more than the limit ever allows, and must not hold up the rest
+            if self._gave_up_waiting:
+                raise InputError(f"{message} Run this again later.") from None
+            self._gave_up_waiting = True
+        raise TryLater(message) from None
+
+    def _was_cut(self, request: Mapping[str, Any], cells: Collection[str], shape: Shape, n_tokens: int) -> bool:
+        if n_tokens not in self._cuts_at and looks_cut(request, n_tokens):
+            try:
+                if self._patiently(lengthened(request), cells, shape).prompt_tokens == n_tokens:
+                    self._cuts_at.add(n_tokens)
+            except Complaint as complaint:
+                if complaint.rule.meaning is not Meaning.NEVER:  # a server that refuses long prompts cuts none
+                    self._give_up(complaint)
+        return n_tokens in self._cuts_at
+
+    def _fitted(self, request: Mapping[str, Any], cells: Collection[str], shape: Shape) -> tuple[_Completion, Shape]:
         while True:
             try:
-                choice = self._patiently(_without(request, left_out), is_plain=left_out == _OPTIONAL.keys())
-            except openai.APIStatusError as error:
-                said = self._said(error)
-                if error.status_code == 413 or re.search(_TOO_LONG, said, re.IGNORECASE):
-                    self._meter.no_answer("were too long")
-                    return None
-                if self._left_out is not None:
-                    self._meter.no_answer("were refused")
-                    return None
-                if re.search(_NO_MODEL, said, re.IGNORECASE):
-                    raise InputError(f"{self._host} does not know the model: {said}") from None
-                if (part := next(_suspects(said, left_out), None)) is None:
-                    raise TryLater(f"{self._host} refused the request: {said}") from None
-                left_out |= {part}
-            else:
-                self._left_out = left_out
-                return choice
+                return self._patiently(request, cells, shape), shape
+            except Complaint as complaint:
+                if (changed := shape.after(complaint, may_guess=self._shape is None)) is None:
+                    raise
+                shape = changed
 
-    def _patiently(self, request: Mapping[str, Any], is_plain: bool) -> Mapping[str, Any]:
-        """Raises the client's own error where the request may be at fault."""
-        import openai
-
-        pause, failures, rate_limits = 0.0, itertools.count(1), itertools.count(1)
+    def _patiently(self, request: Mapping[str, Any], cells: Collection[str], shape: Shape) -> _Completion:
+        """Repeats the request for as long as waiting may help."""
+        failures = itertools.count(1)
+        rate_limits = itertools.count(1)
+        pause = 0.0
         while True:
             self._meter.call(wait=max(pause, self._not_before - time.monotonic()))
             try:
-                return self._choice(self._client.chat.completions.with_raw_response.create(**request).text)
-            except openai.APIConnectionError as error:
-                if "Connect" in type(error.__cause__).__name__:
-                    raise InputError(f"Cannot reach {self._host}. Check the URL, and that the server runs.") from None
-                cause = "did not reply in time" if isinstance(error, openai.APITimeoutError) else "broke off"
-            except openai.APIStatusError as error:
-                self._end_the_run_if_hopeless(error)
-                if error.status_code == 429:
-                    self._slow_down(error.response.headers, next(rate_limits))
-                    continue
-                names_a_part = not is_plain and self._left_out is None and _named(self._said(error))
-                if names_a_part or (error.status_code < 500 and error.status_code not in (408, 409)):
+                return self._completion(shape.of(request), cells)
+            except TryLater as silence:
+                self._meter.heard(str(silence))
+                if (count := next(failures)) > self._retries:
                     raise
-                cause = f"failed with {error.status_code}: {self._said(error)}"
-                self._hold_back(_retry_after(error.response.headers) or 0)
-            if (failure := next(failures)) > self._retries:
-                raise TryLater(f"{self._host} {cause.rstrip('.')}. Try again later.")
-            pause = _FIRST_PAUSE * 2 ** (failure - 1)
+            except Complaint as complaint:
+                self._meter.heard(f"{self._host} said: {complaint.shown}.")
+                is_limit = complaint.rule is RATE_LIMIT
+                if not is_limit and (complaint.rule is not FAILURE or shape.after(complaint, may_guess=False)):
+                    raise
+                count = next(rate_limits if is_limit else failures)
+                if count > (_MOST_RATE_LIMITS if is_limit else self._retries):
+                    raise
+                if is_limit or complaint.pause is not None:
+                    self._hold_back(complaint, _pause(count) if complaint.pause is None else complaint.pause)
+                    continue
+            pause = _pause(count)
 
-    def _end_the_run_if_hopeless(self, error: Any) -> None:
-        status, said = error.status_code, self._said(error)
-        if status == 402 or "insufficient_quota" in (error.code, error.type):
-            raise InputError(f"The quota at {self._host} is used up. Raise it, and run this again.") from None
-        # OpenAI refuses logprobs with 403. Its message on a wrong key quotes a part of that key.
-        if status == 401 or (status == 403 and not _named(said) and self._left_out is None):
-            problem = "refused the key in" if self._key else "needs a key in"
-            raise InputError(f"{self._host} {problem} OPENAI_API_KEY (status {status}). Set a valid one.") from None
-        if status in (404, 405):
-            hint = "Check the model's name, and the URL, which mostly ends in /v1."
-            raise InputError(f"{self._host} does not know the model or the path: {said.rstrip('.')}. {hint}") from None
-        if 300 <= status < 400:
-            raise InputError(f"{self._host} redirects elsewhere. Give the server's own URL.") from None
-
-    def _slow_down(self, headers: Mapping[str, str], count: int) -> None:
-        if count > _MOST_RATE_LIMITS:
-            raise InputError(f"{self._host} keeps to its rate limit. Run this again later.") from None
-        asked = _retry_after(headers)
-        self._hold_back(_FIRST_PAUSE * 2 ** (count - 1) if asked is None else asked)
-
-    def _hold_back(self, seconds: float) -> None:
+    def _hold_back(self, complaint: Complaint, seconds: float) -> None:
         """Every thread of the run."""
         if seconds > _LONGEST_PAUSE:
-            raise InputError(f"{self._host} asks to wait {seconds / 60:,.0f} minutes. Run this again then.") from None
+            wait = f"asks to wait {seconds / 60:,.0f} minutes"
+            raise InputError(f"{self._host} {wait}: {complaint.shown}. Run this again then.") from None
         self._not_before = max(self._not_before, time.monotonic() + seconds)
 
-    def _choice(self, text: str) -> Mapping[str, Any]:
+    def _completion(self, request: Mapping[str, Any], cells: Collection[str]) -> _Completion:
+        status, body, headers = self._post(request)
+        error = body if status >= 300 else _error_within(body)
+        if status >= 300 or error:
+            raise Complaint.of(status if status >= 300 else _status_in(error), error, headers, self._key, cells)
         try:
-            body = json.loads(text)
-            choices, usage = body["choices"], body.get("usage") or {}
+            usage = body.get("usage") or {}
             for kind, key in (("in", "prompt_tokens"), ("out", "completion_tokens")):
                 if usage.get(key) is not None:
                     self._meter.add_tokens(kind, int(usage[key]))
-            return dict(choices[0]) if choices else {}
+            choices = [dict(choice) for choice in body["choices"] or ()]
         except (ValueError, LookupError, TypeError, AttributeError):
-            fault = InputError if self._left_out is None else TryLater
-            raise fault(f"{self._host} did not reply in OpenAI's chat protocol. Check the URL.") from None
+            shown = Complaint.of(status, body, headers, self._key, cells).shown
+            # Where completions have come before, the URL is right.
+            fault = InputError if self._shape is None else TryLater
+            raise fault(f"{self._host} did not reply in OpenAI's chat protocol: {shown}. Check the URL.") from None
+        if not choices or choices[0].get("finish_reason") in ("error", "abort"):
+            raise TryLater(f"{self._host} did not finish its reply.")
+        self._gave_up_waiting = False
+        return _Completion(choices[0], int(usage.get("prompt_tokens") or 0))
 
-    def _said(self, error: Any) -> str:
-        body = error.body
-        parts = [body.get("message") or body, body.get("code"), body.get("param")] if isinstance(body, dict) else [body]
-        text = " ".join(" ".join(str(part) for part in parts if part and not isinstance(part, int)).split())
-        return (text.replace(self._key, "[the key]") if self._key else text)[:300] or f"status {error.status_code}"
+    def _post(self, request: Mapping[str, Any]) -> tuple[int, Any, Mapping[str, str]]:
+        import openai
+
+        try:
+            response = self._client.chat.completions.with_raw_response.create(**request).http_response
+        except openai.APIStatusError as error:
+            response = error.response
+        except openai.APIConnectionError as error:
+            if "Connect" in type(error.__cause__).__name__:
+                raise InputError(f"Cannot reach {self._host}. Check the URL, and that the server runs.") from None
+            cause = "did not reply in time" if isinstance(error, openai.APITimeoutError) else "broke off"
+            raise TryLater(f"{self._host} {cause}.") from None
+        try:
+            return response.status_code, json.loads(response.text), response.headers
+        except ValueError:
+            return response.status_code, response.text, response.headers
+
+
+def _pause(count: int) -> float:
+    return float(_FIRST_PAUSE * 2 ** (count - 1))
+
+
+def _error_within(body: Any) -> Any:
+    """A gateway may have sent the status 200 before the model behind it failed."""
+    if not isinstance(body, dict):
+        return None
+    choices = body.get("choices")
+    parts = [body, *choices[:1]] if isinstance(choices, list) else [body]
+    return next((part["error"] for part in parts if isinstance(part, dict) and part.get("error")), None)
+
+
+def _status_in(error: Any) -> int:
+    code = str(error.get("code") if isinstance(error, dict) else "")
+    return int(code) if re.fullmatch(r"[45]\d\d", code) else 400
 
 
 def _http_client(url: str) -> Any:
@@ -165,27 +217,3 @@ def is_on_this_machine(url: str) -> bool:
         return False
     address = getattr(address, "ipv4_mapped", None) or address
     return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0 as their address
-
-
-def _named(said: str) -> list[str]:
-    return [part for part, words in _OPTIONAL.items() if re.search(words, said, re.IGNORECASE)]
-
-
-def _suspects(said: str, left_out: frozenset[str]) -> Iterator[str]:
-    """Those that the server names, and then the others in turn."""
-    return (part for part in (*_named(said), *_OPTIONAL) if part not in left_out)
-
-
-def _without(request: Mapping[str, Any], parts: frozenset[str]) -> dict[str, Any]:
-    kept = {key: value for key, value in request.items() if key.removeprefix("top_") not in parts}
-    # OpenAI's reasoning models know the limit only by its newer name, and Ollama only by the older.
-    return kept | ({"max_completion_tokens": request["max_tokens"]} if "max_tokens" in parts else {})
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """In seconds, or as a date."""
-    text = headers.get("retry-after", "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", text):
-        return float(text)
-    date = email.utils.parsedate_tz(text)
-    return None if date is None else max(0.0, email.utils.mktime_tz(date) - time.time())
