@@ -101,8 +101,8 @@ def test_a_kill_loses_only_what_was_in_flight(guess):
         assert "Calls: 7." in guess(server).out
 
 
-def gemini(status, message, **fields):
-    return status, [{"error": {"code": status, "message": message, **fields}}]
+def gemini(code, message, **fields):
+    return code, [{"error": {"code": code, "message": message, **fields}}]
 
 
 NO_CREDIT = refusal(400, "Your credit balance is too low to access the API.", type="invalid_request_error")
