@@ -18,6 +18,7 @@ from suffice.api.predictor import Predictor, predictor_of
 from suffice.api.ranges import totals
 from suffice.api.result import Result, result_of
 from suffice.api.review import Review, confusions, review_of
+from suffice.api.slips import Slips
 from suffice.base.arrays import Floats
 from suffice.base.errors import ConflictError, InputError
 from suffice.base.options import Settings
@@ -29,7 +30,7 @@ from suffice.engine.roster import UNNAMED, Roster, Terms
 from suffice.engine.values import Step, Verdict
 from suffice.tables.label_column import doubting_found_labels
 from suffice.tables.table import encodable
-from suffice.targets.base import Label, Target, as_label
+from suffice.targets.base import DoubtfulLabel, Label, Target, as_label
 from suffice.targets.renames import Renames
 
 # Rows that a person can go on with while the model refits: so many, and more where a large pool makes that slow.
@@ -76,6 +77,7 @@ class Reply:
     is_final: bool = False  # of a skip
     seen: int | None = None
     said: tuple[Label, int] | None = None  # the label as it was chosen, and where the log stood then
+    is_confirmed: bool = False
 
 
 class Job:
@@ -84,6 +86,7 @@ class Job:
     def __init__(self, source: Assembly | Journal) -> None:
         self._journal = source if isinstance(source, Journal) else Journal(source)
         self._latest: tuple[int, Engine] | None = None
+        self.slips = Slips(self._journal)
         self.listing: Listing | None = None  # as of the latest figures
         self.n_rows, self.notes = self._assembly.pool.n_rows, self._assembly.pool.notes
 
@@ -276,6 +279,7 @@ class Job:
             turn=turn,
             is_prompted=reply.is_prompted,
             is_picked=reply.is_picked,
+            is_confirmed=reply.is_confirmed,
             price=roster.price(by, row) if roster.has_prices else None,
         )
 
@@ -428,9 +432,17 @@ class Job:
 
     def parse(self, text: str, insist: bool = False) -> Label:
         """What a person typed."""
-        with self._journal.reading():
-            met = self._journal.history.met
-        return self.target.parse(str(self.renames.typed(text, met)), met, insist)
+        known = self.classes
+        return self.target.parse(str(self.renames.typed(text, known)), known, insist)
+
+    def query(self, row: int, value: Label) -> None:
+        """Raise `DoubtfulLabel` if a number looks slipped for this row."""
+        if slip := self.slips.of(row, value):
+            raise DoubtfulLabel(slip.in_words(self.target))
+
+    def slipped(self) -> dict[int, str]:
+        """A sentence for each answered row whose number now looks slipped, unless someone has confirmed it."""
+        return {row: slip.in_words(self.target) for row, slip in self.slips.among_answers().items()}
 
     def checked(self, value: Any) -> Label:
         known = self.classes

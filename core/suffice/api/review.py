@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from suffice.api.listing import Listing
+from suffice.api.slips import Slip
 from suffice.base.arrays import UNKNOWN, Floats, Ints
 from suffice.engine.engine import Engine
 from suffice.engine.state import State
@@ -12,13 +13,30 @@ from suffice.targets.base import Label
 
 @attrs.frozen(eq=False)
 class Review:
-    """The first `n_disputed` rows have votes that differ. `doubts` are the chances that their labels are wrong."""
+    """The first `n_disputed` rows have votes that differ. `doubts` are the chances that their labels are wrong.
+
+    The last `n_slipped` have a number that looks slipped, and no stated chance.
+    """
 
     rows: Ints
     n_disputed: int
     suggestions: np.ndarray
     doubts: Floats
     votes: list[list[tuple[str, Label]]]  # who said what
+    n_slipped: int = 0
+
+    def with_slips(self, slips: dict[int, Slip]) -> "Review":
+        slips = {row: slip for row, slip in slips.items() if row not in self.rows}
+        if not slips:
+            return self
+        return Review(
+            rows=np.r_[self.rows, list(slips)],
+            n_disputed=self.n_disputed,
+            suggestions=np.r_[self.suggestions, np.array([slip.meant for slip in slips.values()], dtype=np.float64)],
+            doubts=np.r_[self.doubts, np.full(len(slips), np.nan)],
+            votes=[*self.votes, *([(slip.by, slip.value)] for slip in slips.values())],
+            n_slipped=len(slips),
+        )
 
 
 def review_of(engine: Engine, n: int) -> Review:

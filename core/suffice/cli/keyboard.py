@@ -21,6 +21,7 @@ class Reply:
 
     command: str | None = None
     label: Label = None
+    is_confirmed: bool = False
 
 
 def keys_for(places: Sequence[str | None]) -> dict[str, str]:
@@ -38,9 +39,9 @@ class Keyboard:
         self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
         self._unread: str | None = None
 
-    def choose(self, job: FileJob) -> Reply:
+    def choose(self, job: FileJob, row: int) -> Reply:
         if not job.has_classes:
-            return self._number(job)
+            return self._number(job, row)
         target = job.target
         names = target.choices(job.classes)
         keys = keys_for(job.class_on_each_key)
@@ -61,16 +62,18 @@ class Keyboard:
         except DoubtfulLabel as doubt:
             return Reply(label=job.parse(typed, insist=True)) if self._insists(typed, doubt) else Reply("again")
 
-    def _number(self, job: FileJob) -> Reply:
+    def _number(self, job: FileJob, row: int) -> Reply:
         if (typed := self._line("> ", [], [])) is None:
             return Reply("quit")
         if command := _COMMANDS.get(typed.lower().removeprefix("/")) if typed else "again":
             return Reply(command)
         try:
-            return Reply(label=job.parse(typed))
+            value = job.parse(typed)
+            job.query(row, value)
+            return Reply(label=value)
         except DoubtfulLabel as doubt:
-            if self.confirms(f"{doubt} Is it right?"):
-                return Reply(label=job.parse(typed, insist=True))
+            if self.confirms(f"{doubt} Save {job.target.show(value)} all the same?"):
+                return Reply(label=value, is_confirmed=True)
         except InputError as error:
             print(one_line(str(error)))
         return Reply("again")

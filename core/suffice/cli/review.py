@@ -25,7 +25,9 @@ def run(options: argparse.Namespace) -> None:
         hint = " To check those of a column, start another job with --guess COLUMN." if job.n_brought else ""
         print(f"No label is in doubt, so no sheet was written.{hint}")
         return
-    counts = f"{review.n_disputed:,} disputed rows and {len(review.rows) - review.n_disputed:,} doubtful labels"
-    print(one_line(f"Wrote {counts} to {options.out}."))
+    n_doubtful = len(review.rows) - review.n_disputed - review.n_slipped
+    print(one_line(f"Wrote {review.n_disputed:,} disputed rows and {n_doubtful:,} doubtful labels to {options.out}."))
+    if review.n_slipped:
+        print(f"Its last {review.n_slipped:,} row(s) have a number that looks slipped. To confirm one, write it again.")
     print("The likelier label is in suffice_suggestion. Put the right one in suffice_label, then run:")
     print(one_line(f"  {command('answer', options.file, options.job, options.out)}"))

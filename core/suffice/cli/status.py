@@ -38,4 +38,6 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
             print(f"{'' if place else 'Labellers:':18}{one_line(name)}: {line['answers']:,} label(s), {rate}")
     print(f"Errors left:      {one_line(status['errors'])}")
     print(f"Advice:           {one_line(facts['message'])}")
+    for line in status.get("slipped", ()):  # a status that an earlier release saved has none
+        print(one_line(line))
     return None

@@ -18,6 +18,7 @@ from suffice.files.job import FileJob
 from suffice.files.opening import command
 from suffice.files.planner import PATIENCE_SECONDS, Planner
 from suffice.files.seat import Seat, name_of_process
+from suffice.files.slipped import slips_in_words
 from suffice.files.status import with_range
 
 _LONGEST_CELL = 4_000
@@ -48,6 +49,8 @@ class Interview:
             figures = self._planner.settle()
         if figures.estimated_errors is not None and figures.error_interval is not None and not audit_only:
             print(f"An estimated {with_range(figures.estimated_errors, figures.error_interval)} labels are wrong.")
+        for line in slips_in_words(job):
+            print(one_line(line))
         export = command("export", job.pile.path, self._job_flag, "--out", "labelled.csv")
         print(one_line(f"To write every row with its label: {export}"))
 
@@ -114,13 +117,13 @@ class Interview:
     def _take_reply(self, row: int) -> bool:
         """Whether to go on."""
         named_at = self._job.last_event
-        while (reply := self._keyboard.choose(self._job)).command != "quit":
+        while (reply := self._keyboard.choose(self._job, row)).command != "quit":
             try:
                 if reply.command == "undo" and self._undo():
                     return True
                 if reply.command in ("skip", None):
                     label = self._job.renames.now(reply.label, named_at)
-                    self._seat.answer(Reply(row, label, said=(reply.label, named_at)))
+                    self._seat.answer(Reply(row, label, said=(reply.label, named_at), is_confirmed=reply.is_confirmed))
                     print(
                         "Skipped." if reply.command else f"Saved: {one_line(self._job.target.show(reply.label))}",
                         flush=True,

@@ -26,6 +26,7 @@ class Answer:
     turn: int = 0
     is_prompted: bool = False  # a label was suggested, so the answer was not blind
     is_picked: bool = False  # the person chose the row
+    is_confirmed: bool = False  # the person was asked whether the number had slipped, and kept it
     price: float | None = None  # at that time; None stands for today's
     named_at: int | None = None  # only on the way into a log: the label is a name from that earlier event
     was_merged: bool = False  # its class then stood for two, which have been parted since

@@ -95,11 +95,6 @@ class History:
         return tuple(self._code_of)
 
     @property
-    def met(self) -> tuple[Label, ...]:
-        """The classes, or else the different numbers that were given."""
-        return self.classes or tuple(self._seen)
-
-    @property
     def questions(self) -> int:
         return self._count - len(self.brought)
 

@@ -49,7 +49,7 @@ def write_batch(job: FileJob, n: int, path: Path, by: str) -> tuple[Step, Path |
 def write_review(job: FileJob, n: int, path: Path, by: str) -> Review:
     refuse_to_overwrite(job, path, only_a_batch=True)
     seen = job.last_event
-    review = job.review(n)
+    review = job.review(n).with_slips(job.slips.among_answers())
     if rows := review.rows.tolist():
         job.store.keep(job.names.snapshots(rows))
         votes = [

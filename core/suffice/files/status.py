@@ -6,6 +6,7 @@ from typing import Any
 from suffice.api.job import Job
 from suffice.api.result import Result
 from suffice.files.job import FileJob
+from suffice.files.slipped import slips_in_words
 from suffice.storage.saved_status import save_status, stamp_of
 
 
@@ -34,6 +35,7 @@ def current_status(job: FileJob) -> dict[str, Any]:
         "brought": job.n_brought,
         "voted": int((result.source == "votes").sum()),
         "errors": errors_left(job, result),
+        "slipped": slips_in_words(job),
         "notes": [*job.pile.notes, *result.notes],
     }
     if job.rests_on_its_file_alone:

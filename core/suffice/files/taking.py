@@ -43,11 +43,11 @@ def take_batch(
     batch, seat = read_batch(path), name_of_sheet(path)
     rows = job.names.find(each.row_id for each in batch)
     named_at = job.last_event
-    said = _said(job, _as_meant(job, path, batch, rows, person), rows, new_classes)
+    said = _confirming(job, _said(job, _as_meant(job, path, batch, rows, person), rows, new_classes))
     with job.transaction():
         said = [attrs.evolve(each, label=job.renames.now(each.label, named_at)) for each in said]
         is_new, before = _news(job, path), {each: job.said(each.row, each.by) for each in said}
-        fresh = [each for each in said if is_new(each)]
+        fresh = [each for each in said if is_new(each) or each.is_confirmed]
         clashing = [each for each in fresh if not overrule and _clashes(job, each, seat)]
         taken = {each: attrs.evolve(each, seen=None) if overrule else each for each in fresh if each not in clashing}
         if taken:
@@ -55,12 +55,15 @@ def take_batch(
         withdrawn = _withdraw_rejected(job, batch, rows, seat)
         job.release_from_sheets(rows)
     job.note_odd_labels()
+    _note_slips(job, batch, rows)
     answers = [each for each in said if each.label is not None]
     left = set(answers) - set(fresh)
     return Taken(
         new=sum(each in taken and before[each] is None for each in answers),
         overruled=[
-            (each.row, before[each], each.label) for each in answers if each in taken and before[each] is not None
+            (each.row, before[each], each.label)
+            for each in answers
+            if each in taken and before[each] not in (None, each.label)
         ],
         unchanged=sum(each.label == before[each] for each in answers),
         outdated=[each.row for each in answers if each in left and each.label != before[each]],
@@ -186,19 +189,25 @@ def _reply(row: int, label: Label | None, lines: list[tuple[Filled, Label | None
 
 def _parsed(job: FileJob, line: Filled, known: list[Label], insist: bool) -> Label:
     try:
-        if not job.has_classes:
-            _note_if_far_off(job, line)
-        return job.checked(job.target.parse(line.label or "", known, insist or not job.has_classes))
+        return job.checked(job.target.parse(line.label or "", known, insist))
     except InputError as error:
         hint = " To take it all the same, pass --new-classes." if isinstance(error, DoubtfulLabel) else ""
         raise InputError(f"{line.where}: {error}{hint} Nothing was taken.") from error
 
 
-def _note_if_far_off(job: FileJob, line: Filled) -> None:
-    try:
-        job.parse(line.label or "")
-    except DoubtfulLabel as doubt:
-        remark(f"{line.where}: {doubt} If that is a slip, correct the sheet and give it again.")
+def _confirming(job: FileJob, said: list[Reply]) -> list[Reply]:
+    """Whoever repeats a number in the sheet that queried it has confirmed it."""
+    slips = job.slips.among_answers() if any(each.is_prompted for each in said) else {}
+    queried = {(row, slip.value) for row, slip in slips.items()}
+    return [attrs.evolve(each, is_confirmed=each.is_prompted and (each.row, each.label) in queried) for each in said]
+
+
+def _note_slips(job: FileJob, batch: list[Filled], rows: list[int | None]) -> None:
+    """Once the sheet is taken, so that its values are judged by each other too."""
+    slipped = job.slipped()
+    for line, row in zip(batch, rows, strict=True):
+        if row in slipped and line.label is not None:
+            remark(f"{line.where}: {slipped[row]} If it is wrong, correct the sheet and give it again.")
 
 
 def _settled(votes: list[tuple[Filled, Label | None]]) -> list[Label | None]:

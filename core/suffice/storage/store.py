@@ -60,6 +60,7 @@ SIGNATURE: dict[str, Any] = {
     "turn": int,
     "is_prompted": bool,
     "is_picked": bool,
+    "is_confirmed": bool,
     "is_final": bool,
     "price": float,
     "named_at": int,

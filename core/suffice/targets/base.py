@@ -39,7 +39,7 @@ class Target(Protocol):
         """This kind of target, if the options ask for it."""
 
     def parse(self, text: str, met: Sequence[Label], insist: bool = False) -> Label:
-        """What a person typed. `met` are the classes, or else the numbers that have been given."""
+        """What a person typed. `met` are the classes."""
 
     def reply(self, label: Label, known: Sequence[Label]) -> tuple[Label | None, Fate]:
         """What a program replied, which nobody can be asked about."""

@@ -14,12 +14,9 @@ from suffice.base.arrays import Bools, Floats, as_codes, as_numbers
 from suffice.base.errors import InputError
 from suffice.base.options import Options
 from suffice.base.written_numbers import GAPS, parse_number
-from suffice.targets.base import DoubtfulLabel, Fate, Label, TargetName
+from suffice.targets.base import Fate, Label, TargetName
 
 _LARGEST = 1e100  # the square of anything larger might overflow
-_FEWEST_TO_JUDGE = 5  # earlier answers
-_FAR_OUTSIDE = 2.0  # times the range of the earlier answers
-_SLIP = 5.0  # a slipped decimal point makes a value 10 times too large or small
 _ROUNDING = 1 + 1e-9  # 0.3 is within 0.1 of 0.2
 _KEPT_DIGITS = 2  # of a prediction, beyond the first of the tolerance
 
@@ -49,11 +46,7 @@ class Numbers:
         return f"{self.show(100 * self.amount)}%" if self.is_relative else self.show(self.amount)
 
     def parse(self, text: str, met: Collection[Label], insist: bool = False) -> Label:
-        value, others = self.check(text, ()), np.array(list(met), dtype=np.float64)
-        if not insist and len(others) >= _FEWEST_TO_JUDGE and self._is_far_outside(value, others):
-            span = f"{self.show(float(others.min()))} to {self.show(float(others.max()))}"
-            raise DoubtfulLabel(f"{self.show(value)} lies far outside the other values, which run from {span}.")
-        return value
+        return self.check(text, ())
 
     def reply(self, label: Label, known: Sequence[Label]) -> tuple[Label | None, Fate]:
         value = self.guess(label, known)
@@ -113,12 +106,6 @@ class Numbers:
         for digits in range(int(places.min(initial=0)), int(places.max(initial=0)) + 1):
             rounded[places == digits] = values[places == digits].round(digits)
         return rounded
-
-    def _is_far_outside(self, value: float, others: Floats) -> bool:
-        low, high = others.min(), others.max()
-        margin = _FAR_OUTSIDE * max(high - low, float(self.tolerance(np.array(high))))
-        is_too_small = low > 0 and 0 < value < low / _SLIP and high < low * _SLIP**2
-        return bool(not low - margin <= value <= high + margin or is_too_small)
 
 
 def tolerance_meant(given: Any, decimal_sign: str) -> float | str:

@@ -108,8 +108,11 @@ class Desk:
             seat = self._seat(tab)
             row = self.row_for(tab.colleague, row_id, seat)
             label = None if text is None else classes.meant(job, text, insist, may_add, named_at)
+            if label is not None and not insist:
+                job.query(row, label)
             may_change = tab.colleague is None or job.answer_on(row, seat.person)[3] == seat.person
             reply = Reply(row, label, is_prompted=is_reviewed, is_picked=is_reviewed, seen=seen if may_change else 0)
+            reply = attrs.evolve(reply, is_confirmed=insist and not job.has_classes)
             seat.answer(reply if named_at is None or insist else attrs.evolve(reply, said=(text, named_at)))
         return self._caught_up(tab) | {"label": None if label is None else job.target.show(label)}
 
