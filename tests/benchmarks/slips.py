@@ -13,7 +13,7 @@ from suffice.base.options import Options
 from suffice.targets.base import DoubtfulLabel
 
 MADE_UP = ("diabetes", "long tail", "wild noise", "steps")
-SEEDS, N_ANSWERS = (2, 3, 4), 150
+SEEDS, N_ANSWERS = (5, 6, 7, 8), 150
 UNNOTICED = (1, 30, 60, 90, 120)  # the answers that are saved with a slip, for the later look
 
 

@@ -33,26 +33,18 @@ class OwnRanges:
     @staticmethod
     def of(features: Matrix, rows: Ints, values: Floats, target: Numbers) -> "OwnRanges":
         rows, values = rows[-_MOST_LESSONS:], values[-_MOST_LESSONS:]
-        typical = np.median(np.abs(values[values != 0])) if values.any() else 1.0
-        unit = float(target.tolerance(np.array(typical))) / 4
+        unit = _unit(values, target)
         scaled = np.arcsinh(values / unit)
-        first = OwnRanges._learnt(unit, values, _Trees.of(features, rows, scaled), rows, scaled)
-        low, high = first.forecast(rows).range(_ODD)
-        if (is_usual := (low <= scaled) & (scaled <= high)).all():
-            return first
-        trees = _Trees.of(features, rows[is_usual], scaled[is_usual])
-        return OwnRanges._learnt(unit, values[is_usual], trees, rows, scaled)
-
-    @staticmethod
-    def _learnt(unit: float, usual: Floats, trees: "_Trees", rows: Ints, scaled: Floats) -> "OwnRanges":
-        misses = np.abs(scaled - trees.centres(rows))
-        share = 0.5 if len(rows) < _FEW_LESSONS else 0.7
-        miss_at_spread_1 = Forecast(np.zeros(1), np.ones(1)).range(share)[1][0]
-        spread = np.hypot(np.quantile(misses, share) / miss_at_spread_1, _LEAST_SPREAD / np.sqrt(len(rows)))
-        return OwnRanges(unit, usual, float(spread), trees)
+        trees = _Trees.of(features, rows, scaled)
+        centres = np.nanmedian(trees.opinions(rows), axis=0)  # a mean would follow the wild values
+        low, high = Forecast(centres, np.full(len(rows), _spread(scaled - centres))).range(_ODD)
+        if not (is_usual := (low <= scaled) & (scaled <= high)).all():
+            trees = _Trees.of(features, rows[is_usual], scaled[is_usual])
+        misses = scaled - np.nanmean(trees.opinions(rows), axis=0)
+        return OwnRanges(unit, values[is_usual], _spread(misses), trees)
 
     def forecast(self, rows: Ints) -> Forecast:
-        return Forecast(self._trees.centres(rows), np.full(len(rows), self._spread))
+        return Forecast(np.nanmean(self._trees.opinions(rows), axis=0), np.full(len(rows), self._spread))
 
     def onto(self, values: Floats) -> Floats:
         return np.asarray(np.arcsinh(values / self.unit))
@@ -81,11 +73,24 @@ class _Trees:
                     trees.append((tree.fit(points[is_seen], values[is_seen], check_input=False), rows[is_seen]))
         return _Trees(features, columns, trees)
 
-    def centres(self, rows: Ints) -> Floats:
-        """The median of the trees that have not seen the row."""
+    def opinions(self, rows: Ints) -> Floats:
+        """A line for each tree, with NaN where it has seen the row."""
         points = _points(self.features, rows, self.columns)
         said = [np.where(np.isin(rows, seen), np.nan, tree.predict(points, False)) for tree, seen in self.trees]
-        return np.asarray(np.nanmedian(said, axis=0))
+        return np.array(said)
+
+
+def _spread(misses: Floats) -> float:
+    share = 0.5 if len(misses) < _FEW_LESSONS else 0.7
+    miss_at_spread_1 = Forecast(np.zeros(1), np.ones(1)).range(share)[1][0]
+    return float(np.hypot(np.quantile(np.abs(misses), share) / miss_at_spread_1, _LEAST_SPREAD / np.sqrt(len(misses))))
+
+
+def _unit(values: Floats, target: Numbers) -> float:
+    """Where values reach or cross zero, one near it is ordinary, though it differs from the rest by a large factor."""
+    typical = float(np.median(np.abs(values[values != 0]))) if values.any() else 1.0
+    low, high = np.quantile(values, [0.1, 0.9])
+    return max(float(target.tolerance(np.array(typical))) / 4, typical if low <= 0 <= high else 0.0)
 
 
 def _most_varied(part: Any) -> Ints:

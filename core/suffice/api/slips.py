@@ -13,7 +13,7 @@ from suffice.targets.numbers import Numbers
 
 _FEWEST_VALUES, _FEWEST_FOR_WILD = 3, 5
 _PLACES = np.array([-1, 1, -2, 2, -3, 3])  # by which a point may slip
-_ODDS = 6.0  # how much likelier the value must be with its point moved
+_ODDS = 10.0  # how much likelier the value must be with its point moved
 _LIKELY, _POSSIBLE = 0.9, 0.995  # ranges of a row
 _WILD = 2.0  # times the span of the usual values, beyond either end of it
 _GROWTH = 1.1  # of the answers, before a typed value is judged by fresh ranges
@@ -88,15 +88,16 @@ class Slips:
             if not isinstance(target := pool.target, Numbers):
                 return None
             n_values = len(journal.history.brought) + journal.history.questions
-            if look and look.basis == (id(pool.features), target) and journal.last_upset <= look.event_id:
-                if n_values == look.n_values or (may_lag and n_values < _GROWTH * look.n_values):
-                    return look
+            basis = id(pool.features), target
+            holds = look is not None and look.basis == basis and journal.last_upset <= look.event_id
+            if look and holds and n_values <= (_GROWTH if may_lag else 1) * look.n_values:
+                return look
             said = {step.row: step.label for step in journal.in_force.values() if isinstance(step, Answer)}
             given = {**journal.history.brought, **said, **journal.history.labels}
         if len(given) < _FEWEST_VALUES:
             return None
         ranges = OwnRanges.of(pool.features, np.array(list(given)), np.array(list(given.values()), np.float64), target)
-        self._look = look = _Look(event_id, n_values, (id(pool.features), target), ranges)
+        self._look = look = _Look(event_id, n_values, basis, ranges)
         return look
 
 
