@@ -123,4 +123,5 @@ def usage(meter: Meter) -> str:
 
 def unanswered(meter: Meter) -> str:
     causes = ", ".join(f"{count:,} {cause}" for cause, count in meter.unanswered.most_common())
-    return causes and f"No answer on {meter.unanswered.total():,} row(s): {causes}. {meter.last_heard}".strip()
+    examples = "".join(f" {said}" for said in meter.examples.values() if said)
+    return causes and f"No answer on {meter.unanswered.total():,} row(s): {causes}.{examples}"

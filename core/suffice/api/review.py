@@ -29,12 +29,13 @@ class Review:
         slips = {row: slip for row, slip in slips.items() if row not in self.rows}
         if not slips:
             return self
+        said: list[list[tuple[str, Label]]] = [[(slip.by, slip.value)] for slip in slips.values()]
         return Review(
             rows=np.r_[self.rows, list(slips)],
             n_disputed=self.n_disputed,
             suggestions=np.r_[self.suggestions, np.array([slip.meant for slip in slips.values()], dtype=np.float64)],
             doubts=np.r_[self.doubts, np.full(len(slips), np.nan)],
-            votes=[*self.votes, *([(slip.by, slip.value)] for slip in slips.values())],
+            votes=[*self.votes, *said],
             n_slipped=len(slips),
         )
 

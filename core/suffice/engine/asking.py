@@ -43,6 +43,7 @@ class Meter:
         calls: The requests so far.
         tokens: By kind, such as `"in"` and `"out"`.
         unanswered: The rows that got no answer, by the cause.
+        examples: By the cause, what was first said with it.
         last_heard: The latest message that was given to `heard`.
     """
 
@@ -51,6 +52,7 @@ class Meter:
         self.tokens, self.unanswered = collections.Counter[str](), collections.Counter[str]()
         self._lock, self._has_ended = threading.RLock(), threading.Event()
         self._shared: dict[Hashable, Any] = {}
+        self.examples: dict[str, str] = {}
         self.last_heard = ""
 
     def call(self, wait: float = 0) -> None:
@@ -67,13 +69,14 @@ class Meter:
         with self._lock:
             self.tokens[kind] += count
 
-    def no_answer(self, cause: str) -> None:
-        """Say in a word or two why a row gets None."""
+    def no_answer(self, cause: str, said: str = "") -> None:
+        """Say in a word or two why a row gets None. `said` is a sentence with the server's own words."""
         with self._lock:
+            self.examples.setdefault(cause, said)
             self.unanswered[cause] += 1
 
     def heard(self, message: str) -> None:
-        """Pass on, as a sentence, what a server said in place of an answer. The user is shown the latest."""
+        """Pass on, as a sentence, why a request is repeated. A run that gets no answer shows the latest."""
         self.last_heard = message
 
     def shared(self, key: Hashable, make: Callable[[], _Value]) -> _Value:

@@ -59,8 +59,7 @@ class Guessing:
                 label = None if said is None else job.target.guess(said, job.classes)
                 if said is not None and label not in job.classes:
                     label = None
-                    machine.meter.heard(f"One reply was {said!r:.200}.")
-                    machine.meter.no_answer("named no class")
+                    machine.meter.no_answer("named no class", f"One reply was {said!r:.200}.")
                 job.store_guess(machine.name, row, label, vote.confidence)
                 n_stored, n_guessed = n_stored + 1, n_guessed + (label is not None)
                 bar.update()

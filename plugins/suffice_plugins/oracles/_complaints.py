@@ -12,7 +12,7 @@ from suffice_plugins.oracles._meanings import Rule, rule_for
 
 _LONGEST_SHOWN, _LONGEST_READ = 400, 4_000  # characters
 _SHORTEST_SECRET = 8  # a local server takes any key, and hiding one such as "x" would garble the message
-_SHORTEST_QUOTE = 20  # a shorter cell may be in a message by chance
+_SHORTEST_QUOTE = 20  # a shorter text may be in a message by chance
 _PAUSE = re.compile(r"(?:retry|try again) (?:in|after) (?:(\d+)h)?(?:(\d+)m(?!s))?(?:(\d+(?:\.\d+)?) ?s)?", re.I)
 
 
@@ -26,10 +26,10 @@ class Complaint(Exception):
     pause: float | None
 
     @staticmethod
-    def of(status: int, body: Any, headers: Mapping[str, str], key: str, cells: Iterable[str]) -> "Complaint":
+    def of(status: int, body: Any, headers: Mapping[str, str], key: str, sent: Iterable[str]) -> "Complaint":
         words = " ".join(_texts(body))
-        for cell in cells:  # a row that the server quotes must not speak for it
-            words = words.replace(cell, "") if len(cell) >= _SHORTEST_QUOTE else words
+        for text in sent:  # a row or an instruction that the server quotes must not speak for it
+            words = words.replace(text, "") if len(text) >= _SHORTEST_QUOTE else words
         words = " ".join(words.split())[:_LONGEST_READ]
         message = " ".join(" ".join(_texts(_message_in(body) or body)).split())
         shown = _without_key(message, key)[:_LONGEST_SHOWN].rstrip(".")

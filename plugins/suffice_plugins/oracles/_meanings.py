@@ -32,7 +32,7 @@ TOO_LONG = Rule(
 REFUSED = Rule(
     Meaning.NEVER,
     "were refused",
-    r"^4.*(content.(filter|policy|management)|usage polic|flagged|moderation|prohibited.content)",
+    r"^4.*(content.(filter|policy|management)|usage polic|(was|been) flagged|prohibited.content)",
 )
 RATE_LIMIT = Rule(Meaning.LATER, "limits the rate", r"^429")
 FAILURE = Rule(Meaning.LATER, "failed", r"^(408|409|5)")

@@ -24,12 +24,14 @@ def vote_in(choice: Mapping[str, Any], classes: Sequence[str], meter: Meter) -> 
     message = choice.get("message") or {}
     text = _answer_in(message)
     if message.get("refusal") or str(choice.get("finish_reason")).lower().startswith(_REFUSED):
-        meter.heard(f"The model refused: “{message.get('refusal') or text or choice['finish_reason']!s:.200}”.")
-        meter.no_answer(REFUSED.cause)
+        meter.no_answer(
+            REFUSED.cause, f"The model refused: “{message.get('refusal') or text or choice['finish_reason']!s:.200}”."
+        )
         return None
     if is_cut_off(choice):
-        meter.heard("A reply ended before its label. If the model reasons first, raise the setting max_tokens.")
-        meter.no_answer("were cut off")
+        meter.no_answer(
+            "were cut off", "A reply ended before its label. If the model reasons first, raise the setting max_tokens."
+        )
         return None
     if not text:
         meter.no_answer("were empty")

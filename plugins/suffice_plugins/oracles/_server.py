@@ -55,29 +55,30 @@ class Server:
         self._cuts_at: set[int] = set()  # counts of tokens
         self._gave_up_waiting = False  # on a row, since the last completion
 
-    def reply(self, request: Mapping[str, Any], cells: Collection[str]) -> Mapping[str, Any] | None:
-        """The reply's first choice, or None if this row can never work."""
+    def reply(self, request: Mapping[str, Any], sent: Collection[str]) -> Mapping[str, Any] | None:
+        """The reply's first choice, or None if this row can never work. `sent` are the user's texts in it."""
         most_tokens = request["max_tokens"]
         settled = self._shape
         try:
-            completion, shape = self._fitted(request, cells, settled or Shape(most_tokens))
+            completion, shape = self._fitted(request, sent, settled or Shape(most_tokens))
             if shape == settled and shape.most_tokens < most_tokens and is_cut_off(completion.choice):
                 # This row may leave more room than the first did.
-                completion, shape = self._fitted(request, cells, attrs.evolve(shape, most_tokens=most_tokens))
+                completion, shape = self._fitted(request, sent, attrs.evolve(shape, most_tokens=most_tokens))
         except Complaint as complaint:
             self._give_up(complaint)
             return None
         self._shape = self._shape or shape
-        if self._was_cut(request, cells, shape, completion.prompt_tokens):
-            self._meter.heard(f"{self._host} read only {completion.prompt_tokens:,} tokens. Give it a larger context.")
-            self._meter.no_answer(TOO_LONG.cause)
+        if self._was_cut(request, sent, shape, completion.prompt_tokens):
+            self._meter.no_answer(
+                TOO_LONG.cause, f"{self._host} read only {completion.prompt_tokens:,} tokens. Give it a larger context."
+            )
             return None
         return completion.choice
 
     def _give_up(self, complaint: Complaint) -> None:
         rule = complaint.rule
         if rule.meaning is Meaning.NEVER:
-            self._meter.no_answer(rule.cause)
+            self._meter.no_answer(rule.cause, f"{self._host} said: {complaint.shown}.")
             return
         message = f"{self._host} {rule.cause}: {complaint.shown}."
         if rule.meaning is Meaning.END:
@@ -88,26 +89,26 @@ class Server:
             self._gave_up_waiting = True
         raise TryLater(message) from None
 
-    def _was_cut(self, request: Mapping[str, Any], cells: Collection[str], shape: Shape, n_tokens: int) -> bool:
+    def _was_cut(self, request: Mapping[str, Any], sent: Collection[str], shape: Shape, n_tokens: int) -> bool:
         if n_tokens not in self._cuts_at and looks_cut(request, n_tokens):
             try:
-                if self._patiently(lengthened(request), cells, shape).prompt_tokens == n_tokens:
+                if self._patiently(lengthened(request), sent, shape).prompt_tokens == n_tokens:
                     self._cuts_at.add(n_tokens)
             except Complaint as complaint:
                 if complaint.rule.meaning is not Meaning.NEVER:  # a server that refuses long prompts cuts none
                     self._give_up(complaint)
         return n_tokens in self._cuts_at
 
-    def _fitted(self, request: Mapping[str, Any], cells: Collection[str], shape: Shape) -> tuple[_Completion, Shape]:
+    def _fitted(self, request: Mapping[str, Any], sent: Collection[str], shape: Shape) -> tuple[_Completion, Shape]:
         while True:
             try:
-                return self._patiently(request, cells, shape), shape
+                return self._patiently(request, sent, shape), shape
             except Complaint as complaint:
                 if (changed := shape.after(complaint, may_guess=self._shape is None)) is None:
                     raise
                 shape = changed
 
-    def _patiently(self, request: Mapping[str, Any], cells: Collection[str], shape: Shape) -> _Completion:
+    def _patiently(self, request: Mapping[str, Any], sent: Collection[str], shape: Shape) -> _Completion:
         """Repeats the request for as long as waiting may help."""
         failures = itertools.count(1)
         rate_limits = itertools.count(1)
@@ -115,7 +116,7 @@ class Server:
         while True:
             self._meter.call(wait=max(pause, self._not_before - time.monotonic()))
             try:
-                return self._completion(shape.of(request), cells)
+                return self._completion(shape.of(request), sent)
             except TryLater as silence:
                 self._meter.heard(str(silence))
                 if (count := next(failures)) > self._retries:
@@ -140,11 +141,11 @@ class Server:
             raise InputError(f"{self._host} {wait}: {complaint.shown}. Run this again then.") from None
         self._not_before = max(self._not_before, time.monotonic() + seconds)
 
-    def _completion(self, request: Mapping[str, Any], cells: Collection[str]) -> _Completion:
+    def _completion(self, request: Mapping[str, Any], sent: Collection[str]) -> _Completion:
         status, body, headers = self._post(request)
         error = body if status >= 300 else _error_within(body)
         if status >= 300 or error:
-            raise Complaint.of(status if status >= 300 else _status_in(error), error, headers, self._key, cells)
+            raise Complaint.of(status if status >= 300 else _status_in(error), error, headers, self._key, sent)
         try:
             usage = body.get("usage") or {}
             for kind, key in (("in", "prompt_tokens"), ("out", "completion_tokens")):
@@ -152,7 +153,7 @@ class Server:
                     self._meter.add_tokens(kind, int(usage[key]))
             choices = [dict(choice) for choice in body["choices"] or ()]
         except (ValueError, LookupError, TypeError, AttributeError):
-            shown = Complaint.of(status, body, headers, self._key, cells).shown
+            shown = Complaint.of(status, body, headers, self._key, sent).shown
             # Where completions have come before, the URL is right.
             fault = InputError if self._shape is None else TryLater
             raise fault(f"{self._host} did not reply in OpenAI's chat protocol: {shown}. Check the URL.") from None

@@ -74,7 +74,7 @@ class Llm:
             return None
         require("llm", "openai")
         server = meter.shared(self, lambda: Server(self.url, self.timeout, self.retries, meter))
-        choice = server.reply(request, question.cells.values())
+        choice = server.reply(request, [*question.cells.values(), *self.instructions.splitlines()])
         return None if choice is None else vote_in(choice, question.classes, meter)
 
     def preview(self, question: Question) -> str:
