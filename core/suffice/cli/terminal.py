@@ -19,6 +19,7 @@ from suffice.files.job import FileJob
 from suffice.files.opening import command
 from suffice.files.planner import PATIENCE_SECONDS, Planner
 from suffice.files.seat import Seat, name_of_process
+from suffice.files.slipped import slips_in_words
 
 _LONGEST_CELL = 4_000
 _MOST_COLUMNS = 100
@@ -46,7 +47,7 @@ class Interview:
             self._seat.leave()
             print(f"\n{job.questions:,} answers are saved. The same command resumes.", flush=True)
             figures = self._planner.settle()
-        for sentence in (*wording.changes(figures), wording.errors_left(figures)):
+        for sentence in (*wording.changes(figures), wording.errors_left(figures), *slips_in_words(job)):
             print(one_line(sentence))
         export = command("export", job.pile.path, self._job_flag, "--out", "labelled.csv")
         print(one_line(f"To write every row with its label: {export}"))
@@ -116,13 +117,13 @@ class Interview:
     def _take_reply(self, row: int) -> bool:
         """Whether to go on."""
         named_at = self._job.last_event
-        while (reply := self._keyboard.choose(self._job)).command != "quit":
+        while (reply := self._keyboard.choose(self._job, row)).command != "quit":
             try:
                 if reply.command == "undo" and self._undo():
                     return True
                 if reply.command in ("skip", None):
                     label = self._job.renames.now(reply.label, named_at)
-                    self._seat.answer(Reply(row, label, said=(reply.label, named_at)))
+                    self._seat.answer(Reply(row, label, said=(reply.label, named_at), is_confirmed=reply.is_confirmed))
                     print(
                         "Skipped." if reply.command else f"Saved: {one_line(self._job.target.show(reply.label))}",
                         flush=True,

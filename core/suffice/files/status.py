@@ -5,6 +5,7 @@ from typing import Any
 
 from suffice.base import wording
 from suffice.files.job import FileJob
+from suffice.files.slipped import slips_in_words
 from suffice.storage.saved_status import save_status, stamp_of
 
 
@@ -38,6 +39,7 @@ def current_status(job: FileJob) -> dict[str, Any]:
         "changes": wording.changes(figures),
         "disputes": wording.disputes(figures),
         "nameless": job.shown_name(""),
+        "slipped": slips_in_words(job),
         "notes": [*job.pile.notes, *result.notes],
     }
     if job.rests_on_its_file_alone:
