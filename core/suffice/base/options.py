@@ -192,6 +192,8 @@ class Options:
     )
     encoding: str | None = _setting("text", flag=Flag("reading", "NAME", "such as utf-8, cp1251 or utf-16"))
     sheet: str | None = _setting("text", flag=Flag("reading", "NAME", "the sheet of a workbook"))
+    code_page: str | None = _setting("text")  # the encoding that was detected at the start, unless it was Unicode
+    reader: int | None = _setting("count")  # its edition; a job that has columns and none began with the first
     format_1: Any = _setting("table")  # the settings under which a job of format 1 named its rows
 
     @staticmethod

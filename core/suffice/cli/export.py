@@ -10,7 +10,7 @@ from suffice.cli.output import one_line, report_guarded
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_job(parser)
-    parser.add_argument("--out", type=Path, required=True, help="ends in .csv, .tsv, .xlsx, .parquet or .jsonl")
+    parser.add_argument("--out", type=Path, required=True, help="ends in .csv, .tsv, .xlsx, .parquet, .jsonl or .ris")
     shared.add_verbatim(parser)
 
 

@@ -52,6 +52,8 @@ def _described(name: str, kind: str, column: "pd.Series") -> dict[str, Any]:
     values = column.dropna()
     if kind in ("number", "date") and len(values):
         summary = f"{cell_text(values.min())} to {cell_text(values.max())}"
+    elif kind == "vector" and len(values):
+        summary = f"{len(values.iloc[0]):,} numbers in each row"
     else:
         distinct = values.unique()
         examples = ", ".join(repr(cell_text(value)[:24]) for value in distinct[:3])

@@ -8,12 +8,12 @@ from typing import Any
 from suffice.base.errors import InputError
 from suffice.base.options import SCHEMA, SHORTCUTS
 
-_KINDS = ("number", "category", "text", "date", "image", "id")
+_KINDS = ("number", "category", "text", "date", "image", "vector", "id")
 
 
 def add_file(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", type=Path, metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON lines, ARFF or a folder of images"
+        "file", type=Path, metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON lines, ARFF, RIS or a folder of images"
     )
 
 

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from suffice.api.result import Result
+from suffice.base.errors import InputError
 from suffice.files.job import FileJob
 from suffice.files.overwriting import refuse_to_overwrite, remember_output
 from suffice.files.pile import Pile
 from suffice.tables.label_column import CONFIDENCE, HIGH, LABEL, LOW, SOURCE
-from suffice.tables.table import column_texts
-from suffice.tables.write import Style, write_table
+from suffice.tables.ris import references_in, ris_text
+from suffice.tables.table import Table, column_texts
+from suffice.tables.write import Style, atomically, format_of, write_table
 
 
 def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, int]:
@@ -49,8 +51,17 @@ def write_rows(
 ) -> int:
     """The file's own rows and more columns, in the dialect that the file came in. None stands for all rows."""
     table, chosen = pile.table, slice(None) if rows is None else rows
+    if format_of(path) == ".ris":
+        _write_references(table, rows, added, path)
+        return 0
+    hidden = hidden if rows is None else [*hidden, *pile.vector_columns]
     renamed = {name: _before(name, table.names) for name in added if name in table.names and name not in hidden}
-    cells = table.cells.iloc[chosen].drop(columns=list(hidden)).rename(columns=renamed)
+    cells = (
+        _own_cells(pile, path, is_sheet=rows is not None)
+        .iloc[chosen]
+        .drop(columns=list(hidden))
+        .rename(columns=renamed)
+    )
     original = dict(zip(table.names, table.original_names or table.names, strict=True))
     headings = [renamed.get(name, old) for name, old in original.items() if name not in hidden]
     from_spreadsheet = table.delimiter == ";" or table.encoding not in (None, "utf-8") or table.format == "Excel"
@@ -64,6 +75,29 @@ def write_rows(
         choices=choices or {},
     )
     return write_table(path, cells.assign(**added), style)
+
+
+def _own_cells(pile: Pile, path: Path, is_sheet: bool) -> pd.DataFrame:
+    """Only Parquet can hold images. Elsewhere a sheet says where to look at them, and an export what they were."""
+    table = pile.table
+    if format_of(path) == ".parquet" and not is_sheet:
+        return table.cells.assign(**table.stored)
+    paths = {}
+    for name in table.stored.keys() & pile.images.keys():
+        if is_sheet:
+            paths[name] = [str(each or "") for each in pile.images[name]]
+        else:
+            pairs = zip(table.stored[name], table.cells[name], strict=True)
+            paths[name] = [(isinstance(stored, dict) and stored["path"]) or cell for stored, cell in pairs]
+    return table.cells.assign(**paths) if paths else table.cells
+
+
+def _write_references(table: Table, rows: np.ndarray | None, added: dict[str, np.ndarray], path: Path) -> None:
+    if rows is not None:
+        raise InputError("Nobody can fill in a RIS file. End the sheet's name in .csv or .xlsx.")
+    text = ris_text(table.references or references_in(table.cells), pd.DataFrame(added))
+    with atomically(path) as file:
+        file.write(text.encode("utf-8", "replace"))
 
 
 def _before(name: str, taken: list[str]) -> str:

@@ -33,7 +33,8 @@ from suffice.tables.label_column import (
     partly_filled_labels,
 )
 from suffice.tables.read import read_table
-from suffice.tables.table import Reading, Table, cell_text
+from suffice.tables.table import EDITION, Reading, Table, cell_text
+from suffice.tables.text import is_unicode
 from suffice.tables.values import Values, typed_values
 from suffice.targets.renames import Renames
 
@@ -41,6 +42,7 @@ _COSTS = ("label_cost", "error_cost")
 _GUESSES = ("guess", "guess_confidence")
 _SPLITTING = ("encoding", "delimiter", "header_row", "sheet")
 _PATHS_TRIED = 1_000
+_LONGEST_VECTOR = 100  # in characters, to be shown
 _EXPORTED = (LABEL, SOURCE, CONFIDENCE, LOW, HIGH)
 
 
@@ -59,7 +61,12 @@ class Pile:
     @staticmethod
     def read(path: Path, settings: Settings) -> "Pile":
         stamp = file_stamp(path)
-        return Pile._of_table(path, read_table(path, _reading(settings)), stamp, settings)
+        reading = _reading(settings)
+        table = read_table(path, reading)
+        if not reading.is_first_edition and not settings.get("reader"):
+            code_page = None if reading.encoding or is_unicode(table.encoding or "utf") else table.encoding
+            settings = {**settings, "reader": reading.reader, "code_page": code_page}
+        return Pile._of_table(path, table, stamp, settings)
 
     def under(self, settings: Settings) -> "Pile":
         """The same rows under other settings."""
@@ -220,12 +227,21 @@ class Pile:
         """A row as the file has it, without all that gives its label away."""
         columns = ((str(name), column) for name, column in self.table.cells.items())
         hidden = self.settings.get("label_column"), *self.telling_columns
-        cells = {name: cell_text(column.iloc[row]) for name, column in columns if name not in hidden}
+        cells = {name: self._shown(name, column.iloc[row]) for name, column in columns if name not in hidden}
         return cells | dict.fromkeys(self.images.keys() & cells.keys() if self.has_telling_paths else (), "")
 
     def preview(self, row: int) -> str:
         """A few words for a person to know a row by."""
         return ", ".join(list(self.cells(row).values())[:PREVIEW_COLUMNS])[:PREVIEW_LENGTH]
+
+    @functools.cached_property
+    def vector_columns(self) -> list[str]:
+        """Their numbers tell a person nothing."""
+        return [name for name, kind in self.table.kinds.items() if kind == "vector"]
+
+    def _shown(self, name: str, cell: Any) -> str:
+        text = cell_text(cell)
+        return f"{len(cell):,} numbers" if name in self.vector_columns and len(text) > _LONGEST_VECTOR else text
 
     def _prices(self, name: str) -> pd.Series:
         if name not in self.values.frame or not pd.api.types.is_numeric_dtype(self.values.frame[name]):
@@ -234,7 +250,9 @@ class Pile:
 
 
 def _reading(settings: Settings) -> Reading:
-    return Reading(**{key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None})
+    given = {key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None}
+    has_begun = settings.get("columns") or settings.get("format_1")
+    return Reading(**{"reader": 1 if has_begun else EDITION} | given)
 
 
 def _typing(settings: Settings) -> list[Any]:

@@ -12,7 +12,7 @@ from suffice.base.cluster import run_all
 from suffice.base.errors import InputError
 from suffice.base.progress import counter, quiet
 from suffice.files.predicting import CHUNK_ROWS, Model, Predicted, errors_in
-from suffice.tables.formats import table_of_arrow
+from suffice.tables.parquet import table_of_arrow
 from suffice.tables.write import atomically
 from suffice.tables.written import digest_of, refuse_if_edited, remember_written
 

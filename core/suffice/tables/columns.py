@@ -6,7 +6,9 @@ from typing import Literal, TypeAlias
 
 import pandas as pd
 
-ColumnKind: TypeAlias = Literal["number", "category", "text", "date", "image", "id", "constant", "ignored"]
+from suffice.tables.vectors import holds_vectors
+
+ColumnKind: TypeAlias = Literal["number", "category", "text", "date", "image", "vector", "id", "constant", "ignored"]
 
 # A reader records the kinds that the user set under this key of `DataFrame.attrs`.
 KINDS_KEY = "suffice_kinds"
@@ -19,7 +21,7 @@ _MOST_CATEGORIES_AS_PHRASES = 50
 
 
 def column_kinds(frame: pd.DataFrame) -> dict[Hashable, ColumnKind]:
-    """The kind of each column: `number`, `category`, `text`, `date`, `image`, `id`, `constant` or `ignored`."""
+    """Each column's kind: `number`, `category`, `text`, `date`, `image`, `vector`, `id`, `constant` or `ignored`."""
     chosen = frame.attrs.get(KINDS_KEY, {})
     return {name: chosen.get(name) or _kind(str(name), column) for name, column in frame.items()}
 
@@ -27,6 +29,8 @@ def column_kinds(frame: pd.DataFrame) -> dict[Hashable, ColumnKind]:
 def _kind(name: str, column: pd.Series) -> ColumnKind:
     if column.dtype.kind == "f" and (first := column.iloc[:_FIRST_ROWS].dropna()).nunique() > 1 and (first % 1).any():
         return "number"  # with fractions it is no id, and counting its values would take long
+    if holds_vectors(column):
+        return "vector"
     values = column.dropna()
     if values.dtype == object:
         values = values.infer_objects()

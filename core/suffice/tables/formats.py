@@ -1,4 +1,4 @@
-"""Excel, Parquet, JSON lines and ARFF."""
+"""Excel, JSON lines and ARFF."""
 
 import io
 import json
@@ -13,6 +13,7 @@ import pandas as pd
 from suffice.base.errors import InputError, listing, unknown
 from suffice.tables.layout import table_from_grid, unique_names
 from suffice.tables.table import MAX_BYTES, Reading, Table, check_size, encodable
+from suffice.tables.vectors import with_vector_kinds
 
 _MAX_WORKBOOK_CELLS = 50_000_000
 _ESCAPED_HALF = re.compile(r"\\u[dD][89a-fA-F]")
@@ -65,32 +66,7 @@ def _refuse_huge_workbook(content: bytes) -> None:
                 )
 
 
-def read_parquet(content: bytes) -> Table:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
-        check_size(file.metadata.num_rows, file.metadata.num_columns)
-        return table_of_arrow(file.read())
-    except (pyarrow.ArrowException, OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"This is no readable Parquet file ({error}). Copy or save it again.") from error
-
-
-def table_of_arrow(rows: Any) -> Table:
-    # Arrow's types keep whole numbers with gaps exact, for the export.
-    frame, stored = rows.to_pandas(types_mapper=_arrow_type, ignore_metadata=True), rows.schema.pandas_metadata or {}
-    categories = [each["name"] for each in stored.get("columns", ()) if each["pandas_type"] == "categorical"]
-    return _named(frame, "Parquet", [name for name in categories if pd.api.types.is_numeric_dtype(frame.get(name))])
-
-
-def _arrow_type(kind: Any) -> Any:
-    return pd.StringDtype("pyarrow") if str(kind) in ("string", "large_string") else pd.ArrowDtype(kind)
-
-
-def read_json_lines(text: str) -> Table:
+def read_json_lines(text: str, is_first_edition: bool = False) -> Table:
     """One object a line. A list of objects, and objects spread over several lines, serve as well."""
     decoder, blank = json.JSONDecoder(), re.compile(r"[\s,\ufeff]*")
     records: list[Any] = []
@@ -111,15 +87,29 @@ def read_json_lines(text: str) -> Table:
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):
             raise InputError(f'Record {number} is no JSON object. Write each row as {{"column": value, ...}}.')
+    if len(records) == 1 and not is_first_edition:
+        _refuse_document(records[0])
     names = list(dict.fromkeys(name for record in records for name in record))
     check_size(len(records), len(names))
     columns = {name: pd.Series([record.get(name) for record in records], dtype=object) for name in names}
-    table = _named(pd.DataFrame(columns), "JSON lines")
+    table = named_table(pd.DataFrame(columns), "JSON lines")
+    table = table if is_first_edition else with_vector_kinds(table)
     if not mended:
         return table
     line = text.count("\n", 0, mended[0]) + 1
     note = f"In {len(mended):,} record(s), first on line {line}, a character that was cut in half became U+FFFD."
     return attrs.evolve(table, notes=(note,))
+
+
+def _refuse_document(record: dict[str, Any]) -> None:
+    """A file's only object may hold the rows inside it, or be a table by columns."""
+    nested = {name: value for name, value in record.items() if isinstance(value, list | dict)}
+    lists = [value for value in nested.values() if isinstance(value, list)]
+    if len(nested) == len(record) or any(isinstance(each, list | dict) for value in lists for each in value[:1]):
+        raise InputError(
+            f"This is one JSON object with {listing(map(repr, nested))} inside, and no list of rows. Save the rows as "
+            'a list of objects or as JSON lines, which in pandas is to_json(orient="records").'
+        )
 
 
 def read_arff(text: str) -> Table:
@@ -133,10 +123,10 @@ def read_arff(text: str) -> Table:
     except (arff.ArffException, ValueError) as error:
         raise InputError(f"This is no readable ARFF file: {str(error).rstrip('.')}. Correct that line.") from error
     frame = pd.DataFrame(loaded["data"], columns=[name for name, _ in loaded["attributes"]], dtype=object)
-    return _named(frame, "ARFF", [name for name, kind in loaded["attributes"] if isinstance(kind, list)])
+    return named_table(frame, "ARFF", [name for name, kind in loaded["attributes"] if isinstance(kind, list)])
 
 
-def _named(frame: pd.DataFrame, format: str, categories: Collection[str] = ()) -> Table:
+def named_table(frame: pd.DataFrame, format: str, categories: Collection[str] = ()) -> Table:
     originals = tuple(map(str, frame.columns))
     names = unique_names(originals)
     cells = frame.set_axis(names, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))

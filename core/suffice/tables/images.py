@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+import uuid
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from suffice.base.errors import InputError, listing
 from suffice.base.progress import progress
 from suffice.tables.columns import IMAGE_SUFFIXES, column_kinds
 from suffice.tables.table import Table, check_size, encodable
+from suffice.tables.written import cache_folder
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,7 +27,7 @@ IMAGE_COLUMN = "image"
 FOLDER_COLUMN = "folder"
 FOLDER_FORMAT = "image folder"
 # Only formats that Pillow decodes itself, whatever a file's name says.
-_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP")
+IMAGE_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP")
 
 
 def open_image(path: str | os.PathLike[str], longest_side: int) -> "Image":
@@ -39,7 +41,7 @@ def open_image(path: str | os.PathLike[str], longest_side: int) -> "Image":
     try:
         if not Path(path).is_file():
             raise FileNotFoundError("there is no such file")
-        with Image.open(path, formats=_FORMATS) as file:
+        with Image.open(path, formats=IMAGE_FORMATS) as file:
             if file.width * file.height > MAX_PIXELS:
                 raise ValueError(f"it has more than {MAX_PIXELS:,} pixels")
             file.draft("RGB", (longest_side, longest_side))
@@ -77,12 +79,31 @@ def image_columns(path: Path, table: Table, frame: pd.DataFrame, notes: list[str
     texts = frame[[name for name, kind in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]]
     for name in (str(name) for name, kind in column_kinds(texts).items() if kind == "image"):
         cells = table.texts(name).mask(frame[name].isna().to_numpy(), "")
-        paths = {cell: _located(base, cell) for cell in cells.unique() if cell}
+        paths = {cell: _unpacked(table, cell) or _located(base, cell) for cell in cells.unique() if cell}
         problems = {} if path.is_dir() else dict(zip(paths, _problems_with(list(paths.values())), strict=True))
         if unusable := list(filter(None, problems.values())):
             notes.append(f"In the column {name!r}, {len(unusable):,} image(s) are left out: {listing(unusable, 5)}.")
         images[name] = [None if problems.get(cell) else paths.get(cell) for cell in cells]
     return images
+
+
+def _unpacked(table: Table, cell: str) -> Path | None:
+    """Models and the page read images from files, so those inside a table are copied to the cache folder."""
+    if cell not in table.packed_images:
+        return None
+    path, content = cache_folder() / "images" / cell, table.packed_images[cell]
+    if not path.is_file() or path.stat().st_size != len(content):
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft = path.with_name(f".{uuid.uuid4().hex}.part")
+            draft.write_bytes(content)
+            draft.replace(path)
+        except OSError as error:
+            raise InputError(
+                f"Cannot unpack the table's images to {path.parent}: {error.strerror}. Set SUFFICE_CACHE to a folder "
+                "that has room for them."
+            ) from error
+    return path.resolve()
 
 
 def _located(base: Path, cell: str) -> Path:

@@ -16,6 +16,7 @@ from suffice.base.errors import InputError, listing
 from suffice.base.threads import for_columns
 from suffice.base.written_numbers import GAPS, looks_like_number
 from suffice.tables.header import LONGEST_NAME, top_row
+from suffice.tables.subheadings import subheadings, survey_monkey_top, with_choices
 from suffice.tables.table import Reading, Table, cell_text, column_texts
 
 _SAMPLE_ROWS = 200
@@ -55,23 +56,32 @@ def table_from_grid(grid: pd.DataFrame, format: str, reading: Reading, records: 
     if not len(rows):
         raise InputError("The table is empty: the file holds nothing.")
     top, has_header = _top(texts, rows, reading.header_row)
+    survey_top = None if reading.is_first_edition else survey_monkey_top(texts.at(rows[:_SAMPLE_ROWS]))
+    if survey_top is not None and reading.header_row is None:
+        top, has_header = survey_top, True
     body = rows[top + has_header :]
     headings = list(texts.at([rows[top]])[0]) if has_header else [""] * grid.shape[1]
 
     notes = [f"Passed over {top} row(s) above the table. If that is wrong, set --header-row."] if top else []
+    has_choices = has_header and top == survey_top
+    if has_choices:
+        notes.append(f"Took row {body[0] + 1} for the second line of a survey's header.")
+        headings = with_choices(headings, texts.at(body[:1])[0])
+        body = body[1:]
+    elif has_header and len(body) and not reading.is_first_edition:
+        body = _below_subheadings(texts, body, headings, rows[top] + 1, reading, notes)
     if reading.header_row is None and not has_header:
         notes.append("Found no header, so the columns are numbered. If there is one, set --header-row.")
     elif reading.header_row is None and min(len(each.split()) for each in headings) > (
         1 if len(headings) == 1 else LONGEST_NAME
     ):
         notes.append(f"Took {headings[0][:60]!r} for the header. If it is a row, set --header-row 0.")
-    if has_header and rows[top] < len(records):
+    if has_header and not has_choices and rows[top] < len(records):
         _refuse_overlong_rows(texts, body, len(records[rows[top]]))
-    if strays := sorted(
-        {*_repeated_headers(texts, body, headings), *_footers(texts, body), *_units(texts, body, headings)}
-    ):
+    units = _units(texts, body, headings) if reading.is_first_edition else []
+    if strays := sorted({*_repeated_headers(texts, body, headings), *_footers(texts, body), *units}):
         numbers = listing(row + 1 for row in strays)
-        notes.append(f"Passed over row {numbers}: units, a repeated header, a total or a footnote.")
+        notes.append(f"Passed over row {numbers}: {'units, ' * len(units)}a repeated header, a total or a footnote.")
         body = np.setdiff1d(body, strays)
 
     # A slice copies nothing.
@@ -104,6 +114,17 @@ def _top(texts: _Texts, rows: Ints, header_row: int | None) -> tuple[int, bool]:
     return int(np.searchsorted(rows, header_row - 1)), header_row > 0
 
 
+def _below_subheadings(
+    texts: _Texts, body: Ints, headings: list[str], header_row: int, reading: Reading, notes: list[str]
+) -> Ints:
+    found = subheadings(headings, texts.at(body[:_SAMPLE_ROWS]))
+    if not found.n_rows or (reading.header_row is not None and not found.is_certain):
+        return body
+    way_out = "" if found.is_certain else f" If it is a row of data, set --header-row {header_row}."
+    notes.append(f"Passed over row {listing(body[: found.n_rows] + 1)}: {found.what}.{way_out}")
+    return body[found.n_rows :]
+
+
 def _refuse_overlong_rows(texts: _Texts, body: Ints, width: int) -> None:
     if len(overlong := body[texts.filled[body, width:].any(axis=1)]):
         raise InputError(
@@ -122,7 +143,7 @@ def _repeated_headers(texts: _Texts, body: Ints, headings: list[str]) -> list[in
 
 
 def _units(texts: _Texts, body: Ints, headings: list[str]) -> list[int]:
-    """A row under the header that has only dashes, or names of units above the numbers."""
+    """A row under the header that has only dashes, or names of units above the numbers, as the first edition saw it."""
     if len(body) <= 3 or not any(headings):
         return []
     first, *below = texts.at(body[:21])

@@ -1,19 +1,25 @@
 """Opens a file, whatever its format."""
 
 import gzip
+import re
 import zlib
 from pathlib import Path
 
 import attrs
 
 from suffice.base.errors import InputError
-from suffice.tables import formats
+from suffice.tables import foreign, formats
 from suffice.tables.delimited import read_delimited
+from suffice.tables.first_edition import decoded_as_then
 from suffice.tables.images import read_folder
+from suffice.tables.parquet import read_parquet
+from suffice.tables.ris import is_ris, read_ris
 from suffice.tables.table import MAX_BYTES, Reading, Table, check_size
 from suffice.tables.text import Text, decoded
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_ARFF_HEAD = re.compile(r"(?:%[^\n]*\n|\s)*(?i:@relation)\s")
 
 
 def read_table(path: Path, reading: Reading) -> Table:
@@ -21,12 +27,15 @@ def read_table(path: Path, reading: Reading) -> Table:
         return read_folder(path)
     content, suffix = read_bytes(path), suffix_of(path)
     try:
+        if not reading.is_first_edition:
+            foreign.refuse_foreign_bytes(content, suffix)
         if content.startswith(_WORKBOOK_SIGNATURES):
             table = formats.read_workbook(content, reading)
         elif content.startswith(b"PAR1") and (suffix == ".parquet" or content.endswith(b"PAR1")):
-            table = formats.read_parquet(content)
+            table = read_parquet(content, reading.is_first_edition)
         else:
-            text = decoded(content, reading.encoding)
+            is_as_then = reading.is_first_edition and not reading.encoding
+            text = decoded_as_then(content) if is_as_then else decoded(content, reading.encoding, reading.code_page)
             del content
             table = _read_text(text, suffix, reading)
         if table.cells.empty:
@@ -43,11 +52,34 @@ def suffix_of(path: Path) -> str:
 
 def _read_text(text: Text, suffix: str, reading: Reading) -> Table:
     if suffix in (".jsonl", ".ndjson", ".json"):
-        table = formats.read_json_lines(text.text)
+        table = formats.read_json_lines(text.text, reading.is_first_edition)
+    elif suffix == ".arff":
+        table = formats.read_arff(text.text)
+    elif reading.is_first_edition or reading.delimiter:
+        table = read_delimited(text.text, suffix, reading)
     else:
-        table = formats.read_arff(text.text) if suffix == ".arff" else read_delimited(text.text, suffix, reading)
+        table = _read_by_content(text.text, suffix, reading)
     notes = (*text.notes, *table.notes)
     return attrs.evolve(table, notes=notes, encoding=text.encoding, byte_order_mark=text.byte_order_mark)
+
+
+def _read_by_content(text: str, suffix: str, reading: Reading) -> Table:
+    if is_ris(text):
+        return read_ris(text)
+    if _JSON_OBJECT.match(text):
+        return formats.read_json_lines(text)
+    if _ARFF_HEAD.match(text):
+        return formats.read_arff(text)
+    foreign.refuse_foreign_text(text, suffix)
+    if suffix == ".ris":
+        raise InputError("This is no readable RIS file: no reference begins with a line TY. Export it again.")
+    if suffix in foreign.TEXT_SUFFIXES:
+        return read_delimited(text, suffix, reading)
+    # A name such as rows.csv.bak says nothing, so the content must be a table beyond doubt.
+    table = read_delimited(text, suffix, reading)
+    if len(table.names) < 2 or not (table.cells.iloc[:, 1:] != "").to_numpy().mean() > 0.5:
+        raise foreign.unknown_format(suffix)
+    return table
 
 
 def read_bytes(path: Path) -> bytes:

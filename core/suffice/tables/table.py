@@ -3,8 +3,8 @@
 import datetime
 import json
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
@@ -18,6 +18,9 @@ from suffice.base.errors import InputError, unknown
 MAX_BYTES = 2 * 1024**3
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 10_000
+# A job keeps the edition of the reader that it began with, since a later one may find other rows in the same file.
+EDITION = 2
+Reference: TypeAlias = dict[str, list[str]]  # the entries under each tag of RIS
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -32,6 +35,12 @@ class Reading:
     header_row: int | None = None  # counted from 1; 0 means that there is none
     sheet: str | None = None
     kinds: Mapping[str, str] = attrs.field(factory=dict)
+    code_page: str | None = None  # the encoding, unless the file is Unicode
+    reader: int = EDITION
+
+    @property
+    def is_first_edition(self) -> bool:
+        return self.reader == 1
 
 
 @attrs.frozen(eq=False)
@@ -46,6 +55,9 @@ class Table:
     original_names: tuple[str, ...] | None = None
     byte_order_mark: bool = False
     kinds: Mapping[str, str] = attrs.field(factory=dict)  # those that the file itself declares
+    stored: Mapping[str, pd.Series] = attrs.field(factory=dict)  # Parquet's own cells, where `cells` has names for them
+    packed_images: Mapping[str, bytes] = attrs.field(factory=dict)  # those inside the file, by the name in their cell
+    references: Sequence[Reference] = ()  # of a RIS file, one for each row
 
     @property
     def names(self) -> list[str]:

@@ -1,15 +1,21 @@
 """From a file's bytes to its text."""
 
 import codecs
-import math
+import itertools
+import re
 
 import attrs
-import charset_normalizer
 
 from suffice.base.errors import InputError
 
-# In order of preference. More would be told apart by statistics, and so could change when rows are appended.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
+_WESTERN = "cp1252"
+_FROM_A_HIGH_BYTE = re.compile(rb"[\x80-\xff][^,;\t\r\n]*")
+_CELL_END = re.compile(rb"[,;\t\r\n]")
+_SAMPLE_CELLS, _CONTEXT, _SAMPLE_BYTES = 2_000, 200, 200_000
+_LEAST_SCORE = 0.1  # below it the library is unsure
+# Most such files are Western European, so another encoding must beat its score by a lead and a margin, or by far.
+_LEAD, _MARGIN, _WIDE_LEAD = 1.5, 0.02, 8
+_FIX = "Name its encoding, as in --encoding cp1251, or save it as UTF-8."
 
 
 @attrs.frozen
@@ -20,28 +26,67 @@ class Text:
     notes: tuple[str, ...]
 
 
-def decoded(content: bytes, encoding: str | None) -> Text:
-    """In the user's encoding, or else in that of the byte order mark, UTF-8 or Western European."""
-    used, notes = encoding or _found(content), list[str]()
+def decoded(content: bytes, encoding: str | None, code_page: str | None = None) -> Text:
+    """In the user's `encoding`, or else as detected. A job's `code_page` holds for a file that is not Unicode."""
+    used = encoding or _detected(content, code_page)
     try:
         text, used = content.decode(used), codecs.lookup(used).name
     except LookupError:
         raise InputError(f"Unknown encoding {encoding!r}. Give one such as utf-8, cp1252 or utf-16.") from None
     except UnicodeError as error:
-        raise InputError(f"This is no text in {used} ({error}). Name its encoding with --encoding.") from error
-    marked, text = text.startswith("\ufeff"), text.removeprefix("\ufeff").rstrip("\x00\x1a")
+        raise InputError(f"This is no text in {used} ({error}). {_FIX}") from error
+    is_marked = text.startswith("\ufeff") or content.startswith(codecs.BOM_UTF8)
+    text = text.removeprefix("\ufeff").rstrip("\x00\x1a")
     if "\x00" in text:
         raise InputError(
             "This is no text in a usual encoding, or has NUL bytes. If it is a table, name its encoding, as in "
             "--encoding utf-16-le, or save it as CSV, Excel, Parquet, JSON lines or ARFF."
         )
-    if encoding is None and not used.startswith("utf"):
-        notes.append("The file is not UTF-8 and was read as Western European. If letters look wrong, set --encoding.")
-    return Text(text, used, marked, tuple(notes))
+    if encoding or is_unicode(used):
+        return Text(text, used.removesuffix("-sig"), is_marked, ())
+    example = _telling_cells(content).decode(used, "ignore").strip()[:40]
+    note = f"The file is not UTF-8. It was read as {used}, which gives {example!r}. If that is wrong, set --encoding."
+    return Text(text, used, is_marked, (note,))
 
 
-def _found(content: bytes) -> str:
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+def is_unicode(encoding: str) -> bool:
+    return encoding.lower().startswith("utf")
+
+
+def _detected(content: bytes, code_page: str | None) -> str:
+    import chardet
+
+    found = chardet.detect_all(
+        _telling_cells(content),
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
+        prefer_superset=True,
+        compat_names=False,
+        no_match_encoding=None,
     )
-    return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
+    scores = {each["encoding"] or "": each["confidence"] for each in found}
+    scores = {name: score for name, score in scores.items() if _counts(name, score)}
+    best = next(iter(scores), "")
+    if is_unicode(best):
+        return best
+    if code_page:
+        return code_page
+    if _WESTERN in scores and scores[best] <= min(_LEAD * scores[_WESTERN] + _MARGIN, _WIDE_LEAD * scores[_WESTERN]):
+        return _WESTERN
+    if scores.get(best, 0) < _LEAST_SCORE:
+        raise InputError(f"The file is not UTF-8, and its encoding cannot be told for sure. {_FIX}")
+    return best
+
+
+def _counts(name: str, score: float) -> bool:
+    """Excel on a Mac still writes Mac Roman, which a word or two can resemble by chance. Its relatives are extinct."""
+    return score >= _LEAST_SCORE if name == "mac-roman" else bool(name) and not name.startswith("mac")
+
+
+def _telling_cells(content: bytes) -> bytes:
+    """Those with a byte beyond ASCII. In a table they are few, and the others would drown them."""
+    if b"\x00" in content[:_CONTEXT].rstrip(b"\x00"):  # its characters are wider than a byte
+        return content[:_SAMPLE_BYTES]
+    found = () if content.isascii() else itertools.islice(_FROM_A_HIGH_BYTE.finditer(content), _SAMPLE_CELLS)
+    cells = (_CELL_END.split(content[max(0, each.start() - _CONTEXT) : each.start()])[-1] + each[0] for each in found)
+    return b"".join(cell + b" " for cell in dict.fromkeys(cells))

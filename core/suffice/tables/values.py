@@ -16,6 +16,7 @@ from suffice.base.written_numbers import GAPS, looks_like_number, parse_numbers,
 from suffice.tables.columns import KINDS_KEY
 from suffice.tables.dates import look_like_dates, look_like_times, parse_dates, parse_times
 from suffice.tables.table import Reading, Table, column_floats, column_texts, with_gaps
+from suffice.tables.vectors import parse_vectors
 
 # With this share of numbers, the rest of a column is taken to be remarks such as "unknown".
 _MOSTLY = 0.9
@@ -59,6 +60,9 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
 
     for name, ready in zip(columns, for_columns(as_it_is, columns, len(table.cells)), strict=True):
         kind, cells = kinds.get(name), columns[name]
+        if kind == "vector":
+            typed[name] = parse_vectors(name, cells)
+            continue
         if ready is None:
             written.append(_split(name, cells, kind))
             continue

@@ -22,7 +22,7 @@ from suffice.base.written_numbers import looks_like_number
 from suffice.tables.table import cell_text, column_texts, with_gaps
 
 WORKSHEET = "rows"
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ris")
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CHARACTERS = 32_767
 _CELLS_AT_A_TIME = 2_000_000

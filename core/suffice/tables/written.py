@@ -48,5 +48,9 @@ def _may_be_edited(path: Path, known: Collection[str] = ()) -> bool:
     return (digest := digest_of(path)) not in known and not (_folder() / digest).exists()
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("SUFFICE_CACHE") or platformdirs.user_cache_dir("suffice", appauthor=False))
+
+
 def _folder() -> Path:
-    return Path(os.environ.get("SUFFICE_CACHE") or platformdirs.user_cache_dir("suffice", appauthor=False)) / "written"
+    return cache_folder() / "written"

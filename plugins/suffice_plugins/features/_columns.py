@@ -76,6 +76,19 @@ def categories(column: pd.Series) -> Encoder:
     return encode
 
 
+def vectors(column: pd.Series) -> Encoder:
+    """As they are, since an embedding's distances mean something. A gap takes the pool's mean."""
+    pool = _stacked(column, None)
+    is_present = ~np.isnan(pool)
+    mean = np.where(is_present, pool, 0).sum(axis=0) / np.maximum(is_present.sum(axis=0), 1)
+
+    def encode(column: pd.Series) -> Floats:
+        matrix = _stacked(column, len(mean))
+        return np.where(np.isnan(matrix), mean, matrix)
+
+    return encode
+
+
 def tfidf(column: pd.Series) -> Encoder:
     """TF-IDF of character n-grams within words, which copes with any language and with typing errors."""
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -126,6 +139,21 @@ def images(embed: Callable[[Sequence[Path]], Floats]) -> Learner:
         return Encoding(filled(column.mask(column.isin(problems))), (note,))
 
     return lambda _: encode
+
+
+def _stacked(column: pd.Series, size: int | None) -> Floats:
+    """With NaN for a gap."""
+    cells = {row: cell for row, cell in enumerate(column) if np.ndim(cell) and len(cell)}
+    size = size or max(map(len, cells.values()), default=1)
+    matrix = np.full((len(column), size), np.nan)
+    for row, cell in cells.items():
+        if len(cell) != size or np.isinf(vector := np.asarray(cell, dtype=float)).any():
+            raise InputError(
+                f"The column {column.name!r} must hold lists of {size:,} finite numbers, and row {row + 1:,} (counting "
+                "from 1) does not. Make all its vectors with the same model."
+            )
+        matrix[row] = vector
+    return matrix
 
 
 def _problem_with(path: str) -> str | None:

@@ -24,6 +24,7 @@ PLAIN: Learners = {
     "category": _columns.categories,
     "text": _columns.tfidf,
     "image": _columns.images(_pictures.pixels),
+    "vector": _columns.vectors,
 }
 _LEFT_OUT = {"id": "they look like identifiers", "constant": "they never vary"}
 # Past this many cells, mostly empty columns stay sparse.
@@ -65,7 +66,7 @@ def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -
     blocks, column_notes = _encoded(
         encoders, {name: each.iloc[:1] for name, each in columns.items()} if are_numbers else columns
     )
-    scales = _balance(blocks, [kinds[name] in ("text", "image") for name in encoders])
+    scales = _balance(blocks, [kinds[name] in ("text", "image", "vector") for name in encoders])
     width = sum(block.shape[1] for block in blocks)
     has_terms = any(
         kinds[name] == "text" and hasattr(block, "tocsr") for name, block in zip(encoders, blocks, strict=True)
@@ -116,7 +117,7 @@ def _kind_of_id(column: pd.Series) -> str:
 
 
 def _balance(blocks: list[Matrix], is_rich: list[bool]) -> list[float]:
-    """A text or an image weighs as much as all the plain columns together, so that neither drowns the other."""
+    """A text, image or vector weighs as much as all the plain columns together, so that neither drowns the other."""
     if len(blocks) < 2 or not any(is_rich):
         return [1.0] * len(blocks)
     spreads = [Geometry(block).total_variance for block in blocks]

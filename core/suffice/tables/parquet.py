@@ -1,0 +1,123 @@
+"""Parquet, as pandas, polars, Spark and Hugging Face write it."""
+
+import contextlib
+import hashlib
+import io
+import json
+from typing import Any
+
+import attrs
+import pandas as pd
+import pyarrow
+
+from suffice.base.errors import InputError
+from suffice.tables.formats import named_table
+from suffice.tables.table import Table, check_size
+from suffice.tables.vectors import with_vector_kinds
+
+_VIEWS = {"string_view": pyarrow.large_string(), "binary_view": pyarrow.large_binary()}
+
+
+def read_parquet(content: bytes, is_first_edition: bool = False) -> Table:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
+        check_size(file.metadata.num_rows, file.metadata.num_columns)
+        return (_plain_table if is_first_edition else table_of_arrow)(file.read())
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"This is no readable Parquet file ({error}). Copy or save it again.") from error
+
+
+def table_of_arrow(rows: Any) -> Table:
+    table = with_vector_kinds(_plain_table(rows))
+    index = (rows.schema.pandas_metadata or {}).get("index_columns", ())
+    features = _hugging_face_features(rows.schema)
+    for name, original in zip(table.names, table.original_names or (), strict=True):
+        column, feature = table.cells[name], features.get(original)
+        if original in index or original.startswith("__index_level_"):
+            table = attrs.evolve(table, kinds={**table.kinds, name: "id"})
+        elif _holds_files(column):
+            table = _with_images(table, name)
+        elif isinstance(feature, dict) and feature.get("_type") == "ClassLabel" and column.dtype.kind in "iu":
+            classes = dict(enumerate(feature.get("names") or ())) | {-1: ""}
+            table = _shown_as(table, name, ["" if pd.isna(code) else str(classes.get(code, code)) for code in column])
+    return table
+
+
+def _plain_table(rows: Any) -> Table:
+    stored = rows.schema.pandas_metadata or {}
+    schema = pyarrow.schema([field.with_type(_without_views(field.type)) for field in rows.schema])
+    rows = rows if schema.equals(rows.schema) else rows.cast(schema)
+    # Arrow's types keep whole numbers with gaps exact, for the export.
+    frame = rows.to_pandas(types_mapper=_arrow_type, ignore_metadata=True)
+    categories = [each["name"] for each in stored.get("columns", ()) if each["pandas_type"] == "categorical"]
+    return named_table(
+        frame, "Parquet", [name for name in categories if pd.api.types.is_numeric_dtype(frame.get(name))]
+    )
+
+
+def _arrow_type(kind: Any) -> Any:
+    return pd.StringDtype("pyarrow") if str(kind) in ("string", "large_string") else pd.ArrowDtype(kind)
+
+
+def _without_views(kind: Any) -> Any:
+    """Arrow can compute next to nothing on views."""
+    if "_view" not in str(kind):
+        return kind
+    if pyarrow.types.is_struct(kind):
+        return pyarrow.struct([field.with_type(_without_views(field.type)) for field in kind])
+    if pyarrow.types.is_dictionary(kind):
+        return pyarrow.dictionary(kind.index_type, _without_views(kind.value_type))
+    if hasattr(kind, "value_type"):
+        return pyarrow.large_list(_without_views(kind.value_type))
+    return _VIEWS.get(str(kind), kind)
+
+
+def _hugging_face_features(schema: Any) -> dict[str, Any]:
+    with contextlib.suppress(KeyError, TypeError, ValueError):
+        return dict(json.loads(schema.metadata[b"huggingface"])["info"]["features"])
+    return {}
+
+
+def _holds_files(column: pd.Series) -> bool:
+    kind = getattr(column.dtype, "pyarrow_dtype", pyarrow.null())
+    if pyarrow.types.is_struct(kind):
+        return {field.name for field in kind} == {"bytes", "path"}
+    return str(kind) in ("binary", "large_binary") and any(map(_image_suffix, column.dropna().iloc[:10]))
+
+
+def _with_images(table: Table, name: str) -> Table:
+    """A cell becomes a file name that depends on nothing but the image, or the path where the table has only that."""
+    cells, packed = [], {}
+    for cell in pyarrow.array(table.cells[name]).to_pylist():
+        content, path = (cell["bytes"], cell["path"]) if isinstance(cell, dict) else (cell, None)
+        if content:
+            path = hashlib.blake2b(content, digest_size=12).hexdigest() + _image_suffix(content)
+            packed[path] = content
+        cells.append(path or "")
+    table = _shown_as(table, name, cells)
+    if packed and not any("." in path for path in packed):
+        note = f"The column {name!r} holds files that are no images, so it is left out."
+        return attrs.evolve(table, kinds={**table.kinds, name: "ignored"}, notes=(*table.notes, note))
+    return attrs.evolve(table, kinds={**table.kinds, name: "image"}, packed_images={**table.packed_images, **packed})
+
+
+def _image_suffix(content: bytes) -> str:
+    from PIL import Image
+
+    from suffice.tables.images import IMAGE_FORMATS
+
+    with (
+        contextlib.suppress(OSError, ValueError, Image.DecompressionBombError),
+        Image.open(io.BytesIO(content), formats=IMAGE_FORMATS) as image,
+    ):
+        return f".{image.format}".lower().replace("mpo", "jpeg")
+    return ""
+
+
+def _shown_as(table: Table, name: str, texts: list[str]) -> Table:
+    cells = table.cells.assign(**{name: pd.array(texts, dtype="string[pyarrow]")})
+    return attrs.evolve(table, cells=cells, stored={**table.stored, name: table.cells[name]})
