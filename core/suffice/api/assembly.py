@@ -9,12 +9,13 @@ import pandas as pd
 
 from suffice.api import inputs
 from suffice.api.costs import checked_cost_matrix, checked_prices
-from suffice.api.guesses import checked_guesses
+from suffice.api.guesses import checked_guesses, checked_votes
 from suffice.base.options import Options
 from suffice.base.progress import Notes
 from suffice.engine.auditor import Promise
 from suffice.engine.costs import CostTable
 from suffice.engine.engine import Engine
+from suffice.engine.events import Answer
 from suffice.engine.goals import goals_for
 from suffice.engine.history import History
 from suffice.engine.pool import Pool
@@ -41,13 +42,15 @@ class Assembly:
     renames: Renames
     tolerance: float | str | None
     guess_runs: int
+    brought_votes: tuple[Answer, ...] = ()
 
     @property
     def pool(self) -> Pool:
         return self.start.pool
 
     def history(self) -> History:
-        return History(self.pool.target, self.guessed, self.brought, self.pool.setup.refit, self.pool.roster)
+        pool = self.pool
+        return History(pool.target, self.guessed, self.brought, pool.setup.refit, pool.roster, self.brought_votes)
 
 
 def assemble(
@@ -76,7 +79,8 @@ def assemble(
     pool = Pool(encoding.matrix, rows, target, setup, seed, costs, cost_table, roster, guesses.votes, notes)
     notes.add(*encoding.notes, *guesses.notes)
 
-    standing = History(target, guesses.classes, brought, setup.refit, roster).standing()
+    votes = checked_votes(options.votes, target, [*guesses.classes, *brought.values()], renames, notes)
+    standing = History(target, guesses.classes, brought, setup.refit, roster, votes).standing()
     assembly = Assembly(
         start=Engine(pool, goals_for(options, setup), promise, standing),
         brought=brought,
@@ -87,6 +91,7 @@ def assemble(
         renames=renames,
         tolerance=None if options.tolerance is None else tolerance_meant(options.tolerance, options.decimal),
         guess_runs=options.guess_runs,
+        brought_votes=votes,
     )
     if earlier is not None and encoding is earlier.encoding and _shared_facts(earlier) == _shared_facts(assembly):
         pool.memory.shared = earlier.pool.memory.shared
@@ -98,7 +103,14 @@ def _shared_facts(assembly: Assembly) -> list[Any]:
     """All that the arrays which last for a whole job depend on, beside the features."""
     guesses = assembly.pool.guesses
     of_guesses = np.r_[guesses.rows, guesses.answers, guesses.who, guesses.confidence].tobytes()
-    return [assembly.config, assembly.pool.seed, assembly.tolerance, assembly.guess_runs, of_guesses]
+    return [
+        assembly.config,
+        assembly.pool.seed,
+        assembly.tolerance,
+        assembly.guess_runs,
+        of_guesses,
+        assembly.brought_votes,
+    ]
 
 
 def _promise(options: Options, roster: Roster) -> Promise:

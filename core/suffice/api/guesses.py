@@ -10,6 +10,8 @@ import pandas as pd
 from suffice.api import inputs
 from suffice.base.arrays import UNKNOWN, Floats
 from suffice.base.errors import InputError, listing
+from suffice.base.progress import Notes
+from suffice.engine.events import Answer
 from suffice.engine.votes import NO_VOTES, Voter, Votes, joined
 from suffice.targets.base import Label, Target, as_label
 from suffice.targets.renames import Renames
@@ -59,6 +61,34 @@ def checked_guesses(
         votes = joined(votes, Votes(rows, codes[places[rows]], np.zeros_like(rows), levels, (Voter(name, None, True),)))
         notes += [] if len(rows) else [f"{name!r} holds no usable guess."]
     return Guesses(votes if len(votes.rows) else NO_VOTES, tuple(code_of)[len(target.declared) :], tuple(notes))
+
+
+def checked_votes(
+    votes: pd.DataFrame | None, target: Target, met: Iterable[Label], renames: Renames, notes: Notes
+) -> tuple[Answer, ...]:
+    """Those that came with the data. Their spelling is forgiven as that of guesses is."""
+    if votes is None:
+        return ()
+    places, values = distinct_labels(votes["label"])
+    values = [None if each is None else renames.now(each) for each in values]
+    target.check_together([] if target.declared else _some(values, places), len(votes))
+    known, counts = classes_in([*target.declared, *met], target), np.bincount(places + 1, minlength=len(values) + 1)[1:]
+    meant: dict[int, Label] = {}
+    for place in np.argsort(-counts, kind="stable").tolist():  # the commonest spelling of a class comes first
+        if (value := values[place]) is not None and (label := target.guess(value, list(known))) is not None:
+            target.code(label, known)
+            meant[place] = label
+    if aside := [place for place, value in enumerate(values) if value is not None and place not in meant]:
+        examples = listing((f"{values[place]!r:.60}" for place in aside), 5)
+        notes.add(f"Set aside {counts[aside].sum():,} vote(s) that {target.misfit}: {examples}.")
+    lines = zip(
+        places.tolist(), *(votes[name].tolist() for name in ("row", "crowd", "member", "confidence")), strict=True
+    )
+    return tuple(
+        Answer(row, meant[place], labeller=crowd, member=member, confidence=inputs.confidence(stated))
+        for place, row, crowd, member, stated in lines
+        if place in meant
+    )
 
 
 def classes_in(labels: Iterable[Label], target: Target) -> dict[Label, int]:

@@ -186,7 +186,8 @@ class Job:
 
     @property
     def has_evidence(self) -> bool:
-        return bool(self.n_brought or self.questions or self._assembly.pool.guesses.voters)
+        assembly = self._assembly
+        return bool(self.n_brought or self.questions or assembly.pool.guesses.voters or assembly.brought_votes)
 
     @property
     def guess_sources(self) -> list[str]:

@@ -147,6 +147,11 @@ class Options:
     guess_confidence: Any = _setting(
         "columns", is_keyword=True, flag=Flag("guesses", "COLUMN", "how sure each guess is, such as 0.85 or 85%")
     )
+    item_column: str | None = _setting(
+        "text", flag=Flag("guesses", "COLUMN", "in a file with one line for each vote: which item it is about")
+    )
+    by_column: str | None = _setting("text", flag=Flag("guesses", "COLUMN", "in such a file: who gave the vote"))
+    votes: Any = None  # those in such a file: a table of row, crowd, member, label and confidence
     guess_runs: int = _setting("count", 0)  # each tells other processes to read an oracle's guesses again
     lost_guesses: Any = _setting("texts")  # the names of those that a job of format 2 did not store
 

@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_file(parser)
     parser.add_argument("--label-column", metavar="COLUMN", help="read this column as labels")
     shared.add_flags(parser, "target")
+    shared.add_guesses(parser)
     shared.add_json(parser)
     shared.add_reading(parser)
 

@@ -52,7 +52,13 @@ class History:
         brought: Mapping[int, Label],
         schedule: Schedule,
         roster: Roster,
+        brought_votes: Sequence[Answer] = (),
     ) -> None:
+        # Their turns count down from -1, so that no answer in the log corrects one of them.
+        self._brought_votes: dict[_Slot, Answer] = {
+            (vote.row, vote.labeller, -place): vote for place, vote in enumerate(brought_votes, 1)
+        }
+        self._n_brought = len(brought) + len(brought_votes)
         self._n_declared, self._named = len(target.declared), (*target.declared, *guessed)
         self.brought, self._schedule, self.roster = dict(brought), schedule, roster
         self._target, self._seen = target, set[Label]()
@@ -68,9 +74,10 @@ class History:
         self._unasked = set(self.brought)
         self._given_in_merge: set[int] = set()
         self._said: dict[_Slot, Label] = dict(self.brought.items())
-        self._votes: dict[_Slot, Answer] = {}
+        self._said |= {slot: vote.label for slot, vote in self._brought_votes.items()}
+        self._votes = dict(self._brought_votes)
         self._turns: dict[tuple[int, str], int] = {}
-        self._voted_on: set[int] = set()
+        self._voted_on = {vote.row for vote in self._brought_votes.values()}
         self._picked: list[int] = []
         self._audit: Audit | None = None
         self._recode()
@@ -101,7 +108,7 @@ class History:
 
     @property
     def questions(self) -> int:
-        return self._count - len(self.brought)
+        return self._count - self._n_brought
 
     def votes_on(self, row: int, labeller: str) -> list[Answer]:
         """In the order of their turns."""
@@ -111,7 +118,7 @@ class History:
     def standing(self) -> Standing:
         if self._snapshot is None:
             rows, codes = (read_only(line[: self._count].copy()) for line in self._coded[:2])
-            facts = self._n_declared, len(self.brought), tuple(self._rounds), self._corrections, len(self._named)
+            facts = self._n_declared, self._n_brought, tuple(self._rounds), self._corrections, len(self._named)
             self._snapshot = Labels(rows, codes, self.classes, *facts, *self._coded_votes(), tuple(self._picked))
         bought = {name: tuple(rows) for name, rows in self.bought.items()}
         declined = {name: tuple(rows) for name, rows in self.declined.items()}
@@ -195,7 +202,7 @@ class History:
     def _recode(self) -> None:
         self._code_of = {label: code for code, label in enumerate(self._named)}
         self._coded = np.empty((3, len(self._said) + 64), dtype=np.intp)  # rows, codes and voters
-        self._count, self._rounds, self._seen = 0, [len(self.brought)], set[Label]()
+        self._count, self._rounds, self._seen = 0, [self._n_brought], set[Label]()
         self._voters: dict[Voter, int] = {}
         self._confidence: list[float] = []
         self._corrections: tuple[Correction, ...] = ()
@@ -217,5 +224,5 @@ class History:
             self._rounds[-1]
         )
         self._seen.add(label)
-        if is_due and self._count > len(self.brought):
+        if is_due and self._count > self._n_brought:
             self._rounds.append(self._count)

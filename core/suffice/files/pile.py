@@ -15,6 +15,7 @@ from suffice.api.row_values import with_row_values
 from suffice.base.errors import InputError, listing
 from suffice.base.options import Options, Settings
 from suffice.base.progress import remark
+from suffice.files.vote_files import items_of, vote_options
 from suffice.storage.hashes import content_hashes
 from suffice.storage.identity import PREVIEW_COLUMNS, PREVIEW_LENGTH, Identity
 from suffice.storage.migrate.former_ids import former_ids_of_file
@@ -36,6 +37,7 @@ from suffice.tables.read import read_table
 from suffice.tables.table import EDITION, Reading, Table, cell_text
 from suffice.tables.text import is_unicode
 from suffice.tables.values import Values, typed_values
+from suffice.tables.vote_lines import VoteLines, note_on_vote_lines
 from suffice.targets.renames import Renames
 
 _COSTS = ("label_cost", "error_cost")
@@ -57,6 +59,8 @@ class Pile:
     notes: tuple[str, ...]
     images: Mapping[str, list[Path | None]]  # by column; None where there is no usable image
     stamp: str  # of the file, just before it was read
+    votes: VoteLines | None = None  # if the file has one line for each
+    lines: Table | None = None  # all of such a file
 
     @staticmethod
     def read(path: Path, settings: Settings) -> "Pile":
@@ -73,15 +77,26 @@ class Pile:
         if any(settings.get(key) != self.settings.get(key) for key in _SPLITTING):
             raise InputError(f"The job now reads {self.path} in another way. End this command, and start it again.")
         if _typing(settings) != _typing(self.settings):
-            return Pile._of_table(self.path, self.table, self.stamp, settings)
-        return attrs.evolve(self, settings={**settings, **_named_columns(self.table, settings)})
+            return Pile._of_table(self.path, self.lines or self.table, self.stamp, settings)
+        return attrs.evolve(self, settings={**settings, **_named_columns(self.lines or self.table, settings)})
 
     @staticmethod
     def _of_table(path: Path, table: Table, stamp: str, settings: Settings) -> "Pile":
-        reading = _reading(settings)
+        reading, lines, votes = _reading(settings), table, None
+        if settings.get("item_column"):
+            settings = {**settings, **_named_columns(table, settings)}
+            table, votes, changes = items_of(lines, settings)
+            settings = {**settings, **changes}
+            reading = attrs.evolve(reading, kinds=_kinds_within(table, lines, reading))
+        elif settings.get("by_column"):
+            raise InputError("--by-column needs --item-column, which says what each vote is about. Give both.")
         exported = (name for name in table.names if name.startswith(_EXPORTED))
         reading = attrs.evolve(reading, kinds={**dict.fromkeys(exported, "ignored"), **reading.kinds})
-        columns, notes = _named_columns(table, settings), list(table.notes)
+        columns, notes = _named_columns(lines, settings), list(table.notes)
+        if votes is None:
+            notes += note_on_vote_lines(
+                table, [*columns.get("guess", ()), *filter(None, [columns.get("label_column")])]
+            )
         if (both := columns.get("label_column")) in columns.get("guess", ()):
             raise InputError(
                 f"The column {both!r} cannot hold both guesses and labels that are taken as true. To check old "
@@ -93,13 +108,15 @@ class Pile:
             notes.append(f"Took the column {found!r} for the labels. To choose another, set --label-column.")
         leave_out = [columns["label_column"]] if "label_column" in columns else []
         if settings.get("tolerance") is not None:  # labels and guesses are then read as any other numbers
-            numeric = dict.fromkeys([*leave_out, *columns.get("guess", ())], "number")
+            guessed = [name for name in columns.get("guess", ()) if votes is None or name not in votes.columns]
+            numeric = dict.fromkeys([*leave_out, *guessed], "number")
             reading, leave_out = attrs.evolve(reading, kinds={**reading.kinds, **numeric}), []
         values = typed_values(table, reading, leave_out)
         images = image_columns(path, table, values.frame, notes)
         if columns.get("label_column", "").startswith(LABEL) and SOURCE in table.names:
             notes.append("Of an export's labels, only those whose source is 'given' count. The model's are asked anew.")
-        return Pile(path, table, values, {**settings, **columns}, (*notes, *values.notes), images, stamp)
+        pile = Pile(path, table, values, {**settings, **columns}, (*notes, *values.notes), images, stamp)
+        return pile if votes is None else attrs.evolve(pile, votes=votes, lines=lines)
 
     @staticmethod
     def of_columns(path: Path, table: Table, reading: Reading) -> "Pile":
@@ -189,6 +206,13 @@ class Pile:
             self.settings, lambda: content_hashes(self.table.cells[self.columns]), data.index
         )
         remark(*notes)
+        if self.votes is not None:
+            confidence = dict(zip(names, stated, strict=False))
+            reading = None if self.settings.get("tolerance") is None else _reading(self.settings)
+            options["votes"] = vote_options(self.votes, confidence, reading)
+            names = [name for name in names if name not in self.votes.columns]
+            stated = [confidence[name] for name in names if name in confidence]
+            options["guess_confidence"] = None
         if names:
             options |= guess_options(self.table, names, stated, data.index)
         if names and self.settings.get("tolerance") is not None:
@@ -255,6 +279,11 @@ def _reading(settings: Settings) -> Reading:
     return Reading(**{"reader": 1 if has_begun else EDITION} | given)
 
 
+def _kinds_within(items: Table, lines: Table, reading: Reading) -> dict[str, str]:
+    """A user may well ignore a column that the items have lost anyway."""
+    return {name: kind for name, kind in reading.kinds.items() if lines.find(name) in items.names}
+
+
 def _typing(settings: Settings) -> list[Any]:
     """All that the values of the cells depend on."""
     return [_reading(settings), settings.get("label_column"), settings.get("guess"), settings.get("tolerance") is None]
@@ -262,7 +291,7 @@ def _typing(settings: Settings) -> list[Any]:
 
 def _named_columns(table: Table, settings: Settings) -> dict[str, Any]:
     """The settings that name columns, spelt as the table has them."""
-    single = {key: settings.get(key) for key in ("label_column", "id_column", *_COSTS)}
+    single = {key: settings.get(key) for key in ("label_column", "id_column", "item_column", "by_column", *_COSTS)}
     listed = {key: settings[key] for key in _GUESSES if isinstance(settings.get(key), list)}
     columns: dict[str, Any] = {key: table.find(name) for key, name in single.items() if isinstance(name, str)}
     return columns | {key: [table.find(name) for name in names] for key, names in listed.items()}

@@ -62,9 +62,10 @@ def _is_found(stored: Settings, names: list[str]) -> bool:
 
 
 def _refuse_other_row_ids(stored: Settings, changes: Settings) -> None:
-    for key, flag in (("id_column", "--id-column"), ("label_column", "--label-column")):
+    for key in ("id_column", "label_column", "item_column", "by_column"):
+        flag = f"--{key.replace('_', '-')}"
         before, now = stored.get(key), changes.get(key)
-        changes_rows = key == "id_column" or now in stored.get("columns", ())
+        changes_rows = key != "label_column" or now in stored.get("columns", ())
         if "columns" in stored and now is not None and changes_rows and (before or "").casefold() != now.casefold():
             raise InputError(
                 f"{flag} would change how the job knows its rows. Leave it out, or start another job with --job."

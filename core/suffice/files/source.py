@@ -20,6 +20,7 @@ from suffice.storage.settled import Settled, patched
 from suffice.tables.label_column import doubting_found_labels
 
 _NAMING_COLUMNS = ("label_column", "id_column", "guess", "guess_confidence", "label_cost", "error_cost")
+_OF_VOTE_LINES = ("item_column", "by_column", "id_column", "guess", "label_column")
 _FOUND_AT_THE_START = ("columns", "label_column", "label_column_is", "reader", "code_page")
 
 
@@ -48,6 +49,8 @@ class FileSource:
                 "keys", keys_of(stored, [*filter(None, stored.get("keys", ())), *stored.get("classes", ())])
             )
         changes |= {name: pile.settings[name] for name in _NAMING_COLUMNS if changes.get(name) is not None}
+        if pile.votes is not None:
+            changes |= {name: pile.settings.get(name) for name in _OF_VOTE_LINES}
         if patched(stored, changes).get("columns") is None and earlier is None:
             of_the_file = {name: pile.settings.get(name) for name in _FOUND_AT_THE_START}
             if "config" in stored and "columns" not in stored and not given:
