@@ -124,6 +124,10 @@ class Job:
         return bool(self._present.start.goals)
 
     @property
+    def has_brought_votes(self) -> bool:
+        return bool(self._assembly.brought_votes)
+
+    @property
     def n_brought(self) -> int:
         return len(self._assembly.brought)
 
@@ -186,8 +190,7 @@ class Job:
 
     @property
     def has_evidence(self) -> bool:
-        assembly = self._assembly
-        return bool(self.n_brought or self.questions or assembly.pool.guesses.voters or assembly.brought_votes)
+        return bool(self.n_brought or self.questions or self._assembly.pool.guesses.voters or self.has_brought_votes)
 
     @property
     def guess_sources(self) -> list[str]:

@@ -1,15 +1,16 @@
 """Applies a loop's model to rows outside its pool."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self, cast
 
 import attrs
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from suffice.api import inputs
 from suffice.api.ranges import least_possible, likely_range
-from suffice.base.arrays import Floats, Ints, Matrix, decide, normalised
+from suffice.base.arrays import Bools, Floats, Ints, Matrix, decide, normalised
 from suffice.base.errors import InputError
 from suffice.engine.number_state import NumberState
 from suffice.engine.pool import Pool
@@ -22,6 +23,7 @@ from suffice.targets.classes import Classes
 from suffice.targets.numbers import Numbers
 
 _MOST_GUESSED_ROWS = 5_000  # so that the fit takes seconds
+_STAND_INS = 12  # two, three, four or six categories get equal turns
 
 
 @attrs.frozen(eq=False)
@@ -37,6 +39,7 @@ class Predictor:
     cost_matrix: Floats | None
     n_features: int
     n_columns: int | None
+    find_unseen: Callable[[Any], Mapping[Any, tuple[Bools, Sequence[Any]]]] | None
 
     @property
     def target(self) -> Target:
@@ -48,7 +51,7 @@ class Predictor:
         names = {type(part): setup.name(part) for part in (setup.features, setup.classifier)}
         bare = Setup(setup.features, setup.classifier, no_utility, names=names)
         if self.refusal:
-            return attrs.evolve(self, setup=bare, fit=None, transform=None)
+            return attrs.evolve(self, setup=bare, fit=None, transform=None, find_unseen=None)
         return attrs.evolve(self, setup=bare, fit=self.fit.detached() if offers(self.fit, Detaching) else self.fit)
 
     def predict(self, data: Any) -> NDArray[Any]:
@@ -74,10 +77,42 @@ class Predictor:
             raise InputError("The new rows have other columns than the pool. Give them the same ones.")
         return features
 
+    def unseen(self, rows: Any) -> Mapping[Any, tuple[Bools, Sequence[Any]]]:
+        """As `Encoding.unseen` gives it."""
+        return self.find_unseen(rows) if self.find_unseen and isinstance(rows, pd.DataFrame) else {}
+
+    def _with_stand_ins(self, rows: Any) -> tuple[Ints, Iterator[Any]]:
+        """The rows with an unseen category, and the model's views of them with each known one in its place.
+
+        A new category may be like any other. Left out, it would act as one of them, and the model would be sure.
+        """
+        unseen = self.unseen(rows)
+        places = np.flatnonzero(np.any([are_unseen for are_unseen, _ in unseen.values()], axis=0))
+
+        def views() -> Iterator[Any]:
+            rng = np.random.default_rng(0)
+            turns = {name: rng.permutation(_STAND_INS) for name in unseen}
+            for turn in range(_STAND_INS):
+                some = rows.iloc[places].copy()
+                for name, (are_unseen, known) in unseen.items():
+                    stand_in = known[turns[name][turn] % len(known)]
+                    some[name] = some[name].astype(object).mask(are_unseen[places], stand_in)
+                yield self._view(self.encoded(some), some)
+
+        return places, views()
+
+    def _view(self, features: Matrix, rows: Any) -> Any:
+        return self.setup.call(self.setup.classifier, self.fit.predict, features, rows)
+
     def _decided(self, features: Matrix, rows: Any) -> tuple[Ints, Floats]:
-        view, named = self.setup.call(self.setup.classifier, self.fit.predict, features, rows), len(self.classes)
-        probabilities = self.estimator.probabilities(view)
-        merit = view.scores if self.cost_matrix is None else -probabilities @ self.cost_matrix
+        view, named = self._view(features, rows), len(self.classes)
+        probabilities, scores = self.estimator.probabilities(view), view.scores
+        places, views = self._with_stand_ins(rows)
+        if len(places):
+            probabilities, scores = np.array(probabilities), np.array(scores)
+            probabilities[places] = np.mean([self.estimator.probabilities(each) for each in views], axis=0)
+            scores[places] = probabilities[places]
+        merit = scores if self.cost_matrix is None else -probabilities @ self.cost_matrix
         return decide(merit[:, :named]), normalised(probabilities[:, :named])
 
 
@@ -96,10 +131,23 @@ class NumberPredictor(Predictor):
         raise InputError("Numbers have no class probabilities. Use predict.")
 
     def labelled(self, features: Matrix, rows: Any) -> dict[str, NDArray[Any]]:
-        forecast = self.estimator(self.setup.call(self.setup.classifier, self.fit.predict, features, rows))
+        forecast = self.estimator(self._view(features, rows))
         labels, (low, high) = self.numbers.rounded(forecast.values), likely_range(forecast, self.numbers, self.least)
         confidence = forecast.chance_between(*self.numbers.right_for(labels))
-        return {"label": labels, "confidence": confidence, "low": low, "high": high}
+        found = {"label": labels, "confidence": confidence, "low": low, "high": high}
+        places, views = self._with_stand_ins(rows)
+        if len(places):
+            found = {name: np.array(values) for name, values in found.items()}
+            for name, values in self._across([self.estimator(each) for each in views]).items():
+                found[name][places] = values
+        return found
+
+    def _across(self, forecasts: list[Any]) -> dict[str, NDArray[Any]]:
+        """For rows of which any one of the forecasts may hold."""
+        labels = self.numbers.rounded(np.median([each.values for each in forecasts], axis=0))
+        ranges = np.array([likely_range(each, self.numbers, self.least) for each in forecasts])
+        confidence = np.mean([each.chance_between(*self.numbers.right_for(labels)) for each in forecasts], axis=0)
+        return {"label": labels, "confidence": confidence, "low": ranges[:, 0].min(0), "high": ranges[:, 1].max(0)}
 
 
 def predictor_of(state: State, pool: Pool, encoding: Encoding) -> Predictor:
@@ -112,7 +160,7 @@ def predictor_of(state: State, pool: Pool, encoding: Encoding) -> Predictor:
         refusal = f"The {setup.name(part)} cannot handle rows outside the pool. Choose another."
     start = target.column(np.arange(len(state.classes)), state.classes), refusal, setup, state.fit
     width = state.data.shape[1] if hasattr(state.data, "shape") else None
-    rest = encoding.transform, state.costs.matrix, state.features.shape[1], width
+    rest = encoding.transform, state.costs.matrix, state.features.shape[1], width, encoding.unseen
     if isinstance(state, NumberState) and isinstance(target, Numbers):
         return NumberPredictor(*start, state.forecaster(), *rest, target, least_possible(state))
     return Predictor(*start, state.estimator, *rest)

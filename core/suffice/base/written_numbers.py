@@ -58,12 +58,21 @@ def parse_number(text: str, decimal: str) -> float | None:
     return None
 
 
-def without_shared_unit(texts: pd.Series) -> pd.Series:
-    """39.1 mm and 40 mm as numbers, where every text that has a unit has the same."""
-    units = texts.iloc[:300].str.extract(r"^[-+]?\d[\d.,]* ?([^\W\d_]{1,3}|°[CF]?)$")[0]
+def units_of(texts: pd.Series) -> pd.Series:
+    """The mm of 39.1 mm, and a gap for a text that has none."""
+    return texts.str.extract(r"^[-+]?\d[\d.,]* ?([^\W\d_]{1,3}|°[CF]?)$")[0]
+
+
+def shared_unit(texts: pd.Series) -> str | None:
+    """If nearly every text has a unit, and all have the same."""
+    units = units_of(texts.iloc[:300])
     if units.notna().sum() < 3 or units.notna().mean() < 0.9 or units.nunique() != 1:
-        return texts
-    return texts.str.replace(rf"(\d) ?{units.dropna().iloc[0]}$", r"\1", regex=True)
+        return None
+    return str(units.dropna().iloc[0])
+
+
+def without_unit(texts: pd.Series, unit: str) -> pd.Series:
+    return texts.str.replace(rf"(\d) ?{unit}$", r"\1", regex=True)
 
 
 def _bare(text: str) -> str:

@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sheet", type=Path, metavar="SHEET", help="what `suffice next` wrote, filled in")
     parser.add_argument("--new-classes", action="store_true", help="accept labels that are not among the classes")
     parser.add_argument("--overrule", action="store_true", help="also replace answers given while the sheet was out")
+    parser.add_argument("--encoding", metavar="NAME", help="of the sheet, such as cp1251; worked out unless given")
     shared.add_person(parser)
 
 
@@ -22,7 +23,7 @@ def run(options: argparse.Namespace) -> None:
     from suffice.files.taking import take_batch
 
     with open_job(options.file, options.job, {}, create=False) as job:
-        taken = take_batch(job, options.sheet, options.person, options.new_classes, options.overrule)
+        taken = take_batch(job, options.sheet, options.person, options.new_classes, options.overrule, options.encoding)
         numbers = job.pile.table.cells.index
         counts = f"{taken.new:,} new answers, {len(taken.overruled):,} corrected, {taken.unchanged:,} taken before"
         print(f"Saved {counts}; {taken.empty:,} rows were left empty.")
@@ -39,6 +40,11 @@ def run(options: argparse.Namespace) -> None:
             print(
                 f"{len(taken.clashing):,} row(s) were answered elsewhere while this sheet was out, and stay so: row "
                 f"{listing(numbers[taken.clashing])}. To take the sheet's answers there too, add --overrule."
+            )
+        if taken.omitted:
+            print(
+                f"{taken.omitted:,} task(s) are not in this export, and return to the pool. Only Label Studio's full "
+                "JSON tells which of them were skipped."
             )
         if taken.withdrawn:
             print(f"Took back the answers that a reviewer has rejected since: row {listing(numbers[taken.withdrawn])}.")

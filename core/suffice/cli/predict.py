@@ -38,6 +38,8 @@ def run(options: argparse.Namespace) -> None:
     print(
         "No guarantee carries over to new rows. To get one, give them a job of their own, with these labels as guesses."
     )
+    for sentence in predicted.unseen:
+        print(one_line(sentence))
     if predicted.are_unlike:
         print("Warning: the new rows look unlike the job's, so far more labels may be wrong. Check a sample of them.")
     report_guarded(predicted.guarded)

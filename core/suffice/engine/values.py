@@ -3,12 +3,12 @@
 import enum
 import functools
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import attrs
 
-from suffice.base.arrays import Floats, Matrix
+from suffice.base.arrays import Bools, Floats, Matrix
 from suffice.base.errors import listing
 
 
@@ -101,9 +101,12 @@ class Encoding:
         notes: What the user should know, such as columns that were left out.
         transform: Encodes new rows in the same way. Without it a result cannot predict new rows.
         by_position: True if the numbers come from elsewhere, and belong to the rows only by their order.
+        unseen: For new rows in a DataFrame, each column with a value that the pool does not have: which rows have
+            one, and values of the pool that might stand in for it. A prediction is then the mean over those.
     """
 
     matrix: Matrix
     notes: tuple[str, ...] = ()
     transform: Callable[[Any], Matrix] | None = None
     by_position: bool = False
+    unseen: Callable[[Any], Mapping[Any, tuple[Bools, Sequence[Any]]]] | None = None

@@ -32,6 +32,7 @@ from suffice.tables.label_column import (
     guess_options,
     label_texts,
     partly_filled_labels,
+    with_bare_numbers,
 )
 from suffice.tables.read import read_table
 from suffice.tables.table import EDITION, Reading, Table, cell_text
@@ -68,7 +69,7 @@ class Pile:
         reading = _reading(settings)
         table = read_table(path, reading)
         if not reading.is_first_edition and not settings.get("reader"):
-            code_page = None if reading.encoding or is_unicode(table.encoding or "utf") else table.encoding
+            code_page = None if reading.encoding else _code_page(table)
             settings = {**settings, "reader": reading.reader, "code_page": code_page}
         return Pile._of_table(path, table, stamp, settings)
 
@@ -107,11 +108,13 @@ class Pile:
             columns |= {"label_column": found, "label_column_is": "found"}
             notes.append(f"Took the column {found!r} for the labels. To choose another, set --label-column.")
         leave_out = [columns["label_column"]] if "label_column" in columns else []
+        bare = table
         if settings.get("tolerance") is not None:  # labels and guesses are then read as any other numbers
             guessed = [name for name in columns.get("guess", ()) if votes is None or name not in votes.columns]
             numeric = dict.fromkeys([*leave_out, *guessed], "number")
+            bare = with_bare_numbers(table, list(numeric))
             reading, leave_out = attrs.evolve(reading, kinds={**reading.kinds, **numeric}), []
-        values = typed_values(table, reading, leave_out)
+        values = typed_values(bare, reading, leave_out)
         images = image_columns(path, table, values.frame, notes)
         if columns.get("label_column", "").startswith(LABEL) and SOURCE in table.names:
             notes.append("Of an export's labels, only those whose source is 'given' count. The model's are asked anew.")
@@ -133,6 +136,10 @@ class Pile:
     def say_notes(self) -> "Pile":
         remark(*self.notes)
         return self
+
+    @property
+    def code_page(self) -> str | None:
+        return _code_page(self.table)
 
     @property
     def columns(self) -> list[str]:
@@ -277,6 +284,10 @@ def _reading(settings: Settings) -> Reading:
     given = {key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None}
     has_begun = settings.get("columns") or settings.get("format_1")
     return Reading(**{"reader": 1 if has_begun else EDITION} | given)
+
+
+def _code_page(table: Table) -> str | None:
+    return None if table.encoding is None or is_unicode(table.encoding) else table.encoding
 
 
 def _kinds_within(items: Table, lines: Table, reading: Reading) -> dict[str, str]:

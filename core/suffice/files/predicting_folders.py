@@ -11,7 +11,7 @@ from suffice.api.drift import Sample, are_unlike, sample_of
 from suffice.base.cluster import run_all
 from suffice.base.errors import InputError
 from suffice.base.progress import counter, quiet
-from suffice.files.predicting import CHUNK_ROWS, Model, Predicted, errors_in
+from suffice.files.predicting import CHUNK_ROWS, Model, Predicted, Unseen, errors_in, unseen_in_words
 from suffice.tables.parquet import table_of_arrow
 from suffice.tables.write import atomically
 from suffice.tables.written import digest_of, refuse_if_edited, remember_written
@@ -35,16 +35,18 @@ def predict_folder(model: Model, folder: Path, out: Path, scheduler: str | None)
         ("model", (folder / name, out / name, size / max(1, sum(sizes))))
         for name, size in zip(names, sizes, strict=True)
     ]
-    errors, samples = 0.0, dict[int, Sample]()
+    errors, samples, unseen = 0.0, dict[int, Sample](), dict[int, list[Unseen]]()
     with counter("Predicting", sum(sizes), "row") as bar:
         for place, outcome in run_all(_predict_part, {"model": model}, work, 0, scheduler):
             if isinstance(outcome, BaseException):
                 raise InputError(f"{folder / names[place]} could not be labelled: {outcome}") from outcome
             errors, samples[place] = errors + outcome[0], outcome[1]
+            unseen[place] = outcome[2]
             remember_written(digest_of(out / names[place]))
             bar.update(sizes[place])
     new_rows = list(itertools.chain.from_iterable(samples[place] for place in sorted(samples)))
-    return Predicted(sum(sizes), errors, are_unlike(model.old_rows, new_rows))
+    sentences = unseen_in_words([part for place in sorted(unseen) for part in unseen[place]])
+    return Predicted(sum(sizes), errors, are_unlike(model.old_rows, new_rows), sentences)
 
 
 def _checked_size(model: Model, path: Path) -> int:
@@ -57,14 +59,17 @@ def _checked_size(model: Model, path: Path) -> int:
         raise InputError(f"{path} is no readable Parquet file ({error}). Remove it from the folder.") from error
 
 
-def _predict_part(model: Model, source: Path, target: Path, share: float) -> tuple[float, Sample]:
+def _predict_part(model: Model, source: Path, target: Path, share: float) -> tuple[float, Sample, list[Unseen]]:
     """It writes the whole file or none, so a task may be run twice."""
-    errors, sample = 0.0, Sample()
+    errors, sample, unseen = 0.0, Sample(), list[Unseen]()
     target.parent.mkdir(parents=True, exist_ok=True)
     with quiet(), pyarrow.parquet.ParquetFile(source, buffer_size=2**20) as file, atomically(target) as sink:
-        writer = None
+        writer, n_done = None, 0
         for rows in _chunks(file):
-            added, seen = model.labelled(model.pile(source, table_of_arrow(rows)))
+            added, seen, new = model.labelled(model.pile(source, table_of_arrow(rows)))
+            for name, cells in new.items():
+                unseen.append({name: cells.set_axis([f"{n_done + row} of {source.name}" for row in cells.index])})
+            n_done += len(rows)
             rows = rows.rename_columns([f"{name}_before" if name in added else name for name in rows.column_names])
             for name, values in added.items():
                 rows = rows.append_column(name, pyarrow.array(values))
@@ -73,7 +78,7 @@ def _predict_part(model: Model, source: Path, target: Path, share: float) -> tup
             errors += errors_in(added)
             sample += sample_of(seen[0], share * len(rows) / file.metadata.num_rows)
         (writer or pyarrow.parquet.ParquetWriter(sink, file.schema_arrow.remove_metadata())).close()
-    return errors, sample
+    return errors, sample, unseen
 
 
 def _chunks(file: pyarrow.parquet.ParquetFile) -> Iterator[pyarrow.Table]:

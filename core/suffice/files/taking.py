@@ -14,7 +14,7 @@ from suffice.base.names import name_key
 from suffice.base.progress import remark
 from suffice.files.job import SHEET, FileJob
 from suffice.files.sheet_log import all_handouts, handouts_of, name_of_sheet
-from suffice.tables.batches import read_batch
+from suffice.tables.batches import is_for_label_studio, read_batch
 from suffice.tables.sheets import BY, Filled
 from suffice.targets.base import DoubtfulLabel, Label
 
@@ -34,13 +34,19 @@ class Taken:
     clashing: list[int]
     withdrawn: list[int]  # since a reviewer has rejected them
     empty: int
+    omitted: int  # from a flat export of Label Studio
 
 
 def take_batch(
-    job: FileJob, path: Path, person: str | None = None, new_classes: bool = False, overrule: bool = False
+    job: FileJob,
+    path: Path,
+    person: str | None = None,
+    new_classes: bool = False,
+    overrule: bool = False,
+    encoding: str | None = None,
 ) -> Taken:
     """Take every answer, or else none. `person` gave those that the batch does not sign."""
-    batch, seat = read_batch(path), name_of_sheet(path)
+    batch, seat = read_batch(path, encoding, job.pile.code_page), name_of_sheet(path)
     rows = job.names.find(each.row_id for each in batch)
     named_at = job.last_event
     said = _said(job, _as_meant(job, path, batch, rows, person), rows, new_classes)
@@ -54,6 +60,7 @@ def take_batch(
             job.record(list(taken.values()), seat)
         withdrawn = _withdraw_rejected(job, batch, rows, seat)
         job.release_from_sheets(rows)
+        omitted = _release_omitted(job, rows) if all(each.is_flat for each in batch) else 0
     job.note_odd_labels()
     answers = [each for each in said if each.label is not None]
     left = set(answers) - set(fresh)
@@ -67,6 +74,7 @@ def take_batch(
         clashing=[each.row for each in clashing],
         withdrawn=withdrawn,
         empty=len(set(rows) - {each.row for each in said}),
+        omitted=omitted,
     )
 
 
@@ -137,6 +145,20 @@ def _withdraw_rejected(job: FileJob, batch: list[Filled], rows: list[int | None]
         if (place or "").startswith(SHEET) and sum(row in each.rows for each in handouts) == 1:
             withdrawn.append(job.undo(event_id, seat).row)
     return withdrawn
+
+
+def _release_omitted(job: FileJob, rows: list[int | None]) -> int:
+    """Free the other tasks that went out with these. An export without any can only be of the one batch that is out."""
+    latest = {each.seat: each for each in all_handouts(job) if is_for_label_studio(Path(each.seat or ""))}
+    holds = [hold for hold in job.holds.in_force() if hold.holder in latest]
+    holders = {hold.holder for hold in holds}
+    if rows:
+        holders = {holder for holder in holders if latest[holder].rows & (set(rows) - {None})}
+    elif len(holders) > 1:
+        return 0
+    freed = [(hold.row_id, hold.holder) for hold in holds if hold.holder in holders]
+    job.holds.release(freed)
+    return len(freed)
 
 
 def _clashes(job: FileJob, reply: Reply, seat: str) -> bool:

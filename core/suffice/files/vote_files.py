@@ -7,7 +7,7 @@ import pandas as pd
 
 from suffice.base.errors import InputError
 from suffice.base.options import Settings
-from suffice.tables.label_column import guess_options
+from suffice.tables.label_column import guess_options, with_bare_numbers
 from suffice.tables.table import Reading, Table
 from suffice.tables.values import typed_values
 from suffice.tables.vote_lines import VoteLines, column_of_votes, differing_columns, gathered
@@ -46,7 +46,8 @@ def vote_options(votes: VoteLines, confidence: dict[str, str], reading: Reading 
             labels: Any = guess_options(votes.lines, [name], [], pd.RangeIndex(len(votes.rows)))["guesses"]
         else:
             others = set(votes.lines.names) - {name}
-            labels = typed_values(votes.lines, attrs.evolve(reading, kinds={name: "number"}), others).frame
+            bare = with_bare_numbers(votes.lines, [name])
+            labels = typed_values(bare, attrs.evolve(reading, kinds={name: "number"}), others).frame
         stated = votes.lines.texts(confidence[name]).to_numpy() if name in confidence else None
         columns = {"row": votes.rows, "crowd": name, "member": pd.Series(votes.voters, dtype=object)}
         parts.append(pd.DataFrame({**columns, "label": labels[name], "confidence": stated}))

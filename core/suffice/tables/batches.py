@@ -6,6 +6,7 @@ from suffice.base.errors import InputError
 from suffice.tables.label_column import SOURCE
 from suffice.tables.label_studio import read_tasks
 from suffice.tables.sheets import ROW, Filled, read_sheet
+from suffice.tables.table import Reading
 
 LARGEST_BATCH = 20 * 1024**2
 
@@ -14,8 +15,10 @@ def is_for_label_studio(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def read_batch(path: Path) -> list[Filled]:
-    return read_tasks(path) if is_for_label_studio(path) else read_sheet(path)
+def read_batch(path: Path, encoding: str | None = None, code_page: str | None = None) -> list[Filled]:
+    if is_for_label_studio(path):
+        return read_tasks(path, encoding)
+    return read_sheet(path, Reading(encoding=encoding, code_page=code_page))
 
 
 def batch_if_any(path: Path) -> list[Filled] | None:

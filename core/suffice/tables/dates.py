@@ -29,22 +29,30 @@ def parse_times(texts: pd.Series) -> pd.Series:
     return pd.Series((hours + minutes / 60 + seconds.fillna(0) / 3600) * (1 - 2 * (parts[0] == "-")))
 
 
-def parse_dates(name: str, texts: pd.Series, order: str | None) -> pd.Series:
+def date_order(name: str, texts: pd.Series, usual: str | None) -> str | None:
+    """None if no date needs one. The `usual` order holds where the dates allow both."""
+    year_last = texts[texts.str.fullmatch(_YEAR_LAST).astype(bool)]
+    return _order(name, year_last, usual) if len(year_last) else None
+
+
+def parse_dates(texts: pd.Series, order: str | None) -> pd.Series:
     """Times in UTC without a zone, NaT where a text is no date."""
     year_last = texts.str.fullmatch(_YEAR_LAST).astype(bool)
     dates = pd.to_datetime(texts.mask(year_last), format="mixed", errors="coerce", utc=True)
     if year_last.any():
-        day_first = (order or _order(name, texts[year_last])) == "dmy"
+        day_first = order == "dmy"
         others = pd.to_datetime(texts.where(year_last), format="mixed", dayfirst=day_first, errors="coerce", utc=True)
         dates = others.where(year_last, dates)
     return dates.dt.tz_localize(None)
 
 
-def _order(name: str, texts: pd.Series) -> str:
+def _order(name: str, texts: pd.Series, usual: str | None) -> str:
     parts = texts.str.extract(r"^(\d+)\D(\d+)").astype(int)
     day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()
     if day_first != month_first:
         return "dmy" if day_first else "mdy"
+    if usual and not day_first and not texts.str.match(r"\d+\.").all():
+        return usual
     # Nobody puts the month first between dots.
     if not day_first and (texts.str.match(r"\d+\.").all() or (parts[0] == parts[1]).all()):
         return "dmy"

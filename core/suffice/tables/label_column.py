@@ -1,17 +1,17 @@
 """The labels that a table brings."""
 
-import ast
-import contextlib
 import re
 from collections.abc import Sequence
 from typing import Any
 
+import attrs
 import pandas as pd
 
 from suffice.base.errors import InputError
 from suffice.base.options import Settings
 from suffice.base.written_numbers import GAPS
-from suffice.tables.table import Table
+from suffice.tables.table import Table, cell_text
+from suffice.tables.wrapped import unwrapped
 from suffice.targets.spelling import class_meant
 
 # The columns that an export adds. In the export of an export, the earlier ones end in "_before".
@@ -28,11 +28,10 @@ def label_texts(table: Table, name: str, classes: Sequence[str] | None) -> list[
 
 
 def _labels(texts: pd.Series, name: str, classes: Sequence[str] | None) -> list[str | None]:
-    distinct, declared = texts.unique().tolist(), list(classes or ())
-    are_lists = all(re.fullmatch(r"\[.*\]|\??", text.strip()) and text not in declared for text in distinct)
-    labels = {text: _only_item(text, name) if are_lists else text for text in distinct}
-    plain = set(labels.values())
-    meant = {text: _label(label, declared, plain) for text, label in labels.items()}
+    declared = list(classes or ())
+    texts = without_wrapping(texts, name, declared)
+    distinct = set(texts.unique().tolist())
+    meant = {text: _label(text, declared, distinct) for text in distinct}
     return [meant[text] for text in texts.tolist()]
 
 
@@ -66,17 +65,39 @@ def _label(text: str, declared: list[str], others: set[str]) -> str | None:
     return whole[1] if whole and whole[1] in others else text
 
 
+def without_wrapping(texts: pd.Series, column: str, declared: Sequence[str] = ()) -> pd.Series:
+    """Other tools export a row's one label in a list or in JSON."""
+    if not texts.str.match(r"\s*[\[{]").any():
+        return texts
+    distinct = texts.unique().tolist()
+    # Among plain labels, [1] may be one too. An object never is.
+    are_lists = all(re.fullmatch(r"(?s)[\[{].*[\]}]|\??", text.strip()) and text not in declared for text in distinct)
+    wrapped = [text for text in distinct if are_lists or ("{" in text and text not in declared)]
+    inner = {text: _only_item(text, column) for text in wrapped}
+    return texts.map(lambda text: inner.get(text, text)).astype("string[pyarrow]")
+
+
 def _only_item(text: str, column: str) -> str:
-    """Other tools export a row's one class as a list."""
-    items = [text]
-    with contextlib.suppress(ValueError, SyntaxError, RecursionError, MemoryError):
-        items = list(ast.literal_eval(text.strip()))
+    items = unwrapped(text)
+    if items is None:
+        return text
     if len(items) > 1:
         raise InputError(
             f"The column {column!r} has lists such as {text[:60]}: multi-label targets are not supported. "
             "Give each row one class, or run one job for each tag."
         )
-    return str(items[0]) if items else ""
+    return cell_text(items[0]) if items else ""
+
+
+def with_bare_numbers(table: Table, names: Sequence[str]) -> Table:
+    """For columns of labels or guesses that are numbers. A number in JSON has a point, whatever the file's sign."""
+    bare = {}
+    for name in names:
+        texts = table.texts(name)
+        if (inner := without_wrapping(texts, name)) is not texts:
+            numbers = pd.to_numeric(inner.astype(object).mask(inner == ""), errors="coerce")
+            bare[name] = numbers if numbers.notna().sum() == (inner != "").sum() else inner
+    return attrs.evolve(table, cells=table.cells.assign(**bare)) if bare else table
 
 
 def guess_options(

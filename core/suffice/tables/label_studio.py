@@ -15,6 +15,7 @@ from suffice.tables.read import read_bytes
 from suffice.tables.sheets import ANNOTATION, ANNOTATOR, ROW, TEXT, Filled, annotator_name, exactly
 from suffice.tables.table import encodable
 from suffice.tables.text import decoded
+from suffice.tables.wrapped import values_in
 from suffice.tables.write import atomically
 
 # What Label Studio takes for a variable, and what XML cannot hold.
@@ -69,10 +70,10 @@ def _is_free(config: Path) -> bool:
     return not config.exists()
 
 
-def read_tasks(path: Path) -> list[Filled]:
+def read_tasks(path: Path, encoding: str | None) -> list[Filled]:
     """From the export formats JSON and JSON-MIN."""
     try:
-        tasks = json.loads(decoded(read_bytes(path), None).text)
+        tasks = json.loads(decoded(read_bytes(path), encoding).text)
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON ({error}). Export it again from Label Studio as JSON.") from error
     filled = []
@@ -80,7 +81,7 @@ def read_tasks(path: Path) -> list[Filled]:
         where = f"{path}, task {number}"
         try:
             filled += [_flat(task, where)] if ROW in task else _nested(task, where)
-        except (KeyError, TypeError, AttributeError):
+        except (LookupError, TypeError, AttributeError):
             raise InputError(f"{where} is no Label Studio task with {ROW!r} in its data. Nothing was taken.") from None
     if n_rejected := sum(each.is_rejected for each in filled):
         remark(f"{path} has {n_rejected:,} annotation(s) that a reviewer rejected. They are no answers.")
@@ -112,20 +113,18 @@ def _is_rejected(annotation: Mapping[str, Any]) -> bool:
 
 
 def _flat(record: Mapping[str, Any], where: str) -> Filled:
-    """JSON-MIN has one record for each annotation. A cancelled one has an id and no choice."""
+    """JSON-MIN has one record for each annotation that was not cancelled. An empty one has an id and no choice."""
     given, is_annotation = record.get(LABEL), record.get(ANNOTATION) not in (None, "")
     is_own_cell = not is_annotation and f"{LABEL}: {given}" in str(record.get(TEXT)).split("\n")
     choices = [] if given in (None, "") or is_own_cell else _given(given)
     label = _only(choices, where)
     is_truth, by = record.get("ground_truth") is True, annotator_name(record.get(ANNOTATOR))
-    return Filled(where, str(record[ROW]), label, is_annotation and label is None, True, is_truth, by)
+    return Filled(where, str(record[ROW]), label, is_annotation and label is None, True, is_truth, by, is_flat=True)
 
 
 def _given(value: Any) -> list[Any]:
     """The choices in a result, or its number."""
-    if isinstance(value, dict):
-        return [exactly(value["number"])] if "number" in value else list(value["choices"])
-    return [each for part in value for each in _given(part)] if isinstance(value, list) else [value]
+    return [each if isinstance(each, str) else exactly(each) for each in values_in(value)]
 
 
 def _only(choices: Sequence[Any], where: str) -> str | None:

@@ -10,6 +10,7 @@ from suffice.base.errors import InputError
 from suffice.tables.label_column import LABEL
 from suffice.tables.read import read_table
 from suffice.tables.table import Reading, Table, cell_text
+from suffice.tables.wrapped import unwrapped
 from suffice.tables.write import WORKSHEET
 
 ROW, BY = "suffice_row", "suffice_by"
@@ -33,15 +34,18 @@ class Filled:
     by: str = ""
     is_prompted: bool = False
     is_rejected: bool = False  # by a reviewer, so it has no label
+    is_flat: bool = False  # from Label Studio's JSON-MIN or CSV, which omit a task that was only skipped
     seen: int = 0  # where the job's log stood when it went out
     said: tuple[str, int] | None = None  # the label as it is written, and the same event
 
 
-def read_sheet(path: Path) -> list[Filled]:
-    table = read_table(path, Reading())
+def read_sheet(path: Path, reading: Reading) -> list[Filled]:
+    table = read_table(path, reading)
     if table.format == "Excel" and ROW not in table.names:  # the person has added a larger sheet
         with contextlib.suppress(InputError):
             table = read_table(path, Reading(sheet=WORKSHEET))
+    if ANNOTATION in table.names and LABEL not in table.names:  # Label Studio omits it if no task has a choice
+        table = attrs.evolve(table, cells=table.cells.assign(**{LABEL: ""}))
     try:
         ids, labels = table.texts(table.find(ROW)).str.strip(), map(exactly, table.cells[table.find(LABEL)])
     except InputError:
@@ -57,6 +61,7 @@ def read_sheet(path: Path) -> list[Filled]:
             label or None,
             skipped=is_annotation and not label,
             is_annotation=is_annotation,
+            is_flat=is_from_label_studio,
             by=annotator_name(name) if is_from_label_studio else name,
             is_prompted=_column(table, SUGGESTION) is not None,
         )
@@ -74,8 +79,8 @@ def _column(table: Table, name: str) -> str | None:
 def exactly(cell: object) -> str:
     """A cell as text. A number gets a fourth decimal where its three might be taken for thousands."""
     text = cell_text(cell).strip()
-    if found := re.fullmatch(r'\[\{"number": ?([-+.\deE]+)\}\]', text):  # as in Label Studio's CSV
-        return exactly(float(found[1]))
+    if "{" in text and (inner := unwrapped(text)) is not None and len(inner) <= 1:  # as in Label Studio's CSV
+        return exactly(inner[0]) if inner else ""
     return f"{text}0" if isinstance(cell, float) and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
 
 

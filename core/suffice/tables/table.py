@@ -25,6 +25,15 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @attrs.frozen(kw_only=True)
+class Habit:
+    """How a column spells its values. In another file it settles what that file leaves open."""
+
+    decimal: str | None = None
+    dates: str | None = None
+    unit: str | None = None
+
+
+@attrs.frozen(kw_only=True)
 class Reading:
     """What the user settled about a file. Whatever is None is worked out from the file."""
 
@@ -37,6 +46,7 @@ class Reading:
     kinds: Mapping[str, str] = attrs.field(factory=dict)
     code_page: str | None = None  # the encoding, unless the file is Unicode
     reader: int = EDITION
+    habits: Mapping[str, Habit] = attrs.field(factory=dict)  # by column, as in the file of the job
 
     @property
     def is_first_edition(self) -> bool:

@@ -1,7 +1,7 @@
 """From a file's cells to numbers, dates and texts that a model can use."""
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import attrs
@@ -12,10 +12,10 @@ import pyarrow.compute
 
 from suffice.base.errors import InputError
 from suffice.base.threads import for_columns
-from suffice.base.written_numbers import GAPS, looks_like_number, parse_numbers, without_shared_unit
+from suffice.base.written_numbers import GAPS, looks_like_number, parse_numbers, shared_unit, units_of, without_unit
 from suffice.tables.columns import KINDS_KEY
-from suffice.tables.dates import look_like_dates, look_like_times, parse_dates, parse_times
-from suffice.tables.table import Reading, Table, column_floats, column_texts, with_gaps
+from suffice.tables.dates import date_order, look_like_dates, look_like_times, parse_dates, parse_times
+from suffice.tables.table import Habit, Reading, Table, column_floats, column_texts, with_gaps
 from suffice.tables.vectors import parse_vectors
 
 # With this share of numbers, the rest of a column is taken to be remarks such as "unknown".
@@ -29,6 +29,7 @@ class Values:
     frame: pd.DataFrame
     notes: tuple[str, ...]
     decimal: str
+    habits: Mapping[str, Habit]
 
 
 @attrs.frozen(eq=False)
@@ -39,12 +40,18 @@ class _Column:
     texts: pd.Series
     codes: np.ndarray
     numbers: dict[str, pd.Series] | None
+    unit: str | None
 
     def spread(self, values: pd.Series) -> pd.Series:
         return values.reindex(self.codes).reset_index(drop=True)
 
     def count(self, decimal: str) -> int:
         return 0 if self.numbers is None else int(self.numbers[decimal].notna().sum())
+
+    @property
+    def own_decimal(self) -> str | None:
+        """The sign under which more of its texts are numbers."""
+        return max(".,", key=self.count) if self.count(".") != self.count(",") else None
 
 
 def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()) -> Values:
@@ -56,7 +63,8 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
 
     def as_it_is(name: str) -> pd.Series | None:
         is_open = kinds.get(name) in (None, "number", "ignored")
-        return _already_typed(columns[name], reading, table.delimiter) if is_open else None
+        may_group = table.delimiter == ";" or reading.habits.get(name, Habit()).decimal == ","
+        return _already_typed(columns[name], reading, may_group) if is_open else None
 
     for name, ready in zip(columns, for_columns(as_it_is, columns, len(table.cells)), strict=True):
         kind, cells = kinds.get(name), columns[name]
@@ -64,42 +72,48 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
             typed[name] = parse_vectors(name, cells)
             continue
         if ready is None:
-            written.append(_split(name, cells, kind))
+            written.append(_split(name, cells, kind, reading.habits.get(name, Habit()).unit))
             continue
         typed[name] = ready.reset_index(drop=True)
         if table.format == "delimited text" and "." not in evidence and _shows_decimal_point(cells):
             evidence.add(".")
 
-    evidence |= {max(".,", key=column.count) for column in written if column.count(".") != column.count(",")}
+    evidence |= {column.own_decimal for column in written if column.own_decimal}
     decimal = reading.decimal or (evidence.pop() if len(evidence) == 1 else None)
     notes: list[str] = []
+    habits = {
+        name: Habit(decimal="." if _shows_point(columns[name]) else decimal, dates=reading.dates) for name in typed
+    }
     for column in written:
-        kind = kinds.get(column.name)
-        values = _numbers(column, kind, reading.decimal, decimal, table)
+        kind, habit, order = kinds.get(column.name), reading.habits.get(column.name, Habit()), None
+        values = _numbers(column, kind, reading.decimal, decimal or habit.decimal, table)
         if kind in (None, "number") and len(column.texts) and look_like_times(column.texts):
             values = parse_times(column.texts)
         if values is None and (
             kind == "date" or (kind is None and len(column.texts) and look_like_dates(column.texts))
         ):
-            values = parse_dates(column.name, column.texts, reading.dates)
+            order = reading.dates or date_order(column.name, column.texts, habit.dates)
+            values = parse_dates(column.texts, order)
             values = values if kind or values.notna().mean() >= _MOSTLY else None
         if values is not None and values.isna().any():
             notes.append(_unreadable(column, values, table))
+        sign = reading.decimal or column.own_decimal or decimal
+        habits[column.name] = Habit(decimal=sign, dates=order, unit=column.unit)
         typed[column.name] = column.spread(column.texts if values is None else values)
 
     frame = pd.DataFrame(
         {name: typed[name] for name in table.names if name in typed}, index=range(len(table.cells)), copy=False
     )
     frame.attrs[KINDS_KEY] = kinds
-    return Values(frame, tuple(notes), decimal or ".")
+    return Values(frame, tuple(notes), decimal or ".", habits)
 
 
-def _already_typed(cells: pd.Series, reading: Reading, delimiter: str | None) -> pd.Series | None:
+def _already_typed(cells: pd.Series, reading: Reading, may_group: bool) -> pd.Series | None:
     """The column, if the file gave it a type or if it holds nothing but plain numbers."""
     if isinstance(cells.dtype, pd.StringDtype):
         texts = pyarrow.array(cells)
         # Between semicolons 1.234 may be a thousand and more, and 007 is a code.
-        doubtful = reading.decimal == "," or (delimiter == ";" and not _shows_decimal_point(cells))
+        doubtful = reading.decimal == "," or (may_group and not _shows_decimal_point(cells))
         if _any_match(texts[:_SAMPLE], r"^0\d+$") or (doubtful and _any_match(texts, r"\.")):
             return None
         try:
@@ -124,6 +138,10 @@ def _already_typed(cells: pd.Series, reading: Reading, delimiter: str | None) ->
     return None
 
 
+def _shows_point(cells: pd.Series) -> bool:
+    return isinstance(cells.dtype, pd.StringDtype) and _shows_decimal_point(cells)
+
+
 def _shows_decimal_point(cells: pd.Series) -> bool:
     return _any_match(pyarrow.array(cells)[:_SAMPLE], r"\.\d{1,2}$|\.\d{4}|^-?0\.|\d{4}\.")
 
@@ -132,17 +150,23 @@ def _any_match(texts: Any, pattern: str) -> bool:
     return bool(pyarrow.compute.any(pyarrow.compute.match_substring_regex(texts, pattern)).as_py())
 
 
-def _split(name: str, cells: pd.Series, kind: str | None) -> _Column:
+def _split(name: str, cells: pd.Series, kind: str | None, usual_unit: str | None) -> _Column:
     stripped = column_texts(cells).str.strip().str.replace("\r\n", "\n", regex=False).str.normalize("NFKC")
     codes, distinct = pd.factorize(stripped.mask(stripped.str.lower().isin(GAPS)))
     texts: Any = pd.Series(distinct, dtype="string[pyarrow]")
-    texts = texts if kind not in (None, "number") else without_shared_unit(texts)
+    unit = usual_unit or (shared_unit(texts) if kind in (None, "number") else None)
+    texts = without_unit(texts, unit) if unit else texts
+    if usual_unit and kind == "number" and len(others := texts[units_of(texts).notna()]):
+        raise InputError(
+            f"In the column {name!r}, {others.iloc[0]!r} has another unit than the job's rows, which are in "
+            f"{usual_unit}. Convert it."
+        )
     sample = texts.iloc[:_SAMPLE]
     is_code = sample.str.match(r"0\d+$").any() and sample.str.fullmatch(r"\d+").all()
     numeric = kind == "number" or (
         kind is None and not is_code and 2 * sum(map(looks_like_number, sample)) > len(sample)
     )
-    return _Column(name, texts, codes, parse_numbers(texts) if numeric else None)
+    return _Column(name, texts, codes, parse_numbers(texts) if numeric else None, unit)
 
 
 def _numbers(
@@ -151,7 +175,7 @@ def _numbers(
     if column.numbers is None:
         return None
     point, comma = column.numbers["."], column.numbers[","]
-    decimal = chosen or (max(".,", key=column.count) if column.count(".") != column.count(",") else usual)
+    decimal = chosen or column.own_decimal or usual
     differ = column.texts[point.notna() & comma.notna() & (point != comma)]
     if decimal is None and len(differ) and (table.delimiter == ";" or differ.str.contains(",").any()):
         raise InputError(

@@ -81,7 +81,7 @@ class Desk:
                 "tolerance": job.tolerance,
                 "instructions": {"text": settings.get("instructions", ""), "lines": settings.get("descriptions", {})},
                 "is_trusted": job.roster.terms(seat.person).trusted,
-                "has_votes": job.n_brought + job.questions > len(job.labels),
+                "has_votes": job.has_brought_votes or job.n_brought + job.questions > len(job.labels),
                 "row": None if row is None else rows.shown(job, row),
                 "taken": None if row is None else seat.taken(row),
                 "last_step": next(reversed(job.steps_at(seat.name)), None),

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suffice import Encoding, Floats, InputError, Matrix, open_image
 
@@ -60,20 +63,28 @@ def dates(column: pd.Series) -> Encoder:
     return lambda column: encode(placed(_seconds(column)))
 
 
-def categories(column: pd.Series) -> Encoder:
+class Categories:
     """One-hot, with a gap as a category of its own. The columns are not standardised."""
-    import pandas as pd
-    from scipy import sparse
 
-    counts = _category_names(column).value_counts().sort_index()
-    kept = pd.Index(counts.sort_values(ascending=False, kind="stable").index[:_MOST_CATEGORIES]).sort_values()
+    def __init__(self, column: pd.Series) -> None:
+        import pandas as pd
 
-    def encode(column: pd.Series) -> Matrix:
-        codes = kept.get_indexer(pd.Index(_category_names(column)))
+        counts = _category_names(column).value_counts().sort_index()
+        self.commonest = counts.sort_values(ascending=False, kind="stable").index[:_MOST_CATEGORIES].tolist()
+        self._kept = pd.Index(self.commonest).sort_values()
+        # As hashes, since the encoder goes into a pickled result, which holds no more cells than it must.
+        self._seen = _hashes(counts.index.to_series())
+
+    def __call__(self, column: pd.Series) -> Matrix:
+        import pandas as pd
+        from scipy import sparse
+
+        codes = self._kept.get_indexer(pd.Index(_category_names(column)))
         rows = np.flatnonzero(codes >= 0)
-        return sparse.csr_matrix((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), len(kept)))
+        return sparse.csr_matrix((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), len(self._kept)))
 
-    return encode
+    def are_unseen(self, column: pd.Series) -> NDArray[np.bool_]:
+        return ~np.isin(_hashes(_category_names(column)), self._seen)
 
 
 def vectors(column: pd.Series) -> Encoder:
@@ -116,29 +127,31 @@ def sentences(embed: Callable[[Sequence[str]], Floats]) -> Learner:
 
 
 def images(embed: Callable[[Sequence[Path]], Floats]) -> Learner:
-    """A row without a usable image gets the mean of the others."""
+    """A row without a usable image gets the mean of the pool's, which is the first column to be encoded."""
 
-    def filled(column: pd.Series) -> Floats:
+    def filled(column: pd.Series, means: list[Floats]) -> Floats:
         present = column.notna().to_numpy()
         if not present.any():
             raise InputError(f"The column {column.name!r} has no usable image. Check its paths, or leave it out.")
         vectors = embed([Path(cell) for cell in column[present]])
-        matrix = np.tile(vectors.mean(axis=0), (len(column), 1))
+        if not means:
+            means.append(vectors.mean(axis=0))
+        matrix = np.tile(means[0], (len(column), 1))
         matrix[present] = vectors
         return matrix
 
-    def encode(column: pd.Series) -> Encoding:
+    def encode(column: pd.Series, means: list[Floats]) -> Encoding:
         try:
-            return Encoding(filled(column))
+            return Encoding(filled(column, means))
         except (InputError, OSError):  # only now is it worth opening every image once more
             problems = {cell: problem for cell in column.dropna() if (problem := _problem_with(cell))}
             if not problems:
                 raise
         examples = ", ".join(list(problems.values())[:5])
         note = f"In the column {column.name!r}, {len(problems):,} image(s) are left out: {examples}."
-        return Encoding(filled(column.mask(column.isin(problems))), (note,))
+        return Encoding(filled(column.mask(column.isin(problems)), means), (note,))
 
-    return lambda _: encode
+    return lambda _: functools.partial(encode, means=[])
 
 
 def _stacked(column: pd.Series, size: int | None) -> Floats:
@@ -162,6 +175,14 @@ def _problem_with(path: str) -> str | None:
     except InputError as error:
         return str(error)
     return None
+
+
+def _hashes(names: pd.Series) -> NDArray[np.uint64]:
+    import pandas as pd
+
+    codes, distinct = pd.factorize(names)
+    digests = (hashlib.blake2b(name.encode("utf-8", "surrogatepass"), digest_size=8).digest() for name in distinct)
+    return np.frombuffer(b"".join(digests), dtype="<u8")[codes]
 
 
 def _category_names(column: pd.Series) -> pd.Series:

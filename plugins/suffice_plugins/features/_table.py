@@ -21,7 +21,7 @@ Learners = Mapping[str, Learner]
 PLAIN: Learners = {
     "number": _columns.numbers,
     "date": _columns.dates,
-    "category": _columns.categories,
+    "category": _columns.Categories,
     "text": _columns.tfidf,
     "image": _columns.images(_pictures.pixels),
     "vector": _columns.vectors,
@@ -82,8 +82,13 @@ def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -
             raise InputError(f"{problems[0]} Correct those rows, or put None there.")
         return _joined(new_blocks, scales, len(new), stays_sparse)
 
+    def unseen(rows: Any) -> dict[Hashable, tuple[Any, list[str]]]:
+        own = {name: each for name, each in encoders.items() if isinstance(each, _columns.Categories)}
+        found = {name: each.are_unseen(rows[name]) for name, each in own.items()}
+        return {name: (are_unseen, own[name].commonest) for name, are_unseen in found.items() if are_unseen.any()}
+
     matrix = _in_parts(encoders, columns) if are_numbers else _joined(blocks, scales, len(frame), stays_sparse)
-    return Encoding(matrix, (*notes, *column_notes), transform)
+    return Encoding(matrix, (*notes, *column_notes), transform, unseen=unseen)
 
 
 def _in_parts(encoders: Mapping[Hashable, Encoder], columns: Mapping[Hashable, pd.Series]) -> Matrix:
