@@ -52,6 +52,8 @@ def cell_hashes(column: pd.Series) -> Hashes:
     hashes, rest = _number_bits(numbers), np.flatnonzero(~(np.abs(numbers) < _LARGEST_EXACT))
     if len(rest):
         cells = column.iloc[rest]
+        if isinstance(cells.dtype, pd.ArrowDtype) and pyarrow.types.is_nested(cells.dtype.pyarrow_dtype):
+            cells = pd.Series(pyarrow.array(cells).to_pylist(), dtype=object)  # Arrow cannot compare lists or objects
         codes, distinct = pd.factorize(cells.map(cell_text) if cells.dtype == object else cells)
         hashes[rest] = np.array([*(_cell_hash(cell_text(cell)) for cell in distinct), _GAP], dtype=np.uint64)[codes]
     return hashes

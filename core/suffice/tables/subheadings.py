@@ -13,6 +13,7 @@ _MOST_TITLE_ROWS = 30
 _MOSTLY = 0.8
 _MOMENT = re.compile(f"{ANY_DATE}|{CLOCK}")
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")  # Qualtrics
+_QUALTRICS_OWN = {"responseid", "responseset", "externaldatareference"}  # once under the names V1, V2 and so on
 _PLAIN_ANSWERS = ("Response", "Open-Ended Response")  # SurveyMonkey, under a question that has one column
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _SYMBOL = (
@@ -94,7 +95,7 @@ def _questions(headings: Sequence[str], row: np.ndarray, below: np.ndarray, type
     """Qualtrics' older form and its workbooks have no row of ids, and people delete it from the others."""
     what = "the questions of a survey"
     restated = sum(bool(cell) and _letters(cell) == _letters(name) for cell, name in zip(row, headings, strict=True))
-    if restated > 1 or (restated and typed) or (headings[0] == "V1" and _letters(row[0]) == "responseid"):
+    if restated > 1 or (restated and typed) or _QUALTRICS_OWN & set(map(_letters, row)):
         return Subheadings(1, what)
     if not all(cell for cell, name in zip(row, headings, strict=True) if name):
         return Subheadings(0)

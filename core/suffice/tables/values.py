@@ -82,7 +82,7 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
     decimal = reading.decimal or (evidence.pop() if len(evidence) == 1 else None)
     notes: list[str] = []
     habits = {
-        name: Habit(decimal="." if _shows_point(columns[name]) else decimal, dates=reading.dates) for name in typed
+        name: Habit(decimal="." if _shows_decimal_point(columns[name]) else decimal, dates=reading.dates) for name in typed
     }
     for column in written:
         kind, habit, order = kinds.get(column.name), reading.habits.get(column.name, Habit()), None
@@ -138,11 +138,9 @@ def _already_typed(cells: pd.Series, reading: Reading, may_group: bool) -> pd.Se
     return None
 
 
-def _shows_point(cells: pd.Series) -> bool:
-    return isinstance(cells.dtype, pd.StringDtype) and _shows_decimal_point(cells)
-
-
 def _shows_decimal_point(cells: pd.Series) -> bool:
+    if not isinstance(cells.dtype, pd.StringDtype):
+        return False
     return _any_match(pyarrow.array(cells)[:_SAMPLE], r"\.\d{1,2}$|\.\d{4}|^-?0\.|\d{4}\.")
 
 

@@ -28,7 +28,7 @@ HEADERS = {
     "qualtrics without ids": [NAMES, QUESTIONS],
     "qualtrics without questions": [NAMES, IMPORT_IDS],
     "qualtrics legacy": [["V8", "V9", "V1", "Q1", "Q2"], ["StartDate", "Finished", "ResponseID", *QUESTIONS[3:]]],
-    "questions": [["when", "age", "who", "Q1", "Q2"], ["When?", "How old are you?", "Name", *QUESTIONS[3:]]],
+    "questions": [["day", "age", "who", "Q1", "Q2"], ["When?", "How old are you?", "Name", *QUESTIONS[3:]]],
     "surveymonkey": [["Start Date", "Age", "Who", "Fault", "Q2"], ["", "", "", "Open-Ended Response", "Response"]],
     "one unit": [["when", "wait", "who", "fault", "Q2"], ["", "min", "", "", ""]],
     "units": [["when", "dose", "who", "fault", "Q2"], ["yyyy-mm-dd hh:mm:ss", "mmol/L", "-", "text", "class"]],
@@ -99,10 +99,16 @@ def vote_lines():
     return pd.DataFrame(lines, columns=["task", "WorkerId", "seconds", "text", "answer"])
 
 
-@pytest.mark.parametrize("flag", [["--guess", "answer"], ["--label-column", "answer"], []])
-def test_votes_are_joined_by_item(cli, flag):
+@pytest.mark.parametrize("named", [{"label_column": "answer"}, {}])
+def test_the_column_of_votes_needs_no_guess_flag(tmp_path, named):
     vote_lines().to_csv("f.csv", index=False)
-    flags = "--item-column", "task", "--by-column", "workerid", "--config", "paper", *flag
+    pile = Pile.read(tmp_path / "f.csv", {"item_column": "task", "by_column": "WorkerId", **named})
+    assert (len(pile.data_and_options(None)[1].votes), pile.label_texts()) == (72, [None] * 24)
+
+
+def test_votes_are_joined_by_item(cli):
+    vote_lines().to_csv("f.csv", index=False)
+    flags = "--item-column", "task", "--by-column", "workerid", "--config", "paper", "--guess", "answer"
     assert cli("next", "f.csv", "--out", "q.csv", "-n", 2, *flags).code == 0
     assert list(pd.read_csv("q.csv")) == ["task", "text", "suffice_row", "suffice_label"]
     status = json.loads(cli("status", "f.csv", "--json").out)
@@ -170,15 +176,15 @@ def test_references_go_out_with_all_their_tags_and_their_labels(cli, tmp_path):
     import rispy
 
     (tmp_path / "f.ris").write_text(RIS, encoding="utf-8")
-    cli("next", "f.ris", "--out", "q.csv", "-n", 5, "--config", "paper", *CLASSES)
-    sheet = pd.read_csv("q.csv")
+    cli("next", "f.ris", "--out", "q.csv", "-n", 12, "--config", "paper", *CLASSES)
+    sheet = pd.read_csv("q.csv").query("reference_label < 6")
     sheet.assign(suffice_label=[TRADES[n % 3] for n in sheet["reference_label"]]).to_csv("q.csv", index=False)
     cli("answer", "f.ris", "q.csv")
     assert cli("export", "f.ris", "--out", "all.ris").code == 0
     references = rispy.load(tmp_path / "all.ris", encoding="utf-8")
     assert [each["notes"][0] for each in references] == [f"suffice_label: {TRADES[n % 3]}" for n in range(12)]
     assert (references[0]["authors"], references[0]["unknown_tag"]) == (["Müller, A.", "Roe, B."], {"ZZ": ["own tag"]})
-    assert sum(map(bool, Pile.read(tmp_path / "all.ris", {"label_column": "suffice_label"}).label_texts())) == 5
+    assert sum(map(bool, Pile.read(tmp_path / "all.ris", {"label_column": "suffice_label"}).label_texts())) == 6
 
     cli("export", "f.ris", "--out", "all.csv")
     assert cli("predict", "f.ris", "all.csv", "--out", "new.ris").code == 0
