@@ -24,6 +24,7 @@ from suffice.targets.numbers import Numbers
 
 _MOST_GUESSED_ROWS = 5_000  # so that the fit takes seconds
 _STAND_INS = 12  # two, three, four or six categories get equal turns
+_MOST_DOUBT = 0.9  # the rest keeps the classes in their order
 
 
 @attrs.frozen(eq=False)
@@ -110,7 +111,7 @@ class Predictor:
         places, views = self._with_stand_ins(rows)
         if len(places):
             probabilities, scores = np.array(probabilities), np.array(scores)
-            probabilities[places] = np.mean([self.estimator.probabilities(each) for each in views], axis=0)
+            probabilities[places] = _across_classes([self.estimator.probabilities(each) for each in views], named)
             scores[places] = probabilities[places]
         merit = scores if self.cost_matrix is None else -probabilities @ self.cost_matrix
         return decide(merit[:, :named]), normalised(probabilities[:, :named])
@@ -150,6 +151,13 @@ class NumberPredictor(Predictor):
         return {"label": labels, "confidence": confidence, "low": ranges[:, 0].min(0), "high": ranges[:, 1].max(0)}
 
 
+def _across_classes(tried: list[Floats], n_named: int) -> Floats:
+    """Their mean, flattened as far as they differ: a few known categories say little of how a new one behaves."""
+    doubt = _MOST_DOUBT * np.ptp(tried, axis=0).max(axis=1, keepdims=True)
+    even = (np.arange(tried[0].shape[1]) < n_named) / n_named
+    return np.asarray((1 - doubt) * np.mean(tried, axis=0) + doubt * even)
+
+
 def predictor_of(state: State, pool: Pool, encoding: Encoding) -> Predictor:
     setup, target, refusal = pool.setup, pool.target, None
     state = _with_guesses(state) if pool.guesses.voters and state.classes else state
@@ -160,10 +168,16 @@ def predictor_of(state: State, pool: Pool, encoding: Encoding) -> Predictor:
         refusal = f"The {setup.name(part)} cannot handle rows outside the pool. Choose another."
     start = target.column(np.arange(len(state.classes)), state.classes), refusal, setup, state.fit
     width = state.data.shape[1] if hasattr(state.data, "shape") else None
-    rest = encoding.transform, state.costs.matrix, state.features.shape[1], width, encoding.unseen
+    rest: dict[str, Any] = {
+        "transform": encoding.transform,
+        "cost_matrix": state.costs.matrix,
+        "n_features": state.features.shape[1],
+        "n_columns": width,
+        "find_unseen": encoding.unseen,
+    }
     if isinstance(state, NumberState) and isinstance(target, Numbers):
-        return NumberPredictor(*start, state.forecaster(), *rest, target, least_possible(state))
-    return Predictor(*start, state.estimator, *rest)
+        return NumberPredictor(*start, state.forecaster(), **rest, numbers=target, least=least_possible(state))
+    return Predictor(*start, state.estimator, **rest)
 
 
 def _with_guesses(state: State) -> State:

@@ -102,7 +102,8 @@ class Encoding:
         transform: Encodes new rows in the same way. Without it a result cannot predict new rows.
         by_position: True if the numbers come from elsewhere, and belong to the rows only by their order.
         unseen: For new rows in a DataFrame, each column with a value that the pool does not have: which rows have
-            one, and values of the pool that might stand in for it. A prediction is then the mean over those.
+            one, and values of the pool that might stand in for it. The more that choice matters, the less sure
+            a prediction is.
     """
 
     matrix: Matrix

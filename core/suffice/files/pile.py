@@ -283,7 +283,8 @@ class Pile:
 def _reading(settings: Settings) -> Reading:
     given = {key: settings[key] for key in attrs.fields_dict(Reading) if settings.get(key) is not None}
     has_begun = settings.get("columns") or settings.get("format_1")
-    return Reading(**{"reader": 1 if has_begun else EDITION} | given)
+    given.setdefault("reader", 1 if has_begun else EDITION)
+    return Reading(**given)
 
 
 def _code_page(table: Table) -> str | None:

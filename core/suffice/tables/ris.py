@@ -82,6 +82,7 @@ def _parsed(text: str) -> list[Reference]:
     text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")  # files that were joined have a mark each
     if (beginning := _BEGINNING.match(text)) and beginning[1] == " ":
         text = re.sub(rf"{_TAG} -", r"\1  -", text)
+    text = re.sub(rf"{_TAG}[ \xa0]{{2}}[-–—][ \xa0]", r"\1  - ", text)  # after a trip through a web page or Word
     tags = {"TY", *re.findall(rf"{_TAG}  -", text)}
     mapping = {tag: tag for tag in tags}
     try:

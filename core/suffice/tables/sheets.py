@@ -61,7 +61,7 @@ def read_sheet(path: Path, reading: Reading) -> list[Filled]:
             label or None,
             skipped=is_annotation and not label,
             is_annotation=is_annotation,
-            is_flat=is_from_label_studio,
+            is_flat=bool(is_from_label_studio),
             by=annotator_name(name) if is_from_label_studio else name,
             is_prompted=_column(table, SUGGESTION) is not None,
         )

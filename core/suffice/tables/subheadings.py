@@ -1,5 +1,6 @@
 """The rows under a header that still describe the columns: a survey's questions, or units."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ from suffice.tables.dates import ANY_DATE, CLOCK
 
 _MOST_TITLE_ROWS = 30
 _MOSTLY = 0.8
+_QUESTIONS = "the questions of a survey"
 _MOMENT = re.compile(f"{ANY_DATE}|{CLOCK}")
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")  # Qualtrics
 _QUALTRICS_OWN = {"responseid", "responseset", "externaldatareference"}  # once under the names V1, V2 and so on
@@ -55,12 +57,16 @@ def with_choices(headings: Sequence[str], choices: Sequence[str]) -> list[str]:
 def subheadings(headings: Sequence[str], rows: np.ndarray) -> Subheadings:
     """`rows` are the first under the header, as stripped texts."""
     for place, row in enumerate(rows[:2]):
-        if all(_IMPORT_ID.match(cell) for cell in row if cell):
+        if 2 * sum(bool(_IMPORT_ID.match(cell)) for cell in row) > sum(map(bool, row)):
             return Subheadings(place + 1, "the questions and ids of a survey")
     if len(rows) < 2:
         return Subheadings(0)
-    first, below = rows[0], rows[1:]
-    if re.fullmatch("-{2,}", "".join(first)):
+    if _restates(headings, rows[0]) > 1 and not any(map(_is_value, rows[0])):
+        return Subheadings(1, _QUESTIONS)
+    # A column that someone has added, and filled from top to bottom with one value, tells nothing.
+    varies = (rows != rows[0]).any(axis=0)
+    headings, first, below = list(itertools.compress(headings, varies)), rows[0, varies], rows[1:, varies]
+    if re.fullmatch("-{2,}" if len(rows[0]) == 1 else "-+", "".join(first)):
         return Subheadings(1, "a rule under the header")
     written = [place for place, cell in enumerate(first) if cell.casefold() not in GAPS]
     if any(_is_value(first[place]) and first[place] != "1" for place in written):  # 1 is the unit of a ratio
@@ -74,11 +80,15 @@ def subheadings(headings: Sequence[str], rows: np.ndarray) -> Subheadings:
 
 
 def _are_choices(headings: np.ndarray, row: np.ndarray, below: np.ndarray) -> bool:
-    if not headings[0] or row[0] or not row.any() or not all(below[:, 0]):
+    """Under the columns that every response fills, such as its id, that row is empty."""
+    if not set(_PLAIN_ANSWERS) & set(row) and "respondentid" not in map(_letters, headings):
         return False
-    if _letters(headings[0]) == "respondentid":
-        return True
-    return any(cell in _PLAIN_ANSWERS and cell not in below[:, place] for place, cell in enumerate(row))
+    own = [name for place, name in enumerate(headings) if name and not row[place] and all(below[:, place])]
+    if "respondentid" in map(_letters, own):
+        return any(name == "" and cell for name, cell in zip(headings, row, strict=True)) or not any(map(_is_value, row))
+    plain = (place for place, cell in enumerate(row) if cell in _PLAIN_ANSWERS and headings[place])
+    is_header = bool(own) and not any(map(looks_like_number, headings))
+    return is_header and any(row[place] not in below[:, place] for place in plain)
 
 
 def _are_units(row: np.ndarray, written: list[int], typed: list[int]) -> bool:
@@ -93,17 +103,22 @@ def _are_units(row: np.ndarray, written: list[int], typed: list[int]) -> bool:
 
 def _questions(headings: Sequence[str], row: np.ndarray, below: np.ndarray, typed: list[int]) -> Subheadings:
     """Qualtrics' older form and its workbooks have no row of ids, and people delete it from the others."""
-    what = "the questions of a survey"
-    restated = sum(bool(cell) and _letters(cell) == _letters(name) for cell, name in zip(row, headings, strict=True))
-    if restated > 1 or (restated and typed) or _QUALTRICS_OWN & set(map(_letters, row)):
-        return Subheadings(1, what)
+    if (typed and _restates(headings, row)) or _QUALTRICS_OWN & set(map(_letters, row)):
+        return Subheadings(1, _QUESTIONS)
     if not all(cell for cell, name in zip(row, headings, strict=True) if name):
         return Subheadings(0)
     asked = [place for place, cell in enumerate(row) if _is_question(cell, below[:, place])]
     are_codes = [bool(re.fullmatch(r"(?i:q|v|qid)\d+[\w.]*", name)) for name in headings if name]
     are_worded = sum(are_codes) > 1 and typed and all(len(row[place].split()) > 1 for place in typed)
     is_likely = len(asked) > 1 or set(asked) & set(typed) or (are_worded and (asked or len(typed) > 1))
-    return Subheadings(1 if is_likely else 0, what, is_certain=False)
+    return Subheadings(1 if is_likely else 0, _QUESTIONS, is_certain=False)
+
+
+def _restates(headings: Sequence[str], row: np.ndarray) -> int:
+    """How many cells say their column's name again, unless the row is the header once more."""
+    if list(row) == list(headings):
+        return 0
+    return sum(bool(_letters(cell)) and _letters(cell) == _letters(name) for cell, name in zip(row, headings, strict=True))
 
 
 def _is_question(cell: str, column: np.ndarray) -> bool:

@@ -81,9 +81,8 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
     evidence |= {column.own_decimal for column in written if column.own_decimal}
     decimal = reading.decimal or (evidence.pop() if len(evidence) == 1 else None)
     notes: list[str] = []
-    habits = {
-        name: Habit(decimal="." if _shows_decimal_point(columns[name]) else decimal, dates=reading.dates) for name in typed
-    }
+    signs = {name: "." if _shows_decimal_point(columns[name]) else decimal for name in typed}
+    habits = {name: Habit(decimal=sign, dates=reading.dates) for name, sign in signs.items()}
     for column in written:
         kind, habit, order = kinds.get(column.name), reading.habits.get(column.name, Habit()), None
         values = _numbers(column, kind, reading.decimal, decimal or habit.decimal, table)

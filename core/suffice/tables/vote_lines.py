@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from suffice.base.arrays import Ints
+from suffice.base.arrays import Bools, Ints
 from suffice.base.errors import InputError, listing
 from suffice.base.names import name_key
 from suffice.tables.columns import column_kinds
@@ -24,6 +24,7 @@ _MOST_ROWS_TRIED, _MOST_COLUMNS_TRIED = 200_000, 60
 _FEWEST_ITEMS, _FEWEST_VOTES_EACH = 4, 1.2
 _NEARLY_ALL = 0.95
 _SAMPLE = 2_000
+_FEWEST_SPACES = 4  # in a text; a class has fewer
 
 
 @attrs.frozen(eq=False)
@@ -39,7 +40,8 @@ class VoteLines:
 def differing_columns(table: Table, item: str) -> list[str]:
     """Those that differ between the lines of an item, and so are about the vote."""
     items = _codes(table, item)
-    return [name for name in table.names if not _follows(items, _codes(table, name))]
+    differing = {name: _differs(items, _codes(table, name)) for name in table.names}
+    return [name for name, differs in differing.items() if differs.any() and not _is_retyped(table, name, differs)]
 
 
 def column_of_votes(candidates: Sequence[str]) -> str:
@@ -109,6 +111,14 @@ def note_on_vote_lines(table: Table, answers: Sequence[str]) -> list[str]:
     return []
 
 
+def _is_retyped(table: Table, name: str, differs: Bools) -> bool:
+    """A text that differs on a few lines is still the item's."""
+    texts = table.texts(name).iloc[:_SAMPLE]
+    distinct = texts.drop_duplicates()
+    is_long = distinct.str.count(" ").mean() >= _FEWEST_SPACES and (texts != "").mean() > _NEARLY_ALL
+    return bool(differs.mean() < 1 - _NEARLY_ALL and is_long and not _ANSWER.search(name))
+
+
 def _has_more_about(item: str, codes: dict[str, Ints], table: Table) -> bool:
     """Two columns may pair up by chance. An item is a text or an image, or other columns go with it."""
     others = (each for name, each in codes.items() if name != item and each.max() > 0)
@@ -157,9 +167,14 @@ def _codes(table: Table, name: str) -> Ints:
 
 def _follows(items: Ints, codes: Ints) -> bool:
     """Whether all the lines of each item have the same code."""
-    some = np.empty(items.max() + 1, dtype=np.intp)
-    some[items] = codes
-    return bool((some[items] == codes).all())
+    return not _differs(items, codes).any()
+
+
+def _differs(items: Ints, codes: Ints) -> Bools:
+    """For each line, whether its code is another than that of its item's last line."""
+    last = np.empty(items.max() + 1, dtype=np.intp)
+    last[items] = codes
+    return np.asarray(last[items] != codes)
 
 
 def _quoted(name: str) -> str:

@@ -8,6 +8,7 @@ import suffice
 
 KINDS = np.arange(60) % 2
 LABELS = np.array(["cheap", "dear"])[KINDS]
+CITIES = "\n".join(["Київ", "Львів"])
 
 
 @pytest.fixture
@@ -39,11 +40,11 @@ def spread(cheap, dear):
         (spread("1{n}/01/2024", "1{n}/11/2024"), "x,y\n11/01/2024,a\n01/11/2024,b\n", [], {}),
         (
             spread("Київ", "Львів"),
-            "x\nКиїв\nЛьвів\n".encode("cp1251"),
+            ("x\n" + CITIES).encode("cp1251"),
             ["--encoding", "cp1251"],
             {"encoding": "cp1251"},
         ),
-        (spread("Київ", "Львів"), "x\nКиїв\nЛьвів\n", ["--encoding", "cp1251"], {"encoding": "cp1251"}),
+        (spread("Київ", "Львів"), "x\n" + CITIES, ["--encoding", "cp1251"], {"encoding": "cp1251"}),
         (spread("1.{n}", "8.{n}"), "y x\na 1.5\nb 8.5\n", ["--delimiter", "space"], {"sep": " "}),
         (spread("1.{n}", "8.{n}"), "y,x\na,1.5\nb,8.5\n", ["--delimiter", "space"], {"sep": " "}),
     ],

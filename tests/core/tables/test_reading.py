@@ -111,7 +111,7 @@ def test_labels_keep_their_spelling(tmp_path):
         ("a;b\n1.234;x\n2.500;y\n", "--decimal", {"decimal": ","}, 1234),
         ('a,b\n"1,234",x\n"2,500",y\n', "--decimal", {"decimal": ","}, 1.234),
         ("a,b\n01/02/2024,x\n03/04/2024,y\n", "--dates", {"dates": "dmy"}, pd.Timestamp("2024-02-01")),
-        ("a,b\nКиїв,x\nКиїв,y\n".encode("cp1251"), "--encoding", {"encoding": "cp1251"}, "Київ"),
+        (b"a,b\n\xca\xe8\xbf\xe2,x\n\xca\xe8\xbf\xe2,y\n", "--encoding", {"encoding": "cp1251"}, "Київ"),
     ],
 )
 def test_what_is_ambiguous_names_the_flag_that_settles_it(tmp_path, content, cause, settings, value):
