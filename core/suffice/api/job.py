@@ -127,6 +127,10 @@ class Job:
         return bool(self._present.start.goals)
 
     @property
+    def has_brought_votes(self) -> bool:
+        return bool(self._assembly.brought_votes)
+
+    @property
     def n_brought(self) -> int:
         return len(self._assembly.brought)
 
@@ -189,7 +193,7 @@ class Job:
 
     @property
     def has_evidence(self) -> bool:
-        return bool(self.n_brought or self.questions or self._assembly.pool.guesses.voters)
+        return bool(self.n_brought or self.questions or self._assembly.pool.guesses.voters or self.has_brought_votes)
 
     @property
     def guess_sources(self) -> list[str]:

@@ -149,6 +149,11 @@ class Options:
     guess_confidence: Any = _setting(
         "columns", is_keyword=True, flag=Flag("guesses", "COLUMN", "how sure each guess is, such as 0.85 or 85%")
     )
+    item_column: str | None = _setting(
+        "text", flag=Flag("guesses", "COLUMN", "in a file with one line for each vote: which item it is about")
+    )
+    by_column: str | None = _setting("text", flag=Flag("guesses", "COLUMN", "in such a file: who gave the vote"))
+    votes: Any = None  # those in such a file: a table of row, crowd, member, label and confidence
     guess_runs: int = _setting("count", 0)  # each tells other processes to read an oracle's guesses again
     lost_guesses: Any = _setting("texts")  # the names of those that a job of format 2 did not store
 
@@ -194,6 +199,8 @@ class Options:
     )
     encoding: str | None = _setting("text", flag=Flag("reading", "NAME", "such as utf-8, cp1251 or utf-16"))
     sheet: str | None = _setting("text", flag=Flag("reading", "NAME", "the sheet of a workbook"))
+    code_page: str | None = _setting("text")  # the encoding that was detected at the start, unless it was Unicode
+    reader: int | None = _setting("count")  # its edition; a job that has columns and none began with the first
     format_1: Any = _setting("table")  # the settings under which a job of format 1 named its rows
 
     @staticmethod

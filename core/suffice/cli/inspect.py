@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_file(parser)
     parser.add_argument("--label-column", metavar="COLUMN", help="read this column as labels")
     shared.add_flags(parser, "target")
+    shared.add_guesses(parser)
     shared.add_json(parser)
     shared.add_reading(parser)
 
@@ -52,6 +53,8 @@ def _described(name: str, kind: str, column: "pd.Series") -> dict[str, Any]:
     values = column.dropna()
     if kind in ("number", "date") and len(values):
         summary = f"{cell_text(values.min())} to {cell_text(values.max())}"
+    elif kind == "vector" and len(values):
+        summary = f"{len(values.iloc[0]):,} numbers in each row"
     else:
         distinct = values.unique()
         examples = ", ".join(repr(cell_text(value)[:24]) for value in distinct[:3])

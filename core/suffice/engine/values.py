@@ -3,12 +3,12 @@
 import enum
 import functools
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import attrs
 
-from suffice.base.arrays import Floats, Matrix
+from suffice.base.arrays import Bools, Floats, Matrix
 from suffice.base.errors import listing
 
 
@@ -102,6 +102,9 @@ class Encoding:
         transform: Encodes new rows in the same way. Without it a result cannot predict new rows.
         by_position: True if the numbers come from elsewhere, and belong to the rows only by their order.
         tips: Advice that the command line gives only when it begins a job.
+        unseen: For new rows in a DataFrame, each column with a value that the pool does not have: which rows have
+            one, and values of the pool that might stand in for it. The more that choice matters, the less sure
+            a prediction is.
     """
 
     matrix: Matrix
@@ -109,3 +112,4 @@ class Encoding:
     transform: Callable[[Any], Matrix] | None = None
     by_position: bool = False
     tips: tuple[str, ...] = ()
+    unseen: Callable[[Any], Mapping[Any, tuple[Bools, Sequence[Any]]]] | None = None

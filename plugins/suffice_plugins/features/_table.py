@@ -21,9 +21,10 @@ Learners = Mapping[str, Learner]
 PLAIN: Learners = {
     "number": _columns.numbers,
     "date": _columns.dates,
-    "category": _columns.categories,
+    "category": _columns.Categories,
     "text": _columns.tfidf,
     "image": _columns.images(_pictures.pixels),
+    "vector": _columns.vectors,
 }
 _LEFT_OUT = {"id": "they look like identifiers", "constant": "they never vary"}
 # Past this many cells, mostly empty columns stay sparse.
@@ -65,7 +66,7 @@ def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -
     blocks, column_notes = _encoded(
         encoders, {name: each.iloc[:1] for name, each in columns.items()} if are_numbers else columns
     )
-    scales = _balance(blocks, [kinds[name] in ("text", "image") for name in encoders])
+    scales = _balance(blocks, [kinds[name] in ("text", "image", "vector") for name in encoders])
     width = sum(block.shape[1] for block in blocks)
     has_terms = any(
         kinds[name] == "text" and hasattr(block, "tocsr") for name, block in zip(encoders, blocks, strict=True)
@@ -81,8 +82,13 @@ def encode_table(data: Any, kinds: Mapping[Hashable, str], learners: Learners) -
             raise InputError(f"{problems[0]} Correct those rows, or put None there.")
         return _joined(new_blocks, scales, len(new), stays_sparse)
 
+    def unseen(rows: Any) -> dict[Hashable, tuple[Any, list[str]]]:
+        own = {name: each for name, each in encoders.items() if isinstance(each, _columns.Categories)}
+        found = {name: each.are_unseen(rows[name]) for name, each in own.items()}
+        return {name: (are_unseen, own[name].commonest) for name, are_unseen in found.items() if are_unseen.any()}
+
     matrix = _in_parts(encoders, columns) if are_numbers else _joined(blocks, scales, len(frame), stays_sparse)
-    return Encoding(matrix, (*notes, *column_notes), transform)
+    return Encoding(matrix, (*notes, *column_notes), transform, unseen=unseen)
 
 
 def _in_parts(encoders: Mapping[Hashable, Encoder], columns: Mapping[Hashable, pd.Series]) -> Matrix:
@@ -116,7 +122,7 @@ def _kind_of_id(column: pd.Series) -> str:
 
 
 def _balance(blocks: list[Matrix], is_rich: list[bool]) -> list[float]:
-    """A text or an image weighs as much as all the plain columns together, so that neither drowns the other."""
+    """A text, image or vector weighs as much as all the plain columns together, so that neither drowns the other."""
     if len(blocks) < 2 or not any(is_rich):
         return [1.0] * len(blocks)
     spreads = [Geometry(block).total_variance for block in blocks]
