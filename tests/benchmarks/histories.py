@@ -95,8 +95,9 @@ def replay(n_histories):
         count = counts["hard rows are abandoned" if seed % 2 else "all rows are answered"]
         count.update(histories=1, with_a_bound=bool(bounds), bounds=len(bounds))
         count.update(ever_too_low=any(wrong > bound for bound, wrong in bounds))
-    for name, count in counts.items():
-        print(f"{name}: {dict(count)}; {1 - LEVEL:.0%} may be too low")
+        if (seed + 1) % 50 == 0 or seed + 1 == n_histories:
+            for name, count in counts.items():
+                print(f"{name}: {dict(count)}; {1 - LEVEL:.0%} may be too low", flush=True)
 
 
 if __name__ == "__main__":
