@@ -96,3 +96,10 @@ def disputes(figures: Figures) -> str:
     if not figures.n_disputed:
         return "No row is disputed."
     return f"People disagree on {counted(figures.n_disputed, 'row')}."
+
+
+def slips(n_slipped: int) -> str:
+    """Empty if there are none."""
+    if not n_slipped:
+        return ""
+    return f"{counted(n_slipped, 'value')} may have been mistyped."

@@ -44,6 +44,6 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
         print(f"{'' if place else 'Changes:':18}{one_line(change)}")
     print(f"Errors left:      {one_line(status['errors'])}")
     print(f"Advice:           {one_line(facts['message'])}")
-    for line in status.get("slipped", ()):  # a status that an earlier release saved has none
+    for line in status["slipped"]:
         print(one_line(line))
     return None

@@ -37,6 +37,7 @@ class Query:
     highest: str = ""
     disputed: bool = False
     changed: bool = False
+    slipped: bool = False
     order: str = "doubt"  # or "file", "rising" or "falling"
 
 
@@ -49,6 +50,7 @@ class Line:
     votes: list[tuple[str, str]]  # who said what
     seen: int  # the answer that the owner's mend would replace
     range: list[str] | None = None  # of a predicted number
+    slip: str = ""  # why a given number is in doubt
 
 
 @attrs.frozen
@@ -135,6 +137,8 @@ def _filtered(job: FileJob, listing: Listing, query: Query) -> Bools:
         matches &= listing.is_disputed
     if query.changed:
         matches &= listing.is_changed
+    if query.slipped:
+        matches &= np.isin(np.arange(job.n_rows), list(job.slipped()))
     if query.lowest and not job.has_classes:
         matches &= listing.values >= np.array(job.parse(query.lowest, insist=True))
     if query.highest and not job.has_classes:
@@ -177,7 +181,9 @@ def _lines(job: FileJob, listing: Listing, rows: Ints) -> list[Line]:
     votes = listing.votes_on(rows)
     ranges = listing.ranges(rows)
     labels = zip(rows.tolist(), listing.labels(rows), strict=True)
-    return [_line(job, listing, row, label, votes[row], ranges.get(row)) for row, label in labels]
+    lines = [_line(job, listing, row, label, votes[row], ranges.get(row)) for row, label in labels]
+    slipped = job.slipped()
+    return [attrs.evolve(line, slip=slipped.get(line.row, "")) for line in lines]
 
 
 def _line(

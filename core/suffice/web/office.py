@@ -61,7 +61,11 @@ class Office:
     def summary(self) -> dict[str, Any]:
         """What holds for the labels that would be exported now."""
         figures = self._planner.settle()
-        return {"sentences": [*wording.changes(figures), wording.errors_left(figures)]}
+        sentences = *wording.changes(figures), wording.errors_left(figures), self.slips()
+        return {"sentences": list(filter(None, sentences))}
+
+    def slips(self) -> str:
+        return wording.slips(len(self._desk.job.slipped()))
 
     def exported(self, suffix: str) -> tuple[str, bytes, int]:
         """A name for the download, its content, and how many cells were guarded."""

@@ -76,7 +76,7 @@ def for_the_owner(desk: Desk, office: Office) -> dict[str, Action]:
     def review(tab: Tab, body: Body) -> dict[str, Any]:
         names = ("search", "label", "source", "labeller", "lowest", "highest", "order")
         texts: dict[str, Any] = {key: _text(body, key) for key in names if body.get(key)}
-        flags: dict[str, Any] = {key: body.get(key) is True for key in ("disputed", "changed")}
+        flags: dict[str, Any] = {key: body.get(key) is True for key in ("disputed", "changed", "slipped")}
         query = Query(least_doubt=(_count(body, "doubt") or 0) / 100, **texts, **flags)
         return office.review(tab, query, _count(body, "page") or 0, body.get("keep") is True)
 
@@ -90,6 +90,7 @@ def for_the_owner(desk: Desk, office: Office) -> dict[str, Action]:
         "review": review,
         "mend": functools.partial(_answer, desk, is_reviewed=True),
         "summary": lambda tab, body: office.summary(),
+        "slips": lambda tab, body: {"sentence": office.slips()},
         "rename": rename,
         "undo-rename": lambda tab, body: office.undo_rename(tab, _count(body, "event")),
         "people": lambda tab, body: office.people(),

@@ -82,9 +82,10 @@ class Local:
             return [(names[row], authors[key], label) for key, row, label in job.steps()][::-1]
 
     def glance(self):
-        """The latest audit, and the bound that the page shows before the model has caught up."""
+        """The latest audit, and the bound from it that the page shows before the model has caught up."""
         with self.job.reading():
-            return self._audit(), self.desk.planner.present_figures().bound
+            figures = self.desk.planner.present_figures()
+            return self._audit(), figures.n_checked and figures.bound
 
     def catch_up(self):
         """Returns what went wrong, as the page would say it."""
@@ -109,6 +110,8 @@ class Local:
                 "spent": result.spent,
                 "bound": result.error_bound,
                 "words": job.in_words(result.error_bound) if job.is_audited else None,
+                # With few rows left, a bound needs no audit: it counts them all.
+                "count": None if job.is_audited else job.in_words(int((~result.known).sum())),
                 "shown": planner.present_figures().bound,
                 "message": planner.advice(job.owner).verdict.message,
             }

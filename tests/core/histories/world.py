@@ -126,7 +126,7 @@ class World:
         """Mostly on a row that some tab shows, since that is where people get in each other's way."""
         with contextlib.suppress(Refused):
             self.look(tab)
-            page = self._act(tab, "review", in_file_order=True)
+            page = self._act(tab, "review", order="file")
             if page["lines"]:
                 held = {each.id for each in self.shown.values() if each}
                 lines = [line for line in page["lines"] if line["id"] in held and place % 3] or page["lines"]
@@ -273,7 +273,7 @@ class World:
         for process, facts in enumerate(seen):
             self._check_answers(process, facts)
             self._check_premises(facts)
-            assert facts["shown"] in (facts["words"], None)
+            assert facts["shown"] in (facts["words"], facts["count"], None)
             audit, bound = glances[process]
             assert facts["words"] or not bound or audit != facts["audit"], "the page showed a bound that had lapsed"
             if "at most" in facts["message"] and facts["message"].startswith("You can stop"):

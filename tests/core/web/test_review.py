@@ -118,6 +118,25 @@ def test_numbers_have_a_range_and_are_sorted_filtered_and_found_by_value(widths,
     assert {line["label"] for line in widths.post("review", search="250", source="given")["lines"]} == {"250"}
 
 
+def test_a_value_that_looks_mistyped_later_is_shown_at_the_stop_and_can_be_confirmed(serve, tmp_path, open_page):
+    table = flowers().drop(columns="label").iloc[50::10]
+    server = serve(write_csv(tmp_path / "f.csv", table), "--tolerance", 25, *COSTS)
+    values = (100 * table["petal length"]).round().tolist()
+    values[0] *= 10  # the first answer has nothing to be compared with
+    for line, value in zip(server.post("review", order="file")["lines"], values, strict=True):
+        server.post("mend", row=line["id"], label=str(value))
+    page = open_page(server)
+    sees(page, "#slips", "1 value may have been mistyped")
+    page.click("#slips button")
+    sees(page, "#review .state", "1 to 1 of 1 rows")
+    sees(page, "#review li", "If the decimal point has slipped")
+    page.get_by_label("Save row 2").click()
+    page.click("#insist")
+    sees(page, "#review li", "saved as")
+    page.keyboard.press("Escape")
+    expect(page.locator("#slips")).to_be_hidden()
+
+
 def test_pictures_have_a_name_a_whole_label_and_a_larger_view(serve, tmp_path, open_page, width):
     (tmp_path / "photos").mkdir()
     for number in range(6):

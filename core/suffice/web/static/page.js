@@ -36,6 +36,7 @@ let busy = false;
 let turn = 0; // counts actions, so that a slow refresh cannot overwrite what came after it
 let goingOn = false;
 let auditDone = false;
+let slipsOfEvent; // the state of the job for which the offer counts mistyped values
 let refreshTimer;
 let refusal = null; // why the last action failed
 let outage = null; // why the last refresh failed
@@ -220,6 +221,17 @@ function drawOffer() {
   const first = view.is_guaranteed || $("#start-audit").hidden ? $("#offer-export") : $("#start-audit");
   for (const button of [$("#start-audit"), $("#offer-export")]) button.classList.toggle("primary", button === first);
   if (offered && wasHidden && !$("dialog[open]")) first.focus();
+  if (offered && view.tolerance) drawSlips();
+}
+
+// Looking at all the values again takes a moment, so the offer does not wait for it.
+async function drawSlips() {
+  if (slipsOfEvent === view.event) return;
+  const event = slipsOfEvent = view.event;
+  const { sentence } = await post("slips").catch(() => ({}));
+  if (event !== slipsOfEvent) return;
+  $("#slips").hidden = !sentence;
+  $("#slips span").textContent = sentence ?? "";
 }
 
 function drawColleaguesOffer(isNew, left) {
@@ -275,6 +287,7 @@ $("#open-settings").onclick = settings;
 $("#open-review").onclick = () => openReview(view, saved);
 $("#open-team").onclick = () => openTeam(view, saved);
 $("#disputes button").onclick = () => openReview(view, saved, "disputed");
+$("#slips button").onclick = () => openReview(view, saved, "slipped");
 $("#take-over").onclick = () => act("take-over", {});
 $("#open-classes").onclick = () => openRename(view, saved);
 $("#open-export").onclick = $("#offer-export").onclick = openExport;

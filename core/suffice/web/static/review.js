@@ -79,6 +79,7 @@ function item(line, found) {
   const range = element("small", {}, line.range ? `likely ${line.range.join(" to ")}` : "");
   const about = element("small", { role: "status" }, `Row ${line.number} · ${line.source}${line.doubt ? `, ${percent(line.doubt)} doubt` : ""}`);
   const votes = element("small", { className: "votes" }, line.votes.map(([name, label]) => `${name}: ${label}`).join(" · "));
+  const slip = element("small", { className: "votes" }, line.slip);
   const field = view.tolerance ? element("input", { autocomplete: "off" }) : offer(element("select"), found.classes, "Choose…");
   Object.assign(field, { value: line.label ?? "", ariaLabel: `Label of row ${line.number}`, required: true });
   let stored = { value: field.value, text: about.textContent, className: "" };
@@ -89,6 +90,7 @@ function item(line, found) {
       const body = { row: line.id, label: value, insist, seen: line.seen, named_at: found.event };
       const saved = await saveStep("mend", body, () => say({ text: `Row ${line.number} · saving…`, className: "unsaved" }));
       if (saved.is_trusted) [label.textContent, range.textContent] = [saved.label, ""];
+      slip.textContent = "";
       stored = { value, text: `Row ${line.number} · ${saved.is_trusted ? "saved as" : "your vote is"} ${saved.label}`, className: "saved" };
       field.oninput();
       onSaved(saved);
@@ -106,7 +108,7 @@ function item(line, found) {
   };
   const onsubmit = (event) => { event.preventDefault(); save(); };
   const mend = element("form", { onsubmit }, field, element("button", { ariaLabel: `Save row ${line.number}` }, "Save"));
-  return element("li", {}, element("div", {}, ...pictures, about, element("p", {}, ...words), ...whole, votes), element("div", {}, label, range, mend));
+  return element("li", {}, element("div", {}, ...pictures, about, element("p", {}, ...words), ...whole, votes, slip), element("div", {}, label, range, mend));
 }
 
 watchEdits($("#review"), () => unsaved.size > 0, async () => {
