@@ -96,7 +96,7 @@ def test_skip_undo_history_reload_two_tabs_and_a_restart(serve, open_page, blank
     server.kill()
     page.bring_to_front()
     page.keyboard.press("1")
-    sees(page, "#alert", "Your answer was not saved")
+    sees(page, "#alert", "Your answer may not have been saved")
     assert shown(page) == current
     again = serve(blank_file, "--port", server.port)
     page.keyboard.press("1")

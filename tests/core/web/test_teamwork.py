@@ -35,11 +35,11 @@ def test_an_owner_sets_up_double_checking_and_settles_a_dispute(serve, blank_fil
     press(early, "1")
     sees(owner, "#team tbody tr:has-text('early')", "early1")
     token = server.invite("late")
-    wait_for(lambda: "second opinion" in server.post("view")["verdict"]["message"])
+    sees(owner, "#advice", "second opinion")
     late = open_page(server, f"{server.address.partition('?')[0]}?token={token}", width)
-    if shown(late) != row:  # a newcomer's first row comes from the queue of someone else
-        wait_for(lambda: not server.post("view")["updating"])
-        press(late, "s", "skip")
+    for _ in range(5):  # a newcomer's first rows come from the queue of someone else
+        if shown(late) != row:
+            press(late, "s", "skip")
     assert shown(late) == row
     press(late, "2")
     sees(owner, "#team-disputes", "People disagree on 1 row.")
