@@ -9,7 +9,7 @@ from suffice.base.figures import Figures
 SOURCES = {
     "brought": "came with the file",
     "given": "given by a person",
-    "votes": "decided by votes",
+    "votes": "from votes and the model",
     "copy": "from an identical row",
     "model": "predicted",
 }
@@ -52,7 +52,8 @@ def estimate(figures: Figures) -> str:
         return "Every row has a label that was given. suffice takes those to be right, and does not check them."
     if figures.estimated_errors is None or figures.error_interval is None:
         return "All labels so far are the same, so the wrong ones cannot be estimated yet."
-    return f"An estimated {with_range(figures.estimated_errors, figures.error_interval)} labels are wrong."
+    subject = "label is" if round(figures.estimated_errors) == 1 else "labels are"
+    return f"An estimated {with_range(figures.estimated_errors, figures.error_interval)} {subject} wrong."
 
 
 def is_guaranteed(figures: Figures) -> bool:

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from core.web.pages import COSTS, QUICK, READY, fits, press, sees, shown
-from helpers import flowers, wait_for, write_csv
+from helpers import flowers, write_csv
 
 
 def test_an_owner_sets_up_double_checking_and_settles_a_dispute(serve, blank_file, open_page, width):
