@@ -85,7 +85,8 @@ def _are_choices(headings: np.ndarray, row: np.ndarray, below: np.ndarray) -> bo
         return False
     own = [name for place, name in enumerate(headings) if name and not row[place] and all(below[:, place])]
     if "respondentid" in map(_letters, own):
-        return any(name == "" and cell for name, cell in zip(headings, row, strict=True)) or not any(map(_is_value, row))
+        has_further_choices = any(name == "" and cell for name, cell in zip(headings, row, strict=True))
+        return has_further_choices or not any(map(_is_value, row))
     plain = (place for place, cell in enumerate(row) if cell in _PLAIN_ANSWERS and headings[place])
     is_header = bool(own) and not any(map(looks_like_number, headings))
     return is_header and any(row[place] not in below[:, place] for place in plain)
@@ -118,7 +119,8 @@ def _restates(headings: Sequence[str], row: np.ndarray) -> int:
     """How many cells say their column's name again, unless the row is the header once more."""
     if list(row) == list(headings):
         return 0
-    return sum(bool(_letters(cell)) and _letters(cell) == _letters(name) for cell, name in zip(row, headings, strict=True))
+    pairs = zip(map(_letters, row), map(_letters, headings), strict=True)
+    return sum(bool(cell) and cell == name for cell, name in pairs)
 
 
 def _is_question(cell: str, column: np.ndarray) -> bool:

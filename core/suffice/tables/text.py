@@ -12,9 +12,8 @@ _WESTERN = "cp1252"
 _FROM_A_HIGH_BYTE = re.compile(rb"[\x80-\xff][^,;\t\r\n]*")
 _CELL_END = re.compile(rb"[,;\t\r\n]")
 _SAMPLE_CELLS, _CONTEXT, _SAMPLE_BYTES = 2_000, 200, 200_000
-_LEAST_SCORE = 0.1  # below it the library is unsure
-# Most such files are Western European, so another encoding must beat its score by a lead and a margin, or by far.
-_LEAD, _MARGIN, _WIDE_LEAD = 1.5, 0.02, 8
+_SURE = 0.1  # the library's least score for a text that it recognises
+_CLOSE, _CLOSE_WHEN_UNSURE = 1.25, 3  # scores within this factor are a tie
 _FIX = "Name its encoding, as in --encoding cp1251, or save it as UTF-8."
 
 
@@ -56,8 +55,9 @@ def is_unicode(encoding: str) -> bool:
 def _detected(content: bytes, code_page: str | None) -> str:
     import chardet
 
+    sample = _telling_cells(content)
     found = chardet.detect_all(
-        _telling_cells(content),
+        sample,
         ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
         prefer_superset=True,
@@ -65,22 +65,23 @@ def _detected(content: bytes, code_page: str | None) -> str:
         no_match_encoding=None,
     )
     scores = {each["encoding"] or "": each["confidence"] for each in found}
-    scores = {name: score for name, score in scores.items() if _counts(name, score)}
-    best = next(iter(scores), "")
+    best = next(iter(scores))
     if is_unicode(best):
         return best
     if code_page:
         return code_page
-    if _WESTERN in scores and scores[best] <= min(_LEAD * scores[_WESTERN] + _MARGIN, _WIDE_LEAD * scores[_WESTERN]):
+    if _ties_with_western(sample, scores[best], scores.get(_WESTERN, 0)):
         return _WESTERN
-    if scores.get(best, 0) < _LEAST_SCORE:
+    if not best or scores[best] < _SURE:
         raise InputError(f"The file is not UTF-8, and its encoding cannot be told for sure. {_FIX}")
     return best
 
 
-def _counts(name: str, score: float) -> bool:
-    """Excel on a Mac still writes Mac Roman, which a word or two can resemble by chance. Its relatives are extinct."""
-    return score >= _LEAST_SCORE if name == "mac-roman" else bool(name) and not name.startswith("mac")
+def _ties_with_western(sample: bytes, best: float, western: float) -> bool:
+    """A few accents fit many encodings, and a single one fits all. Most such files are Western European."""
+    n_letters = sum(byte > 127 for byte in set(sample))
+    factor = _CLOSE if best >= _SURE else _CLOSE_WHEN_UNSURE
+    return n_letters == 1 or 0 < best <= factor * western
 
 
 def _telling_cells(content: bytes) -> bytes:

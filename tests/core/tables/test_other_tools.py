@@ -288,6 +288,7 @@ def test_a_table_under_an_odd_name_is_read(tmp_path):
     ("encoding", "cells"),
     [
         *(("cp1252", [cell]) for cell in ("Köln", "Straße", "Muñoz", "café", "£5", "it’s – so", "20°C", "Umeå")),
+        *(("cp1252", [cell]) for cell in ("René", "Bodø", "può", "é", "10×", "a–b", "5\xa0kg")),
         ("cp1252", ["La caldaia è rotta", "Non funziona più"]),
         ("cp1251", ["Москва", "Казань", "Пермь"]),
         ("koi8-r", ["Отопление не работает"]),
@@ -302,6 +303,12 @@ def test_the_text_is_right_without_a_flag(tmp_path, encoding, cells):
         column = ["north"] * n_plain + cells
         pd.DataFrame({"n": 1.5, "place": column}).to_csv("f.csv", index=False, encoding=encoding)
         assert Pile.read(tmp_path / "f.csv", {}).table.cells["place"].tolist() == column
+
+
+def test_a_text_that_the_library_is_unsure_of_is_refused(tmp_path):
+    (tmp_path / "f.csv").write_bytes("n,city\n1,Київ\n".encode("cp1251"))
+    with pytest.raises(suffice.InputError, match="--encoding"):
+        Pile.read(tmp_path / "f.csv", {})
 
 
 def test_a_job_keeps_its_code_page_and_takes_unicode_too(cli):

@@ -125,7 +125,7 @@ def test_a_label_column_makes_no_class_by_accident(tmp_path, labels, expected):
 
 CELLS = st.one_of(
     st.text("abé ,;|\t\"'\n", min_size=1, max_size=12).map(lambda text: f"w{text}w"),
-    st.sampled_from(["", "plain", "two words", "Köln"]),
+    st.sampled_from(["", "plain", "two words", "café"]),
 )
 
 
