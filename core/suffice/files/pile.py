@@ -38,6 +38,7 @@ from suffice.tables.read import read_table
 from suffice.tables.table import EDITION, Reading, Table, cell_text
 from suffice.tables.text import is_unicode
 from suffice.tables.values import Values, typed_values
+from suffice.tables.vectors import vector_size
 from suffice.tables.vote_lines import VoteLines, note_on_vote_lines
 from suffice.targets.renames import Renames
 
@@ -272,7 +273,8 @@ class Pile:
 
     def _shown(self, name: str, cell: Any) -> str:
         text = cell_text(cell)
-        return f"{len(cell):,} numbers" if name in self.vector_columns and len(text) > _LONGEST_VECTOR else text
+        is_long_vector = name in self.vector_columns and len(text) > _LONGEST_VECTOR
+        return f"{vector_size(cell):,} numbers" if is_long_vector else text
 
     def _prices(self, name: str) -> pd.Series:
         if name not in self.values.frame or not pd.api.types.is_numeric_dtype(self.values.frame[name]):

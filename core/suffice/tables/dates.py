@@ -9,7 +9,11 @@ _YEAR_FIRST = r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}" + _TIME
 _YEAR_LAST = r"\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d{2})" + _TIME
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _NAMED_MONTH = rf"(?:\d{{1,2}}[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}})" + _TIME
-ANY_DATE = f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH})"
+_ZONE = r" (?:GMT[+-][\d:]+|[A-Z]{3,4})"
+_OF_GOOGLE_FORMS = r"\d{4}/\d\d/\d\d \d{1,2}:\d\d:\d\d(?: [AaPp][Mm])?" + _ZONE
+_OF_MECHANICAL_TURK = rf"[A-Z][a-z]{{2}} {_MONTH} \d\d \d\d:\d\d:\d\d{_ZONE} \d{{4}}"
+_WITH_ZONE_NAME = f"(?:{_OF_GOOGLE_FORMS}|{_OF_MECHANICAL_TURK})"
+ANY_DATE = f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH}|{_WITH_ZONE_NAME})"
 CLOCK = r"(-?)(\d{1,5}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*([AaPp])?[Mm]?"
 
 
@@ -37,6 +41,9 @@ def date_order(name: str, texts: pd.Series, usual: str | None) -> str | None:
 
 def parse_dates(texts: pd.Series, order: str | None) -> pd.Series:
     """Times in UTC without a zone, NaT where a text is no date."""
+    if (has_zone_name := texts.str.fullmatch(_WITH_ZONE_NAME).astype(bool)).any():
+        # Names such as CST stand for several zones, so these stay local times.
+        texts = texts.mask(has_zone_name, texts.str.replace(_ZONE, "", regex=True))
     year_last = texts.str.fullmatch(_YEAR_LAST).astype(bool)
     dates = pd.to_datetime(texts.mask(year_last), format="mixed", errors="coerce", utc=True)
     if year_last.any():

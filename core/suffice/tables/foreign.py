@@ -41,6 +41,7 @@ _TEXTUAL = (
     ("a PubMed file", ".nbib", r"PMID- \d", "Import it into a reference manager, and export it as RIS."),
     ("a Web of Science file", ".ciw", r"FN .*\nVR \d", _AS_RIS),
     ("an EndNote file", ".enw", r"%0 \w.*\n%\S ", _AS_RIS),
+    ("a RefWorks file", "", r"RT [A-Z].*\n(?:[A-Z][A-Z\d] .*\n){2}", _AS_RIS),
     ("a calendar or contacts file", ".ics .vcf", r"BEGIN:V[A-Z]+\s", _SAVE),
     ("a mail file", ".eml .mbox", None, _SAVE),
     ("a subtitles file", ".srt .vtt", r"WEBVTT\s|1\s*\n[\d:,]+ --> ", _SAVE),

@@ -121,6 +121,11 @@ def read_folder(folder: Path) -> Table:
     usable = [path for path, problem in zip(found, problems, strict=True) if problem is None]
     left_out = [*filter(None, problems), *left_out]
     note = f"Left out {len(left_out):,} file(s) that cannot be used: {listing(left_out, 5)}." if left_out else ""
+    if not usable and next(folder.rglob("*.parquet"), None):
+        raise InputError(
+            f"{folder} is a folder of Parquet files, and a job takes one file. Give one of them, or join them first. "
+            "suffice predict can then label the whole folder."
+        )
     if not usable:
         formats = listing(IMAGE_SUFFIXES)
         raise InputError(f"{folder} holds no readable image. Give a file, or a folder with {formats} files. {note}")

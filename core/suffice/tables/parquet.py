@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import io
 import json
+import re
 from typing import Any
 
 import attrs
@@ -32,15 +33,21 @@ def read_parquet(content: bytes, is_first_edition: bool = False) -> Table:
 
 
 def table_of_arrow(rows: Any) -> Table:
-    table = with_vector_kinds(_plain_table(rows))
-    index = (rows.schema.pandas_metadata or {}).get("index_columns", ())
+    table = with_vector_kinds(_without_extensions(_plain_table(rows)))
+    of_pandas = rows.schema.pandas_metadata or {}
+    index = of_pandas.get("index_columns", ())
+    pandas_types = {each.get("field_name"): str(each.get("numpy_type")) for each in of_pandas.get("columns", ())}
     features = _hugging_face_features(rows.schema)
     for name, original in zip(table.names, table.original_names or (), strict=True):
         column, feature = table.cells[name], features.get(original)
+        if pandas_types.get(original, "").startswith("period[") and column.dtype.kind == "i":
+            table = _with_periods(table, name, pandas_types[original])
         if original in index or original.startswith("__index_level_"):
             table = attrs.evolve(table, kinds={**table.kinds, name: "id"})
         elif _holds_files(column):
             table = _with_images(table, name)
+        elif _nests_files(column):
+            table = _left_out(_shown_as(table, name, [""] * len(column)), name, "several files in a cell")
         elif isinstance(feature, dict) and feature.get("_type") == "ClassLabel" and column.dtype.kind in "iu":
             classes = dict(enumerate(feature.get("names") or ())) | {-1: ""}
             table = _shown_as(table, name, ["" if pd.isna(code) else str(classes.get(code, code)) for code in column])
@@ -49,7 +56,7 @@ def table_of_arrow(rows: Any) -> Table:
 
 def _plain_table(rows: Any) -> Table:
     stored = rows.schema.pandas_metadata or {}
-    schema = pyarrow.schema([field.with_type(_without_views(field.type)) for field in rows.schema])
+    schema = pyarrow.schema([field.with_type(_workable(field.type)) for field in rows.schema])
     rows = rows if schema.equals(rows.schema) else rows.cast(schema)
     # Arrow's types keep whole numbers with gaps exact, for the export.
     frame = rows.to_pandas(types_mapper=_arrow_type, ignore_metadata=True)
@@ -61,6 +68,38 @@ def _plain_table(rows: Any) -> Table:
 
 def _arrow_type(kind: Any) -> Any:
     return pd.StringDtype("pyarrow") if str(kind) in ("string", "large_string") else pd.ArrowDtype(kind)
+
+
+def _workable(kind: Any) -> Any:
+    """polars numbers its categories without a sign, and then pandas cannot mark a gap among them."""
+    kind = _without_views(kind)
+    if pyarrow.types.is_dictionary(kind) and pyarrow.types.is_unsigned_integer(kind.index_type):
+        return pyarrow.dictionary(pyarrow.int32(), kind.value_type, kind.ordered)
+    return kind
+
+
+def _without_extensions(table: Table) -> Table:
+    """Arrow cannot compare the cells of types such as UUIDs, periods and tensors."""
+    for name in table.names:
+        column = table.cells[name]
+        if not isinstance(getattr(column.dtype, "pyarrow_dtype", None), pyarrow.BaseExtensionType):
+            continue
+        cells = pyarrow.table({name: column})[name].combine_chunks()
+        # pandas' own types are known to Arrow in some processes only, and their cells must be the same in all.
+        if pyarrow.types.is_nested(cells.storage.type) or cells.type.extension_name.startswith("pandas."):
+            plain = table.cells.assign(**{name: pd.arrays.ArrowExtensionArray(cells.storage)})
+            table = attrs.evolve(table, cells=plain, stored={**table.stored, name: column})
+        else:
+            table = _shown_as(table, name, ["" if cell is None else str(cell) for cell in cells.to_pylist()])
+    return table
+
+
+def _with_periods(table: Table, name: str, kind: str) -> Table:
+    """As texts, in an export too: without pandas' notes on the file, a period is a number that means nothing."""
+    frequency = kind.removeprefix("period[").removesuffix("]")
+    texts = ["" if pd.isna(each) else str(pd.Period(ordinal=each, freq=frequency)) for each in table.cells[name]]
+    stored = {other: cells for other, cells in table.stored.items() if other != name}
+    return attrs.evolve(_shown_as(table, name, texts), stored=stored)
 
 
 def _without_views(kind: Any) -> Any:
@@ -89,6 +128,16 @@ def _holds_files(column: pd.Series) -> bool:
     return str(kind) in ("binary", "large_binary") and any(map(_image_suffix, column.dropna().iloc[:10]))
 
 
+def _nests_files(column: pd.Series) -> bool:
+    kind = getattr(column.dtype, "pyarrow_dtype", pyarrow.null())
+    return bool(pyarrow.types.is_nested(kind) and re.search(r"\bbytes: (large_)?binary", str(kind)))
+
+
+def _left_out(table: Table, name: str, what: str) -> Table:
+    note = f"The column {name!r} holds {what}, so it is left out."
+    return attrs.evolve(table, kinds={**table.kinds, name: "ignored"}, notes=(*table.notes, note))
+
+
 def _with_images(table: Table, name: str) -> Table:
     """A cell becomes a file name that depends on nothing but the image, or the path where the table has only that."""
     cells, packed = [], {}
@@ -100,8 +149,7 @@ def _with_images(table: Table, name: str) -> Table:
         cells.append(path or "")
     table = _shown_as(table, name, cells)
     if packed and not any("." in path for path in packed):
-        note = f"The column {name!r} holds files that are no images, so it is left out."
-        return attrs.evolve(table, kinds={**table.kinds, name: "ignored"}, notes=(*table.notes, note))
+        return _left_out(table, name, "files that are no images")
     return attrs.evolve(table, kinds={**table.kinds, name: "image"}, packed_images={**table.packed_images, **packed})
 
 

@@ -16,6 +16,7 @@ from suffice.tables.parquet import read_parquet
 from suffice.tables.ris import is_ris, read_ris
 from suffice.tables.table import MAX_BYTES, Reading, Table, check_size
 from suffice.tables.text import Text, decoded
+from suffice.tables.vectors import with_written_vectors
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
@@ -41,6 +42,8 @@ def read_table(path: Path, reading: Reading) -> Table:
         if table.cells.empty:
             raise InputError("The table is empty: it has no rows of data.")
         check_size(*table.cells.shape)
+        if table.format in ("delimited text", "Excel") and not reading.is_first_edition:
+            table = with_written_vectors(table)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return table

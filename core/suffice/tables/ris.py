@@ -10,7 +10,7 @@ from suffice.base.errors import InputError
 from suffice.tables.table import Reference, Table, cell_text, check_size
 
 # A few lines about the database may stand above the first reference.
-_BEGINNING = re.compile(r"(?:[^\r\n]*(?:\r\n|\r(?!\n)|\n)){0,10}?TY( {1,2})- \w+[ \t]*[\r\n]")
+_BEGINNING = re.compile(r"\s*+(?:[^\r\n]*(?:\r\n|\r(?!\n)|\n)){0,10}?TY( {1,2})-(?: [\w \t]*)?[\r\n]")
 _TAG = r"(?m)^([A-Z][A-Z0-9])"
 # Databases use different tags for the same thing, and one file often joins several searches.
 _MERGED = {"TI": "title", "T1": "title", "AB": "abstract", "N2": "abstract", "AU": "authors", "A1": "authors"}

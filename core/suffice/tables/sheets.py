@@ -87,4 +87,5 @@ def exactly(cell: object) -> str:
 def annotator_name(user: object) -> str:
     """Label Studio gives a user's number, their e-mail address, or a record of both."""
     name = str((user.get("email") or user.get("id") if isinstance(user, dict) else user) or "")
-    return f"annotator {name}" if name.isdecimal() else name
+    number = name.removesuffix(".0")  # as pandas saves a column of numbers that has gaps
+    return f"annotator {number}" if number.isdecimal() else name

@@ -7,6 +7,7 @@ import re
 import attrs
 
 from suffice.base.errors import InputError
+from suffice.tables.foreign import READABLE
 
 _WESTERN = "cp1252"
 _FROM_A_HIGH_BYTE = re.compile(rb"[\x80-\xff][^,;\t\r\n]*")
@@ -39,7 +40,7 @@ def decoded(content: bytes, encoding: str | None, code_page: str | None = None) 
     if "\x00" in text:
         raise InputError(
             "This is no text in a usual encoding, or has NUL bytes. If it is a table, name its encoding, as in "
-            "--encoding utf-16-le, or save it as CSV, Excel, Parquet, JSON lines or ARFF."
+            f"--encoding utf-16-le, or save it as {READABLE}."
         )
     if encoding or is_unicode(used):
         return Text(text, used.removesuffix("-sig"), is_marked, ())

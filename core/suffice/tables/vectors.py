@@ -1,7 +1,7 @@
 """Columns whose cells are lists of numbers, such as embeddings."""
 
 import contextlib
-import json
+import re
 from typing import Any
 
 import attrs
@@ -14,6 +14,8 @@ from suffice.base.errors import InputError
 from suffice.tables.table import Table, cell_text
 
 _SAMPLE = 200
+_LIST_OF_NUMBERS = re.compile(r"\[[-+.,\deE\s]+\]")
+_FEWEST_WRITTEN = 3  # two numbers in brackets are more often an interval, which names a category
 
 
 def holds_vectors(column: pd.Series) -> bool:
@@ -35,6 +37,21 @@ def with_vector_kinds(table: Table) -> Table:
     return attrs.evolve(table, kinds={**table.kinds, **found})
 
 
+def with_written_vectors(table: Table) -> Table:
+    """For a file whose cells are texts, where pandas writes a list as [0.1, 0.2] and an array as [0.1 0.2]."""
+    found = {name: "vector" for name in table.names if _spells_vectors(table.cells[name].iloc[:_SAMPLE].tolist())}
+    return attrs.evolve(table, kinds={**table.kinds, **found})
+
+
+def _spells_vectors(cells: list[Any]) -> bool:
+    texts = [cell for cell in cells if isinstance(cell, str) and cell]
+    if not texts or not all(_LIST_OF_NUMBERS.fullmatch(text) for text in texts):
+        return False
+    vectors = [_vector(text) for text in texts]
+    sizes = {0 if vector is None else len(vector) for vector in vectors}
+    return len(sizes) == 1 and min(sizes) >= _FEWEST_WRITTEN and any("." in text for text in texts)
+
+
 def parse_vectors(name: str, cells: pd.Series) -> pd.Series:
     """An array for each row, None for a gap."""
     vectors = np.full(len(cells), None, dtype=object)
@@ -52,10 +69,18 @@ def parse_vectors(name: str, cells: pd.Series) -> pd.Series:
     return pd.Series(vectors)
 
 
+def vector_size(cell: Any) -> int:
+    vector = _vector(cell)
+    return 0 if vector is None else len(vector)
+
+
 def _vector(cell: Any) -> Floats | None:
-    with contextlib.suppress(ValueError, TypeError, RecursionError):
+    with contextlib.suppress(ValueError, TypeError):
         if not isinstance(cell, list | tuple | np.ndarray):
-            cell = json.loads(cell_text(cell).strip() or "[]")
+            text = cell_text(cell).strip()
+            if text and not (text.startswith("[") and text.endswith("]")):
+                return None
+            cell = text[1:-1].replace("null", "nan").replace(",", " ").split()
         vector = np.asarray(cell, dtype=float)
         return vector if vector.ndim == 1 else None
     return None

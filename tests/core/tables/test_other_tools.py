@@ -86,6 +86,15 @@ def test_a_row_that_may_be_data_can_be_kept(tmp_path):
     assert len(Pile.read(path, {"header_row": 1}).table.cells) == 25
 
 
+@pytest.mark.parametrize(
+    "form", ["2025/03/{} 2:00:10 PM GMT+1", "2025/03/{} 2:00:10 pm EST", "Mon Mar {} 14:00:10 PST 2025"]
+)
+def test_a_timestamp_with_a_zones_name_is_a_date(tmp_path, form):
+    path = saved(tmp_path, "f.csv", [["when", "age"], *([form.format(day), 30 + day] for day in (10, 17, 24))])
+    found = Pile.read(path, {}).values.frame["when"].tolist()
+    assert found == [pd.Timestamp(2025, 3, day, 14, 0, 10) for day in (10, 17, 24)]
+
+
 # One line for each vote
 
 
@@ -144,6 +153,12 @@ def test_rejected_and_repeated_votes_do_not_count(tmp_path):
     assert votes[["row", "member", "label"]].to_numpy().tolist() == [[0, "a", 6], [1, "b", 7.5]]
 
 
+def test_a_voters_number_is_the_same_with_a_point(tmp_path):
+    path = saved(tmp_path, "f.csv", [["item", "worker", "answer"], ["p", "7", "a"], ["q", "7.0", "b"], ["q", "8", "a"]])
+    pile = Pile.read(path, {"item_column": "item", "by_column": "worker"})
+    assert pile.votes.voters == ["annotator 7", "annotator 7", "annotator 8"]
+
+
 # RIS
 
 RIS = "".join(
@@ -160,8 +175,9 @@ RIS = "".join(
         ("f.txt", RIS.replace("\n", "\r\n").encode("utf-8-sig")),
         ("f.ris", RIS.replace("\n", "\r").encode("cp1252")),
         ("f.ris", RIS.replace("  -", " -").encode("utf-16")),
+        ("f.txt", ("\n" * 12 + RIS.replace("JOUR", "Journal Article")).encode()),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_reference_is_a_row(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
@@ -206,6 +222,45 @@ def test_parquet_of_pandas_and_polars(tmp_path):
         assert [kind for kind in kinds(pile).values() if kind != "id"] == ["text", "vector"]
         assert (pile.cells(0)["text"], pile.cells(0)["e"]) == (texts[0], "16 numbers")
         np.testing.assert_array_equal(np.stack(pile.values.frame["e"]), vectors)
+
+
+@pytest.mark.parametrize("name", ["f.csv", "f.xlsx"])
+def test_vectors_that_pandas_wrote_as_text(tmp_path, name):
+    vectors = np.random.default_rng(0).normal(size=(24, 16))
+    columns = {"list": vectors.tolist(), "array": list(vectors), "band": ["[0.5, 1.5]", "[1.5, 2.5]"] * 12}
+    frame = pd.DataFrame(columns)
+    (frame.to_csv if name == "f.csv" else frame.to_excel)(name, index=False)
+    pile = Pile.read(tmp_path / name, {})
+    assert list(kinds(pile).values()) == ["vector", "vector", "category"]
+    assert pile.cells(0) == {"list": "16 numbers", "array": "16 numbers", "band": "[0.5, 1.5]"}
+    np.testing.assert_allclose(np.stack(pile.values.frame["array"]), vectors, atol=1e-6)
+
+
+def test_parquets_rarer_types_are_shown_and_exported(cli, tmp_path):
+    rows = pyarrow.Table.from_pandas(pd.DataFrame({"month": pd.period_range("2024-01", periods=6, freq="M")}))
+    codes = pyarrow.array([0, 1, None] * 2, pyarrow.uint32())  # as polars has them
+    columns = {
+        "zone": pyarrow.DictionaryArray.from_arrays(codes, ["north", "south"]),
+        "e": pyarrow.FixedShapeTensorArray.from_numpy_ndarray(np.arange(12).reshape(6, 2) + 0.5),
+        "pages": pyarrow.array([[{"bytes": b"\x89PNG", "path": "1.png"}]] * 6),
+        "label": pyarrow.array(["a", "b", "a", "b", None, None]),
+    }
+    for name, column in columns.items():
+        rows = rows.append_column(name, column)
+    pyarrow.parquet.write_table(rows, "f.parquet")
+    shown = Pile.read(tmp_path / "f.parquet", {}).cells(0)
+    assert shown == {"month": "2024-01", "zone": "north", "e": "[0.5, 1.5]", "pages": ""}
+    assert "several files in a cell" in cli("next", "f.parquet", "--out", "q.csv", "--config", "paper").err
+    assert cli("export", "f.parquet", "--out", "all.parquet").code == 0
+    exported = pyarrow.parquet.read_table("all.parquet")
+    assert exported.select(list(columns)).to_pylist() == rows.select(list(columns)).to_pylist()
+    assert exported["month"][0].as_py() == "2024-01"
+
+
+def test_a_folder_of_parquet_files_is_named(tmp_path):
+    pd.DataFrame({"x": [1.5, 2.5], "part": [1, 2]}).to_parquet("rows", partition_cols=["part"])
+    with pytest.raises(suffice.InputError, match="folder of Parquet files"):
+        Pile.read(tmp_path / "rows", {})
 
 
 def test_a_model_learns_from_vectors(cli):
@@ -253,6 +308,7 @@ def archive(member):
         ("f.bib", b"@article{a,\n title = {One},\n}\n", "BibTeX"),
         ("f.txt", b"% saved\n@article{a,\n title = {One},\n}\n", "BibTeX"),
         ("f.txt", b"\nPMID- 123\nTI  - One\n", "PubMed"),
+        ("f.txt", b"RT Journal Article\nA1 Roe,B.\nT1 One\n", "RefWorks"),
         ("f.xls", b"<html><table><tr><td>1</td></tr></table></html>", "web page"),
         ("f.dat", b"<rows>\n <row>1</row>\n</rows>\n", "XML"),
         ("f.yaml", b"- a: 1, 2\n- a: 3, 4\n", "YAML"),
@@ -265,7 +321,7 @@ def archive(member):
         ("f.json", b'{"version": 1, "data": [{"a": 1}, {"a": 2}]}', "one JSON object"),
         ("f.ris", RIS.removesuffix("ER  -\n\n").encode(), "cut short"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_another_format_is_refused_by_name(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
