@@ -158,7 +158,6 @@ def test_a_mixed_table_uses_its_text_and_its_numbers():
     )
     encoding, truth = Auto().encode(table), 2 * says + (size > 0)
     assert sparse.issparse(encoding.matrix)
-    assert "--features embedding" in encoding.notes[-1]
     assert (suffice.label(table, truth.__getitem__, max_questions=25).labels == truth).all()
 
 

@@ -79,7 +79,7 @@ def test_votes_prove_nothing_and_the_guarantee_says_whose_answers_it_rests_on():
     for row in step.rows:
         loop.tell(row, TRUTH[row], by="expert")
     assert loop.result().error_bound < 80
-    assert loop.audit().verdict.message.endswith("from the answers of expert.")
+    assert loop.audit().verdict.message.endswith("provided that the answers of expert are right.")
 
 
 def test_gaps_are_normal_and_strays_are_counted():

@@ -109,7 +109,7 @@ def test_the_terminal_and_the_page_vote_under_a_name(cli, blank_file):
         row = server.view_with_row()["row"]["id"]
         server.post("answer", row=row, label="setosa")
         assert server.view_with_row()["row"]["id"] != row
-        assert len(server.post("history")["entries"]) == 1
+        assert [entry["by"] for entry in server.post("history")["entries"]] == ["second", "first", "first"]
     finally:
         server.kill()
     assert {name: line["answers"] for name, line in status(cli, blank_file)["labellers"].items()} == {
