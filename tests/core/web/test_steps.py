@@ -1,5 +1,7 @@
 """An answer lands on the row, the class and the person that were meant, and no edit is dropped in silence."""
 
+import re
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -21,7 +23,7 @@ def latest(server):
 def reviewing(page, row):
     page.click("#open-review")
     page.fill("#review [name=search]", str(flowers()["serial"][row - 2]))
-    expect(page.locator("#review li")).not_to_have_count(48)
+    sees(page, "#review .state", re.compile(r"^1 to (\d) of \1 rows"))
     return page.get_by_label(f"Label of row {row}", exact=True)
 
 
@@ -36,6 +38,20 @@ def test_review_does_not_overwrite_an_answer_that_it_has_not_shown(server, open_
     assert latest(server)[0] == (row, "setosa")
     second.keyboard.press("Escape")
     second.click("#discard")
+
+
+def test_a_list_that_is_about_to_be_replaced_takes_no_edit(server, open_page):
+    page, held = open_page(server), []
+    field = reviewing(page, shown(page))
+    page.route("**/api/review", lambda route: held.append(route))
+    with page.expect_request("**/api/review"):
+        page.click("#review-anew")
+    field.focus()
+    expect(field).not_to_be_focused()
+    held[0].continue_()
+    sees(page, "#review .state", "1 to")
+    field.focus()
+    expect(field).to_be_focused()
 
 
 def test_undo_takes_back_a_mend_and_names_it_and_leaves_another_s_change(server, open_page):

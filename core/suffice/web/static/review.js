@@ -45,7 +45,11 @@ const fetchPage = (wanted, keep) => attempt("#review", async () => {
   const texts = Object.fromEntries(TEXTS.map((name) => [name, form[name].matches("input") ? form[name].value.trim() : form[name].value]));
   const only = form.doubt.value;
   const shown = /^\d/.test(only) ? { doubt: +only } : { [only]: true };
-  const found = await post("review", { ...texts, ...shown, page: wanted, keep });
+  // The reply replaces the list, so an edit made meanwhile would be lost.
+  $("#review ol").inert = true;
+  const found = await post("review", { ...texts, ...shown, page: wanted, keep }).finally(() => {
+    if (started === turn) $("#review ol").inert = false;
+  });
   if (started !== turn) return $("#review .state").textContent;
   page = wanted;
   offer(form.labeller, found.labellers, "Anyone");
