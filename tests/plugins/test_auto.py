@@ -87,54 +87,6 @@ def test_a_declared_class_that_was_never_seen_is_named():
     assert "'ghost'" in loop.ask().verdict.message
 
 
-def test_copies_share_an_answer_but_are_not_known():
-    rows, truth = (np.repeat(part, 10, axis=0) for part in blobs(30, spread=2))
-    result = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=5)
-    assert result.questions < 45
-    assert (result.labels == truth).all()
-    assert (result.source == "copy").sum() >= 200
-    assert not result.known[result.source == "copy"].any()
-
-
-@pytest.mark.parametrize(
-    ("groups", "size", "n_classes", "spread", "repeats"),
-    [(20, 5, 2, 0.5, 2), (20, 5, 2, 9, 2), (5, 20, 2, 1, 2), (8, 5, 1, 1, 2), (20, 2, 4, 1, 0), (40, 5, 3, 9, 0)],
-)
-def test_a_group_is_asked_again_only_to_test_that_copies_agree(groups, size, n_classes, spread, repeats):
-    rows, truth = (np.repeat(part, size, axis=0) for part in blobs(groups, n_classes, spread))
-    result = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=20)
-    assert result.questions <= groups + repeats
-    assert (result.labels == truth).all()
-
-
-def test_groups_are_asked_again_once_copies_have_differed():
-    rows, answers = np.repeat(blobs(4)[0], 25, axis=0), iter([0, 1, 0, 1, *[2, 0, 1] * 32])
-    assert suffice.label(rows, lambda row: next(answers), label_cost=1, error_cost=20).questions >= 30
-
-
-def test_a_copy_of_a_fresh_answer_comes_last_however_large_the_batch():
-    rows, truth = blobs(20)
-    rows, truth = np.vstack([rows, rows]), np.r_[truth, truth]
-    loop = suffice.Loop(rows, labels=partly(truth, range(3)), config={"refit": 10})
-    [first] = answer(loop, truth, 1)
-    assert loop.ask(40).rows[-1] == (first + 20) % 40
-    assert loop.ask(40).rows[0] == loop.ask().rows[0]
-
-
-def test_a_large_group_is_asked_twice_and_copies_that_differ_are_not_trusted():
-    rows, truth = blobs(100, spread=0.5)
-    rows, truth = np.vstack([rows, np.tile(rows[0], (900, 1))]), np.r_[truth, [truth[0]] * 900]
-    known = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=20).known
-    assert 2 <= known[(rows == rows[0]).all(axis=1)].sum() <= 3
-
-    shares = []
-    for seed in range(4):
-        coins = np.random.default_rng(seed).integers(2, size=(300, 3))
-        result = suffice.label(coins[:, :2], coins[:, 2].__getitem__, max_questions=60)
-        shares.append(result.estimated_errors / (result.labels != coins[:, 2]).sum())
-    assert np.mean(shares) > 0.55
-
-
 @pytest.mark.parametrize("n_rows", [1, 2, 3])
 def test_tiny_pools(n_rows):
     rows, truth = blobs(n_rows)

@@ -10,7 +10,7 @@ import numpy as np
 from suffice.base.arrays import Floats, Ints, decide, normalised, read_only, row_max
 from suffice.engine.pool import Pool
 from suffice.engine.protocols import Fit, ProbabilityEstimator, View
-from suffice.fits import Extending, offers
+from suffice.fits import Extending, WithErrorSpread, offers
 
 if TYPE_CHECKING:
     from suffice.engine.state import State
@@ -46,8 +46,17 @@ def probabilities(pool: Pool, state: State, estimator: ProbabilityEstimator, is_
         found = setup.checked(setup.copies, setup.call(setup.copies, setup.copies.refined, state, found), found.shape)
         if beliefs is not None:
             found = found.copy()
-            found[state.labelled] = state.targets
+            found[state.labelled] = beliefs.probabilities[state.labelled]
     return read_only(found)
+
+
+def error_factors(pool: Pool, state: State, is_own: bool) -> Floats | None:
+    factors, copies = state.beliefs.error_factors if state.beliefs else None, pool.setup.copies
+    if factors is None and offers(fit := state.fit, WithErrorSpread):
+        factors = fit.error_factors
+    if factors is None or not (pool.shares_answers and is_own and hasattr(copies, "error_factors")):
+        return factors
+    return pool.setup.checked(copies, pool.setup.call(copies, copies.error_factors, state, factors), factors.shape)
 
 
 def decisions(pool: Pool, state: State) -> Ints:

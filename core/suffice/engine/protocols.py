@@ -59,6 +59,7 @@ class ProbabilityEstimator(Protocol):
     - `symmetric_prior`: the number that it adds to every frequency, if that is all it does. Compiled loops then apply.
     - `refined(state, probabilities) -> Floats`: lets the answers on a row's copies speak for it. The config key
       `copies` names such an estimator.
+    - `error_factors(state, factors) -> Floats`: adds the doubt about copies to the model's `error_factors`.
     - `forecaster(state) -> Callable[[View], Forecast]`: needed for numbers, in place of `probabilities`.
     """
 

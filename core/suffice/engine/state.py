@@ -20,7 +20,6 @@ from suffice.engine.pool import Pool
 from suffice.engine.protocols import Classifier, Fit, ProbabilityEstimator, Utility, View
 from suffice.engine.vote_worth import share_saved
 from suffice.engine.votes import Beliefs, Votes, joined
-from suffice.fits import WithErrorSpread, offers
 
 _Value = TypeVar("_Value")
 _HUGE = 20_000_000  # with more scores than this, each state that is remembered whole takes gigabytes
@@ -112,10 +111,8 @@ class State(Facts):
 
     @property
     def error_factors(self) -> Floats | None:
-        """As in `suffice.fits.WithErrorSpread`: the consensus's, or else the fit's, if it has them."""
-        if self.beliefs and self.beliefs.error_factors is not None:
-            return self.beliefs.error_factors
-        return fit.error_factors if offers(fit := self.fit, WithErrorSpread) else None
+        """As in `suffice.fits.WithErrorSpread`: the consensus's or else the fit's, with the doubt about copies."""
+        return self.fitted.cached("error factors", lambda: model.error_factors(self._pool, self.fitted, self._is_own))
 
     def probabilities(self, estimator: ProbabilityEstimator | None = None) -> Floats:
         """Class probabilities for every row, by `estimator`, or else by the state's own and the consensus."""

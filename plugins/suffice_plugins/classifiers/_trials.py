@@ -9,8 +9,8 @@ _FOLDS = 4  # for the labels that the user brought, which came in no order
 _ABSENT = -50.0  # the log-score of a class that was not known yet
 
 
-def trials(state: State, members: tuple[Classifier, ...]) -> tuple[Floats, Floats]:
-    """The members' log-scores, of shape (trials, classes, members), and the targets that followed."""
+def trials(state: State, members: tuple[Classifier, ...]) -> tuple[Ints, Floats, Floats]:
+    """The rows, the members' log-scores, of shape (trials, classes, members), and the targets that followed."""
 
     def tried(before: State, rows: Ints, answers: Ints) -> Floats:
         """Log-scores, with the rows and the answers in front as two more classes."""
@@ -42,8 +42,9 @@ def trials(state: State, members: tuple[Classifier, ...]) -> tuple[Floats, Float
         scores, asked = scores[is_fair], asked[is_fair]
     rows, answers = asked.T
     if all(voter.is_guess for voter in state.votes.voters):
-        return scores, np.eye(state.n_classes)[answers]
+        return rows, scores, np.eye(state.n_classes)[answers]
     # A first vote may be wrong, so a trial is judged by all that is known of its row now.
     places = np.full(state.n_rows, -1)
     places[state.labelled] = np.arange(len(state.labelled))
-    return scores[places[rows] >= 0], state.targets[places[rows][places[rows] >= 0]]
+    is_labelled = places[rows] >= 0
+    return rows[is_labelled], scores[is_labelled], state.targets[places[rows[is_labelled]]]

@@ -12,6 +12,7 @@ import numpy as np
 from suffice import (
     Classifier,
     Floats,
+    Ints,
     Matrix,
     Outputs,
     ProbabilityEstimator,
@@ -70,7 +71,7 @@ class Stack:
 
     def fit(self, state: State, full: FullRound | None = None) -> StackFit:
         """`full` is from an earlier fit to the first of these answers, and saves work if it is still the latest."""
-        panel, weights, tests, answers = self._trained(state)
+        panel, weights, (tried, tests, answers) = self._trained(state)
         pooled, full = self._pooled(state, panel, weights, full)
         tested = softmax(tests @ weights)
         doubts = in_blocks(lambda rows: 1 - row_max(softmax(pooled[rows].astype(float))), state.unlabelled)
@@ -79,14 +80,14 @@ class Stack:
         scores = in_blocks(
             lambda rows: calibration.applied(softmax(pooled[rows].astype(float))), np.arange(state.n_rows)
         )
-        return StackFit(self, panel, weights, calibration, full, scores, pooled)
+        return StackFit(self, panel, weights, calibration, full, scores, pooled, (tried, tested))
 
-    def _trained(self, state: State) -> tuple[Panel, Floats, Floats, Floats]:
-        """The members, their weights, and the tests and answers that the weights were fitted to."""
+    def _trained(self, state: State) -> tuple[Panel, Floats, tuple[Ints, Floats, Floats]]:
+        """The members, their weights, and the trials that the weights were fitted to."""
         with one_thread() if len(state.labelled) < MANY_LABELS else contextlib.nullcontext():
-            tests, answers = trials(state, self.members)
+            tried, tests, answers = trials(state, self.members)
             weights = pooling_weights(tests, answers, *start_weights(self.members))
-            return Panel.of(state, self.members), weights, tests, answers
+            return Panel.of(state, self.members), weights, (tried, tests, answers)
 
     def _pooled(
         self, state: State, panel: Panel, weights: Floats, full: FullRound | None
@@ -118,6 +119,7 @@ class StackFit:
     full: FullRound | None
     scores: Floats
     pooled: Floats
+    trials: tuple[Ints, Floats]  # labelled rows, and their probabilities from before their answers came
 
     @property
     def for_questions(self) -> Outputs:

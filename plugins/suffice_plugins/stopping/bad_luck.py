@@ -7,7 +7,6 @@ import numpy as np
 from scipy import special
 
 from suffice import Ints, State, Verdict
-from suffice_plugins._numerics.groups import only_copies_left
 from suffice_plugins._settings import number
 
 
@@ -33,7 +32,7 @@ class BadLuck:
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The rule is off, since no costs were given.")
         allowance = costs.label * (costs.effort(rest) + self.excess * costs.effort(np.arange(state.n_rows)))
-        if only_copies_left(state) or _chance_of_more(state, allowance / costs.error) <= self.chance:
+        if _chance_of_more(state, allowance / costs.error) <= self.chance:
             return Verdict(True, "cost", "You can stop: that is all but sure to cost less than labelling the rest.")
         return Verdict(False, "cost", "Go on: with bad luck, the errors left would cost more than labelling the rest.")
 

@@ -17,10 +17,6 @@ from suffice_plugins.utilities.xpal_tr import XpalTr
 _DEFAULT_GAIN, _GAIN_FOR_NUMBERS = XpalTr(), Narrowing()
 # Every gain is zero until a second class is seen, so so many questions go to looking for one.
 _SEARCH_FOR_SECOND_CLASS = 10
-# So many second answers expose three in four pools whose copies agree only by chance.
-_TESTS_OF_COPIES = 2
-# The errors that such a test saves for each copy: 1 test in 100 fails, and then about a quarter of them are wrong.
-_SAVED_BY_TEST = 0.01 * 0.25
 # The very best rows flatter the model, so the mean is taken over this many rounds.
 _BEST_ROUNDS = 2
 
@@ -130,11 +126,7 @@ def _settled_by_copies(state: State) -> bool:
     """Whether the answers leave nothing for a model to learn: every group has one, and none has two that differ."""
     if not only_copies_left(state):
         return False
-    first, costs = first_answers(state), state.costs
-    if (state.answers != state.answers[first]).any():
-        return False
-    is_tested = len(first) - len(np.unique(first)) >= _TESTS_OF_COPIES
-    return is_tested or _SAVED_BY_TEST * len(state.unlabelled) * (costs.error or 0) <= (costs.label or 0)
+    return bool((state.answers == state.answers[first_answers(state)]).all())
 
 
 def _money(amount: float) -> str:
