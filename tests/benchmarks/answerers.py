@@ -49,6 +49,14 @@ def recorded(answers):
     return answer
 
 
+def errors_of_majority(votes, truth):
+    """On average, if ties are broken at random."""
+    counts = pd.crosstab(votes["row"], votes["answer"])
+    leads = counts.eq(counts.max(axis=1), axis=0)
+    is_true = counts.columns.to_numpy() == truth[counts.index, None]
+    return len(truth) - ((leads & is_true).sum(axis=1) / leads.sum(axis=1)).sum()
+
+
 @functools.cache
 def embedded(folder, name):
     """A whole set with its texts as sentence embeddings, its truth, and its other columns."""
@@ -58,8 +66,12 @@ def embedded(folder, name):
     return Embedding().encode(rows[["text"]]).matrix, truth, rows
 
 
+def real_votes(folder, name):
+    return pd.read_csv(next(Path(folder).glob(f"**/{name}-answers.csv*")))
+
+
 def real_crowd(folder, name):
-    return *embedded(folder, name)[:2], pd.read_csv(next(Path(folder).glob(f"**/{name}-answers.csv*")))
+    return *embedded(folder, name)[:2], real_votes(folder, name)
 
 
 def weak_model(folder, name, seed, size, n_lessons=150):
@@ -82,6 +94,27 @@ def mixed_crowd(folder, name, seed, size, n_members=25, most=6):
         said = np.where(rng.random(size) < pull, lure, flipped(truth, rates[member], rng))
         lines.append(pd.DataFrame({"row": np.arange(size), "annotator": member, "answer": said}))
     return rows, truth, pd.concat(lines)
+
+
+def puzzled_crowd(truth, rng, n_members=20, most=7):
+    """Members differ in skill. Crowds differ in how far their rows vary in difficulty, in how far they mix up the same
+    classes, and in how far they all see the same misleading signs in a row.
+    """
+    classes, codes = np.unique(truth, return_inverse=True)
+    shape = len(truth), len(classes)
+    uneven, biased, together = rng.uniform(0, 1, 3) * (rng.random(3) < 0.85)
+    ease = np.exp(rng.uniform(np.log(0.9), np.log(3.3))) * (1 + np.log(len(classes)) / 6)
+    clearness = ease * rng.lognormal(0, 0.7 * uneven, len(truth))
+    habits = rng.normal(0, biased, (len(classes),) * 2).clip(max=0.9 * ease) * (1 - np.eye(len(classes)))
+    signs = clearness[:, None] * np.eye(len(classes))[codes] + habits[codes] + rng.normal(0, 1.1 * together, shape)
+    noise = rng.lognormal(0, rng.uniform(0.1, 0.7), n_members) * np.sqrt(1 - 0.7 * together**2)
+    members = rng.random((len(truth), n_members)).argsort(axis=1)[:, :most].T
+    lines = (
+        {"row": np.arange(len(truth)), "annotator": who, "answer": classes[seen.argmax(axis=1)]}
+        for who in members
+        for seen in [signs + noise[who, None] * rng.normal(size=shape)]
+    )
+    return pd.concat(map(pd.DataFrame, lines))
 
 
 def held_out(rows, codes, n_classes, known=None):
@@ -120,14 +153,21 @@ def replay(rows, truth, oracle, seed, **options):
     return line, result
 
 
-def knowing_model(folder, name, seed, size):
+def ranked(rows):
+    return pd.get_dummies(rows).astype(float).rank(pct=True).fillna(0.5)
+
+
+def knowing_guesses(rows, truth, rng, skill=2.2, n_failures=2, seed=0):
     """Guesses that know more than the features, but lean to one class and fail on whole kinds of row."""
-    rows, truth = pool(folder, name, seed, size)
-    rng, numbers = np.random.default_rng([seed, 3]), pd.get_dummies(rows).astype(float).rank(pct=True).fillna(0.5)
     classes, codes = np.unique(truth, return_inverse=True)
-    kinds = KMeans(20, n_init=1, random_state=seed).fit_predict(numbers)
-    logits = 2.2 * np.eye(len(classes))[codes] * len(classes) ** 0.25 + rng.normal(size=(len(truth), len(classes)))
+    fails = KMeans(20, n_init=1, random_state=seed).fit_predict(ranked(rows)) < n_failures
+    logits = skill * np.eye(len(classes))[codes] * len(classes) ** 0.25 + rng.normal(size=(len(truth), len(classes)))
     logits[:, rng.integers(len(classes))] += 0.8
-    logits[kinds < 2] = np.roll(logits[kinds < 2], 1, axis=1)
+    logits[fails] = np.roll(logits[fails], 1, axis=1)
     confidence = special.softmax(logits, axis=1).max(axis=1) + rng.normal(0, 0.1, len(truth))
-    return rows, truth, classes[logits.argmax(axis=1)], confidence.clip(0, 1).round(1)
+    return classes[logits.argmax(axis=1)], confidence.clip(0, 1).round(1)
+
+
+def knowing_model(folder, name, seed, size):
+    rows, truth = pool(folder, name, seed, size)
+    return rows, truth, *knowing_guesses(rows, truth, np.random.default_rng([seed, 3]), seed=seed)

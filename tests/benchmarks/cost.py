@@ -1,12 +1,13 @@
-"""Total cost on nine real pools, against the paper's method: python tests/benchmarks/cost.py DATA"""
+"""Total cost of any config on real pools, against the paper's method: python tests/benchmarks/cost.py DATA"""
 
 import argparse
 import logging
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from corpus import OLDER
+from honesty import PAPER, honesty
 from joblib import Parallel, delayed
 from pools import geometric_mean, pool
 from threadpoolctl import threadpool_limits
@@ -36,15 +37,6 @@ def measure(folder, name, seed, error_cost, config, size=3000):
     return replay(*pool(folder, name, seed, size), seed, config, label_cost=1, error_cost=error_cost)
 
 
-def print_honesty(table):
-    """Below 5 errors a factor means little, so 5 is added to both sides."""
-    ratio = (table["estimated"] + 5) / (table["errors"] + 5)
-    print(f"Estimates within a factor of 2:        {ratio.between(0.5, 2).mean():.0%}")
-    print(f"Lowest estimate / the truth:           {ratio.min():.2f}")
-    print(f"Errors inside the interval:            {table['errors'].between(table['low'], table['high']).mean():.0%}")
-    print(f"Median width of the interval:          {((table['high'] + 5) / (table['low'] + 5)).median():.2f}")
-
-
 def measure_all(folder, lines, config, workers):
     runs = (delayed(measure)(folder, line.data, line.seed, line.error_cost, config) for line in lines.itertuples())
     return pd.DataFrame(Parallel(workers)(runs), index=lines.index)
@@ -64,7 +56,7 @@ def main():
         lines = pd.MultiIndex.from_product(cases, names=["data", "seed", "error_cost"]).to_frame(index=False)
         lines["paper"] = measure_all(options.data, lines, "paper", options.workers)["cost"]
     else:
-        lines = pd.read_csv(Path(__file__).with_name("paper_costs.csv")).drop(columns="rows")
+        lines = PAPER[PAPER["data"].isin(OLDER)].drop(columns="rows")
     table = lines.join(measure_all(options.data, lines, options.config, options.workers))
     table["ratio"] = (table["cost"] / table["paper"]).round(4)
     print(table.to_string(index=False), end="\n\n")
@@ -73,8 +65,8 @@ def main():
     print(f"Sum of costs / the paper's:            {table['cost'].sum() / table['paper'].sum():.3f}")
     print(f"Worst line / the paper's:              {table['ratio'].max():.3f}")
     print(f"Worst line / labelling everything:     {(table['cost'] / table['rows']).max():.3f}")
-    print_honesty(table)
     print(f"Longest run on one core:               {table['seconds'].max():.0f} s")
+    print(honesty(table).round(2).to_string())
 
 
 if __name__ == "__main__":

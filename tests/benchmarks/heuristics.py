@@ -27,7 +27,7 @@ def without_member(name):
 def with_gain(**settings):
     gain = {"name": "correction", "teaches": 1.3, "learning": 0.3, **settings}
     cost = {"name": "cost", "gain": gain, "reduce": "best", "min_labels": 30}
-    return {"stop": [{"name": "all", "rules": [cost, "bad_luck"]}]}
+    return {"stop": [{"name": "all", "rules": [cost, {"name": "bad_luck", "chance": 0.04}, "evidence"]}]}
 
 
 # For each part, the config and the constants that switch it off.

@@ -5,12 +5,23 @@ import itertools
 
 import numpy as np
 import pandas as pd
-from answerers import embedded, erring, flipped, knowing_model, real_crowd, recorded, replay, self_confidence
-from cost import print_honesty
+from answerers import (
+    embedded,
+    erring,
+    errors_of_majority,
+    flipped,
+    knowing_model,
+    real_crowd,
+    recorded,
+    replay,
+    self_confidence,
+)
+from honesty import honesty
 from joblib import Parallel, delayed
 from pools import geometric_mean, pool
+from threadpoolctl import threadpool_limits
 
-from suffice import Labeller
+from suffice import Labeller, Loop, Vote
 
 TABLES = ("pendigits", "segment", "spambase", "satimage")
 GUESSED = ("cebab", "misinfo", "stance")
@@ -103,6 +114,26 @@ def crowds(folder, name, error_cost):
     }
 
 
+def majority(folder, name, most):
+    """The errors with so many recorded votes on every row, against a plain majority's. 3 is added to both."""
+    rows, truth, answers = real_crowd(folder, name)
+    answers = answers.groupby("row").head(most)
+    loop = Loop(rows, classes=np.unique(truth), labellers=Labeller("crowd", trusted=False, repeats=most))
+    for line in answers.itertuples():
+        loop.tell(line.row, Vote(line.answer, line.annotator))
+    with threadpool_limits(1):
+        result = loop.result()
+    errors = int((result.labels != truth).sum())
+    return {
+        "errors": errors,
+        "estimated": result.estimated_errors,
+        "low": result.error_interval[0],
+        "high": result.error_interval[1],
+        "cost": errors + 3,
+        "base": errors_of_majority(answers, truth) + 3,
+    }
+
+
 def mixed(folder, name):
     """A crowd and an expert, against the better of them alone. The mean of four seeds."""
 
@@ -128,6 +159,7 @@ PARTS = {
     "erring": (erring_people, (0.05, 0.15), TABLES, (5, 20)),
     "flawless": (flawless, TABLES, (5, 20)),
     "crowds": (crowds, ("music", "weather"), (5, 20)),
+    "majority": (majority, ("music", "weather"), (1, 2, 3, 5, 7, 10, 15, 20)),
     "mixed": (mixed, TABLES),
 }
 
@@ -148,7 +180,7 @@ def main():
         print(f"Geometric mean {geometric_mean(table['ratio']):.3f}, worst {table['ratio'].max():.3f}", flush=True)
         tables += [table] if part not in ("mixed", "guarantee") else []
     if tables:
-        print_honesty(pd.concat(tables))
+        print(honesty(pd.concat(tables)).round(2).to_string())
 
 
 if __name__ == "__main__":

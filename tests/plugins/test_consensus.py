@@ -10,7 +10,7 @@ from suffice_plugins.consensus import _reliability
 
 
 def voted(rows, votes, consensus, **options):
-    crowd = suffice.Labeller("crowd", trusted=False, repeats=9)
+    crowd = suffice.Labeller("crowd", trusted=False, repeats=20)
     job = Probe(rows, labellers=crowd, classes=[0, 1, 2], config=QUICK | {"consensus": consensus}, **options)
     for row, member, label in votes:
         job.tell(row, suffice.Vote(label, member))
@@ -71,6 +71,28 @@ def test_votes_overturn_a_model_that_is_sure_and_wrong_about_a_whole_kind_of_row
     votes = [(row, None, answer(row)) for row in [*np.repeat(np.arange(90), 2), *np.tile(np.arange(90, 120), 3)]]
     state = voted(rows, votes, {"name": "bayes", "members": ["forest", "ridge"]})
     assert (state.answers[90:] == 0).sum() >= 25
+
+
+def test_many_votes_that_agree_beat_a_model_that_disagrees():
+    """Class 1 is hard to tell, and some rows of class 0 look like it. Twelve of twenty votes are still right."""
+    rng, (rows, seeming) = np.random.default_rng(0), blobs(120, n_classes=2, spread=0.5)
+    truth = np.where(np.arange(120) < 20, 0, seeming)
+    is_wrong = rng.permuted(np.arange(20) < 8 * seeming[:, None], axis=1)
+    said = truth[:, None] ^ is_wrong
+    votes = [(row, member, label) for (row, member), label in np.ndenumerate(said)]
+    majority, bayes = ((voted(rows, votes, rule).answers != truth).sum() for rule in ("majority", QUICK["consensus"]))
+    assert bayes <= majority + 1
+
+
+def test_a_surprising_vote_is_followed_up_and_its_kind_is_found():
+    rows, old = blobs(300, n_classes=2, spread=0.6)
+    rows[:20, -1] += 12
+    truth, clerk = np.where(np.arange(300) < 20, 2, old), suffice.Labeller("clerk", trusted=False)
+    loop = suffice.Loop(rows, guesses=old, classes=[0, 1, 2], labellers=[clerk], label_cost=1, error_cost=20)
+    while not (step := loop.ask(5)).verdict.stop:
+        for row in step.rows:
+            loop.tell(row, truth[row])
+    assert (loop.result().labels != truth).sum() <= 2
 
 
 def test_the_gradient_of_the_likelihood_is_exact(monkeypatch):

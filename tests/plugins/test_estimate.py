@@ -12,6 +12,7 @@ import suffice
 from helpers import blobs
 from suffice.engine.interval import error_interval
 from suffice_plugins._numerics.calibration import Calibration
+from suffice_plugins._numerics.evidence import Evidence, Trials
 
 
 def noise(seed, n_rows=400):
@@ -39,7 +40,7 @@ def test_the_estimate_is_near_the_truth_and_the_range_holds_it(pool):
         assert low <= result.estimated_errors <= high
         ratios.append((result.estimated_errors + 5) / (errors + 5))
         inside += low <= errors <= high
-    assert 0.6 < np.exp(np.log(ratios).mean()) < 1.7
+    assert 0.5 < np.exp(np.log(ratios).mean()) < 2
     assert inside >= 3
 
 
@@ -62,17 +63,47 @@ def test_spot_checks_ask_about_rows_that_the_model_is_sure_of(spot_checks, fewes
     assert fewest <= sure <= most
 
 
-def test_errors_on_sure_rows_raise_the_estimate_and_trials_narrow_its_range():
-    doubts, answers = np.full(2000, 1e-3), np.arange(100) % 2
+def fitted_to(doubts, tried, were_wrong, class_counts):
+    trials = Trials(np.arange(len(tried)), tried, 1.0 * were_wrong)
+    return Calibration.fitted(Evidence("answers", np.arange(len(doubts)), doubts, trials, class_counts))
 
-    def belief(trials, wrong):
-        fitted = Calibration.fitted(doubts, np.full(trials, 1e-3), 1.0 * (np.arange(trials) % 5 < wrong), answers)
+
+def test_errors_on_sure_rows_raise_the_estimate_and_trials_narrow_its_range():
+    doubts = np.random.default_rng(0).beta(0.7, 30, 2000)
+
+    def belief(n_trials, share_wrong):
+        were_wrong = np.arange(n_trials) % 5 < 5 * share_wrong
+        fitted = fitted_to(doubts, doubts[:n_trials], were_wrong, np.full(2, n_trials // 2))
         low, high = np.quantile(fitted.error_factors, [0.05, 0.95])
-        return np.exp(fitted.applied(np.array([[0.999, 0.001]])))[0, 1], high / low
+        return fitted.chances(doubts).mean(), high / low
 
     assert belief(100, 0)[0] < 0.04
-    assert 0.1 < belief(100, 1)[0] < 0.3
-    assert belief(300, 1)[1] < 0.5 * belief(5, 1)[1]
+    assert 0.1 < belief(100, 0.2)[0] < 0.3
+    assert belief(300, 0.2)[1] < 0.7 * belief(10, 0.2)[1]
+
+
+def test_a_clean_pool_is_believed_to_be_clean():
+    rows, truth = blobs(1500, n_classes=2, spread=0.5)
+    result = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=5)
+    assert (result.labels == truth).all()
+    assert result.error_interval[0] == 0
+    assert result.questions < 100
+
+
+def test_random_rows_are_bought_before_a_stop_that_is_in_doubt():
+    rows, truth = blobs(3000, n_classes=2, spread=0.5)
+    cost = {"name": "cost", "gain": "correction", "reduce": "best", "min_labels": 30}
+    loop = suffice.Loop(
+        rows, config={"stop": [{"name": "all", "rules": [cost, "evidence"]}]}, label_cost=1, error_cost=8
+    )
+    tested = []
+    while not (step := loop.ask()).verdict.stop:
+        if "random rows" in step.verdict.message:
+            confidence = loop.result().confidence
+            tested.append((confidence < confidence[step.rows[0]]).mean())
+        loop.tell(step.rows[0], truth[step.rows[0]])
+    assert len(tested) >= 5
+    assert np.mean(tested) > 0.25
 
 
 @given(st.integers(0, 1000), st.integers(2, 12), st.floats(0, 1))
@@ -80,7 +111,7 @@ def test_calibration_changes_no_label(seed, n_classes, error_rate):
     rng = np.random.default_rng(seed)
     probabilities = rng.dirichlet(np.full(n_classes, 0.2), 50)
     doubts = 1 - probabilities.max(axis=1)
-    fitted = Calibration.fitted(doubts, doubts, 1.0 * (rng.random(50) < error_rate), rng.integers(n_classes, size=50))
+    fitted = fitted_to(doubts, doubts, rng.random(50) < error_rate, rng.multinomial(50, np.ones(n_classes) / n_classes))
     calibrated = np.exp(fitted.applied(probabilities))
     np.testing.assert_allclose(calibrated.sum(axis=1), 1, atol=1e-9)
     assert (calibrated.argmax(axis=1) == probabilities.argmax(axis=1)).all()

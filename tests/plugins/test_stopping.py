@@ -1,9 +1,8 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 import suffice
-from helpers import answer, blobs, partly, write_csv
+from helpers import answer, blobs, partly
 
 
 def run(rows, truth, config="paper", **options):
@@ -132,17 +131,11 @@ def test_a_window_keeps_one_useless_row_from_ending_the_run():
     assert raised > 5
 
 
-@pytest.mark.parametrize(
-    ("config", "spread", "unfit"), [("emoc", 1.5, True), ("emoc", 0.5, False), ("paper", 1.5, False)]
-)
-def test_a_note_says_when_a_gaussian_process_stops_among_overlapping_classes(config, spread, unfit):
-    result = run(*blobs(400, spread=spread), config, label_cost=1, error_cost=20)
-    assert any("unfit for this pool" in note for note in result.notes) == unfit
+def test_emoc_does_not_stop_among_overlapping_classes_while_answers_pay():
+    rows, truth = blobs(400, spread=2.5)
 
+    def cost(config):
+        result = run(rows, truth, config, label_cost=1, error_cost=20)
+        return result.questions + 20 * (result.labels != truth).sum()
 
-def test_in_a_large_pool_that_note_comes_at_once_but_only_with_costs(cli, tmp_path):
-    rows, truth = blobs(5_001)
-    path = write_csv(tmp_path / "f.csv", pd.DataFrame(rows).assign(label=truth))
-    simulate = ("simulate", path, "--truth", "label", "--config", "emoc", "--max-questions", 1)
-    assert "unfit for a pool of over" in cli(*simulate, "--label-cost", 1, "--error-cost", 20).err
-    assert "unfit" not in cli(*simulate).err
+    assert cost("emoc") <= 1.05 * len(truth) < cost({"preset": "emoc", "stop": [{"name": "cost", "window": 10}]})

@@ -5,6 +5,7 @@ import numpy as np
 from suffice.api.listing import Listing
 from suffice.base.figures import Figures
 from suffice.engine.engine import Engine
+from suffice.engine.missed import missed_classes
 
 
 def figures_of(engine: Engine, listing: Listing, is_refitted: bool) -> Figures:
@@ -13,6 +14,7 @@ def figures_of(engine: Engine, listing: Listing, is_refitted: bool) -> Figures:
     has_estimate = n_different > 1
     # Without the refit, the labels are not those of the export, unless they are frozen.
     has_bound = auditor.progress != "none" and (is_refitted or auditor.keeps_frozen_labels)
+    model = state.refitted if is_refitted else state
     return Figures(
         event_id=listing.event_id,
         n_rows=state.n_rows,
@@ -27,4 +29,5 @@ def figures_of(engine: Engine, listing: Listing, is_refitted: bool) -> Figures:
         outlasts_answers=auditor.is_running or auditor.is_met,
         changes=listing.changes(),
         n_disputed=int(listing.is_disputed.sum()),
+        missed=missed_classes(model, auditor, outcome.codes, engine.pool.target) if has_estimate else (),
     )

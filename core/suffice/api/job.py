@@ -378,6 +378,7 @@ class Job:
         message = (
             f"{'The audit is complete.' * is_complete} {wording.audit(figures)}".strip() or "No audit is under way."
         )
+        message = f"{message} {wording.missed(figures.missed)}".rstrip()
         return Step([], Verdict(True, "audit", message, engine.outcome().error_bound or 0))
 
     def result(self) -> Result:

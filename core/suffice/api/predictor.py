@@ -134,7 +134,7 @@ class NumberPredictor(Predictor):
     def labelled(self, features: Matrix, rows: Any) -> dict[str, NDArray[Any]]:
         forecast = self.estimator(self._view(features, rows))
         labels, (low, high) = self.numbers.rounded(forecast.values), likely_range(forecast, self.numbers, self.least)
-        confidence = forecast.chance_between(*self.numbers.right_for(labels))
+        confidence = forecast.confidence(*self.numbers.right_for(labels))
         found = {"label": labels, "confidence": confidence, "low": low, "high": high}
         places, views = self._with_stand_ins(rows)
         if len(places):
@@ -147,7 +147,7 @@ class NumberPredictor(Predictor):
         """For rows of which any one of the forecasts may hold."""
         labels = self.numbers.rounded(np.median([each.values for each in forecasts], axis=0))
         ranges = np.array([likely_range(each, self.numbers, self.least) for each in forecasts])
-        confidence = np.mean([each.chance_between(*self.numbers.right_for(labels)) for each in forecasts], axis=0)
+        confidence = np.mean([each.confidence(*self.numbers.right_for(labels)) for each in forecasts], axis=0)
         return {"label": labels, "confidence": confidence, "low": ranges[:, 0].min(0), "high": ranges[:, 1].max(0)}
 
 

@@ -31,7 +31,7 @@ from suffice.storage.store import BEFORE_THE_LOG, KINDS, SIGNATURE, Line, Store
 from suffice.tables.table import encodable
 from suffice.targets.base import Label
 
-_CACHE_VERSION = 8
+_CACHE_VERSION = 9
 
 
 class StoredJournal(Journal):

@@ -6,6 +6,8 @@ from typing import Literal
 import attrs
 
 AuditProgress = Literal["none", "running", "cut short", "complete"]
+# A class, how many of its rows have another label, and how many it has. That is likely, or else the worst possible.
+Missed = tuple[str, int, int, bool]
 
 
 @attrs.frozen(kw_only=True)
@@ -25,3 +27,4 @@ class Figures:
     outlasts_answers: bool = False  # the bound still holds after more of them
     changes: Sequence[tuple[str, int, int]] = ()  # a source of guesses, how many it made, and how many now differ
     n_disputed: int = 0
+    missed: Sequence[Missed] = ()  # only where that share is large, the worst first

@@ -1,10 +1,10 @@
 """What the terminal, the page and the report say about a job. They all take it from here, so they cannot disagree."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from suffice.base.errors import listing
-from suffice.base.figures import Figures
+from suffice.base.figures import Figures, Missed
 
 SOURCES = {
     "brought": "came with the file",
@@ -13,6 +13,7 @@ SOURCES = {
     "copy": "from an identical row",
     "model": "predicted",
 }
+_MOST_NAMED = 3  # classes in one warning
 
 
 def counted(number: float, noun: str) -> str:
@@ -78,10 +79,44 @@ def audit(figures: Figures) -> str:
 
 
 def errors_left(figures: Figures) -> str:
+    return f"{errors_in_all(figures)} {missed(figures.missed)}".rstrip()
+
+
+def errors_in_all(figures: Figures) -> str:
     if not figures.has_evidence or figures.n_known == figures.n_rows:
         return estimate(figures)
     lacking = "" if figures.estimated_errors is None else "That is no guarantee; an audit gives one."
     return f"{estimate(figures)} {audit(figures) or lacking}".rstrip()
+
+
+def missed(classes: Sequence[Missed]) -> str:
+    """Empty if no class loses a large share of its rows."""
+    likely = [
+        f"about {n_missed / n_rows:.0%} of “{name}” ({n_missed:,} of some {counted(n_rows, 'row')})"
+        for name, n_missed, n_rows, is_likely in classes
+        if is_likely
+    ]
+    possible = [
+        f"up to {n_missed / n_rows:.0%} of “{name}” ({counted(n_missed, 'row')})"
+        for name, n_missed, n_rows, is_likely in classes
+        if not is_likely
+    ]
+    if likely:
+        return (
+            f"Many rows of a class are probably missed, and have another label: {_some(likely)}. If they matter, "
+            "go on answering, with a lower error rate or a higher cost of an error."
+        )
+    if possible:
+        return (
+            f"The audit is too small to vouch for a rare class: {_some(possible)} may be missed, and have another "
+            "label. If they matter, audit more rows or set a lower error rate."
+        )
+    return ""
+
+
+def _some(shares: list[str]) -> str:
+    rest = len(shares) - _MOST_NAMED
+    return ", ".join(shares[:_MOST_NAMED]) + (f", and the like of {rest:,} more" if rest > 0 else "")
 
 
 def changes(figures: Figures) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from suffice import Costs
+from suffice import Costs, Verdict
 from suffice.api.probe import Probe
 from suffice.base.arrays import Ints, as_codes, as_numbers
 from suffice.base.errors import InputError
@@ -134,17 +134,17 @@ class _Replay:
 
     def run(self) -> Run:
         job, batch, seconds, asked = self._job, self._protocol.batch, [], list[int]()
-        most = np.inf if isinstance(self._protocol.questions, str) else self._protocol.questions
+        most = self._most_questions
         while True:
             state, start = job.state, time.perf_counter()
             self._prices.ratio, self._prices.was_read = self._usual, False
-            chosen, would_stop = ([], None) if state.questions >= most else self._choice()
+            chosen, judge = ([], None) if state.questions >= most else self._choice()
             self.selects_by_price |= self._prices.was_read
             seconds.append(time.perf_counter() - start)
             if not chosen or not asked or state.questions >= asked[-1] + batch:
                 asked.append(state.questions)
                 self._judge(
-                    would_stop if chosen else None,
+                    judge if chosen else None,
                     self._scorer.score(state if chosen or batch == 1 else state.refitted),
                 )
             if not chosen:
@@ -155,28 +155,47 @@ class _Replay:
                 else:
                     job.tell(row, vote)
 
-    def _choice(self) -> tuple[list[int], Callable[[float], bool]]:
-        """The next rows, and whether the rules would stop before them at a ratio."""
+    def _choice(self) -> tuple[list[int], Callable[[float], Verdict]]:
+        """The next rows, and what the rules would say of them at a ratio."""
         if self._has_votes:
             rows, would_stop = self._job.choose_votes()
             rows = list(dict.fromkeys([*self._answerer.unfinished, *rows]))
-            return rows, lambda ratio: would_stop(Costs(1.0, ratio))
+            return rows, lambda ratio: Verdict(would_stop(Costs(1.0, ratio)), "cost")
         rows = self._job.choose() if len(self._job.state.unlabelled) else []
-        return rows, lambda _: self._job.judge(rows).stop
+        return rows, lambda _: self._job.judge(rows)
 
-    def _judge(self, would_stop: Callable[[float], bool] | None, errors: int) -> None:
-        """Record the ratios at which the rules stop here. Without `would_stop`, the run is over."""
+    def _judge(self, judge: Callable[[float], Verdict] | None, errors: int) -> None:
+        """Record the ratios at which the rules stop here. Without `judge`, the run is over."""
         job, rules = self._job, self._job.rules
         monotone = all(getattr(rule, "monotone", False) for rule in rules)
         for ratio in (ratio for ratio in self._ratios if rules and ratio not in self._stops):
             self._prices.ratio, self._prices.was_read = ratio, self._has_votes
-            if would_stop is None or would_stop(ratio):
+            verdict = None if judge is None else judge(ratio)
+            if verdict and verdict.tests:
+                self._stops[ratio] = self._stop_after_tests()
+            elif verdict is None or verdict.stop:
                 state = job.state
                 if state.fitted is not state:  # a result comes from a model that has seen every answer
                     errors = int(state.differ(self._trial.truth, job.codes()).sum())
                 self._stops[ratio] = state.questions, errors
             elif monotone or not self._prices.was_read:
                 return
+
+    def _stop_after_tests(self) -> tuple[int, int]:
+        """A rule wants rows of its own, so the run leaves the others at this ratio. Its answers are taken back."""
+        job, n_steps = self._job, 0
+        while (step := job.ask()).rows and not step.verdict.stop and job.state.questions < self._most_questions:
+            vote = self._answerer.answer(step.rows[0])
+            job.skip(step.rows[0]) if vote is None else job.tell(step.rows[0], vote)
+            n_steps += 1
+        stop = job.state.questions, int(job.state.differ(self._trial.truth, job.codes()).sum())
+        for _ in range(n_steps):
+            job.undo()
+        return stop
+
+    @property
+    def _most_questions(self) -> float:
+        return np.inf if isinstance(self._protocol.questions, str) else self._protocol.questions
 
     def _summary(self, asked: Ints, seconds: list[float]) -> Run:
         truth, errors, run = (

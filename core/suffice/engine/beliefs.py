@@ -38,6 +38,8 @@ def refined(pool: Pool, state: State, first: Beliefs, opinion: Floats) -> Belief
     else:
         found, probabilities, rows = first, opinion.copy(), state.votes.rows
     probabilities[rows] = first.probabilities[rows]
+    if found.of_labelled is not None:
+        probabilities[state.labelled] = pool.setup.checked(consensus, found.of_labelled, state.targets.shape)
     return attrs.evolve(found, probabilities=read_only(probabilities))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 import attrs
 import numpy as np
 
+from suffice.base import wording
 from suffice.base.arrays import Floats, Ints
 from suffice.base.errors import listing
 from suffice.engine.auditor import Auditor, Phase, Promise
@@ -17,6 +18,7 @@ from suffice.engine.goals.costs import Rules
 from suffice.engine.history import Standing
 from suffice.engine.interval import how_to_narrow
 from suffice.engine.market import Market, Offer
+from suffice.engine.missed import missed_classes
 from suffice.engine.outcome import Outcome, outcome
 from suffice.engine.parts import with_parts
 from suffice.engine.pool import Pool
@@ -81,6 +83,10 @@ class Engine:
         advised = ((offer, self._advice(offer)) for offer in offers)
         first = next(advised)
         offer, verdict = next((each for each in itertools.chain([first], advised) if not each[1].stop), first)
+        if verdict.tests:
+            is_open = np.isin(verdict.tests, self.market.unanswered(offer.by, exclude))
+            rows = [*itertools.compress(verdict.tests, is_open), *offer.rows]
+            offer, verdict = attrs.evolve(offer, rows=list(dict.fromkeys(rows))), attrs.evolve(verdict, tests=())
         rows = self._batch(offer, offers, n, verdict.stop)[:n]
         return Step(rows, self._with_warnings(verdict), offer.by.name or None)
 
@@ -196,6 +202,12 @@ class Engine:
         seen, message = {*self.state.answers.tolist(), *np.unique(self.state.votes.answers).tolist()}, verdict.message
         if unseen := [repr(label) for code, label in enumerate(self.state.classes) if code not in seen]:
             message += f" No answer has been {listing(unseen)} yet: if such rows exist, label one of them yourself."
-        if self.auditor.found is None and len(seen) > 1:
-            message += how_to_narrow(self.outcome(refit=False).error_interval, len(self.state.unsettled))
+        if len(seen) > 1:
+            message += self._on_the_errors_left
         return attrs.evolve(verdict, message=message)
+
+    @functools.cached_property
+    def _on_the_errors_left(self) -> str:
+        found, state = self.outcome(refit=False), self.state
+        vague = how_to_narrow(found.error_interval, len(state.unsettled)) if self.auditor.found is None else ""
+        return f"{vague} {wording.missed(missed_classes(state, self.auditor, found.codes, self.pool.target))}".rstrip()

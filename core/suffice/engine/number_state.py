@@ -57,7 +57,13 @@ class NumberState(State):
 
     def forecast(self) -> Forecast:
         """For every row, from the model and any votes and guesses."""
-        return self.beliefs.forecast if self.beliefs and self.beliefs.forecast else self.opinion()
+        if not self.beliefs or not (found := self.beliefs.forecast):
+            return self.opinion()
+        return self.fitted.cached("forecast", lambda: _never_astray(found, self.fitted.labelled))
+
+    def chance_right(self, forecast: Forecast, labels: Floats) -> Floats:
+        """That each of these numbers is within the tolerance, by a forecast for the same rows."""
+        return np.nan_to_num(forecast.chance_between(*self._target.right_for(labels)))
 
     def opinion(self) -> Forecast:
         """For every row, from the model alone."""
@@ -106,12 +112,11 @@ class NumberState(State):
     def decisions(self, view: View | None = None) -> Ints:
         if view is not None:
             return as_codes(self._target.rounded(view.scores[..., 0]))
-        return self.fitted.cached(
-            "decisions", lambda: read_only(as_codes(self._target.rounded(self.forecast().values)))
-        )
+        return self.fitted.cached("decisions", self._decided)
 
     def confidence(self, labels: Ints, rows: Ints | None = None) -> Floats:
-        return self._chances(self.forecast() if rows is None else self.forecast().at(rows), as_numbers(labels))
+        forecast = self.forecast() if rows is None else self.forecast().at(rows)
+        return forecast.confidence(*self._target.right_for(as_numbers(labels)))
 
     def risks(self, labels: Ints | None = None) -> Floats:
         if labels is not None:
@@ -124,7 +129,10 @@ class NumberState(State):
     def stakes(self, rows: Ints | None) -> tuple[Floats, Floats]:
         found = self._of_labelled if rows is None else self.forecast().at(rows)
         openness = found.spreads / np.maximum(_TOSS_UP * self.tolerance(found.values), 1e-150)
-        return 1 - self._chances(found, found.values), np.minimum(openness, 1e6)
+        risks = 1 - self.chance_right(found, found.values)
+        if found.astray is not None:  # a value without any spread is still open, as far as it may be astray
+            openness = np.maximum(openness, np.minimum(2 * risks, 1) * (found.astray > 0))
+        return risks, np.minimum(openness, 1e6)
 
     def share_saved(self, openness: Floats, votes_left: Ints, error_rate: float) -> Floats:
         """One vote may not bring a value within the tolerance though several would, so the best plan counts."""
@@ -152,5 +160,19 @@ class NumberState(State):
     def _target(self) -> Numbers:
         return cast("Numbers", self._pool.target)
 
-    def _chances(self, forecast: Forecast, labels: Floats) -> Floats:
-        return np.nan_to_num(forecast.chance_between(*self._target.right_for(labels)))
+    def _decided(self) -> Ints:
+        """Predictions are rounded, but a guess that is believed keeps all its digits."""
+        values, guesses = self.forecast().values, self._pool.guesses
+        codes = as_codes(self._target.rounded(values))
+        is_kept = values[guesses.rows] == as_numbers(guesses.answers)
+        codes[guesses.rows[is_kept]] = guesses.answers[is_kept]
+        return read_only(codes)
+
+
+def _never_astray(forecast: Forecast, answered: Ints) -> Forecast:
+    """What is believed of a row with answers rests on those alone."""
+    if forecast.astray is None:
+        return forecast
+    astray = forecast.astray.copy()
+    astray[answered] = 0
+    return attrs.evolve(forecast, astray=astray)

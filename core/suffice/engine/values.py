@@ -3,7 +3,7 @@
 import enum
 import functools
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -53,6 +53,10 @@ class RankOne:
         return self.old + self.weight[:, :, None] * self.direction[:, None, :]
 
 
+def _rows(rows: Iterable[Any]) -> tuple[int, ...]:
+    return tuple(map(int, rows))
+
+
 @attrs.frozen
 class Verdict:
     """Advice on whether to ask the next question.
@@ -63,6 +67,7 @@ class Verdict:
         message: The advice in plain words.
         value: What the rule measured, if it measures something.
         threshold: What it compared that with.
+        tests: Unlabelled rows that a rule wants to see before it lets the job stop. The loop asks about them first.
     """
 
     stop: bool = attrs.field(converter=bool)
@@ -70,6 +75,7 @@ class Verdict:
     message: str = ""
     value: float | None = attrs.field(default=None, converter=attrs.converters.optional(float))
     threshold: float | None = attrs.field(default=None, converter=attrs.converters.optional(float))
+    tests: tuple[int, ...] = attrs.field(default=(), converter=_rows, repr=False)
 
 
 @attrs.frozen

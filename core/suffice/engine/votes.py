@@ -75,6 +75,8 @@ class Beliefs:
         error_factors: As in `suffice.fits.WithErrorSpread`, in place of the fit's.
         for_questions: Other probabilities, for ranking the rows that may be asked next.
         forecast: For numbers, what is believed of every row. `probabilities` is then not read.
+        of_labelled: From `refined`: the probabilities that the result gives the rows in `state.labelled`. Without
+            it they keep those from `combine`, which in any case decide what is learned and asked again.
     """
 
     probabilities: Floats
@@ -84,3 +86,4 @@ class Beliefs:
     error_factors: Floats | None = None
     for_questions: Floats | None = None
     forecast: Forecast | None = None
+    of_labelled: Floats | None = None

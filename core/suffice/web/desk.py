@@ -162,7 +162,8 @@ class Desk:
         return attrs.asdict(figures) | {
             "is_guaranteed": wording.is_guaranteed(figures),
             "words": {
-                "errors": wording.errors_left(figures),
+                "errors": wording.errors_in_all(figures),
+                "missed": wording.missed(figures.missed),
                 "audit": wording.audit(figures),
                 "changes": wording.changes(figures),
                 "disputes": wording.disputes(figures),

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import attrs
 import numpy as np
 
-from suffice import Floats, Ints, NumberState
+from suffice import Floats, Forecast, Ints, NumberState
+from suffice_plugins._numerics.calibration import Calibration
+from suffice_plugins._numerics.evidence import Evidence, Kind, Trials
 
 _FOLDS = 4  # for the values that the user brought, which came in no order
 _FORGETTING = 1.5  # a trial from when there were half as many values counts 2 to the minus this
@@ -33,6 +36,25 @@ def trials(
     rows = lines[:, 0].astype(np.intp)
     is_fair = (places[rows] >= 0) & ~np.isin(rows, state.picked)
     return places[rows[is_fair]], lines[is_fair, 1:]
+
+
+def calibration_of(
+    state: NumberState, forecast: Callable[[Ints], Forecast], places: Ints, of_trials: Forecast, kind: Kind
+) -> Calibration:
+    """`forecast` is for any rows now, and `of_trials` is what would now be believed of the trials at `places`."""
+
+    def doubts(found: Forecast) -> Floats:
+        return 1 - state.chance_right(found, found.values)
+
+    truths = state.values[places]
+    were_wrong = np.abs(of_trials.values - truths) > state.tolerance(truths)
+    tried = Trials(state.labelled[places], doubts(of_trials), were_wrong.astype(float))
+    one_class = np.zeros(len(state.labelled), dtype=np.intp)
+    return Calibration.fitted(Evidence.of(state, lambda rows: doubts(forecast(rows)), tried, one_class, kind))
+
+
+def calibrated(forecast: Forecast, calibration: Calibration) -> Forecast:
+    return attrs.evolve(forecast, calibrated=calibration.chances, error_factors=calibration.error_factors)
 
 
 def recency(state: NumberState, places: Ints) -> Floats:

@@ -21,6 +21,7 @@ from suffice import (
 )
 from suffice_plugins._numerics.calibration import Calibration
 from suffice_plugins._numerics.detached import Detached, detached
+from suffice_plugins._numerics.evidence import Evidence, Trials
 from suffice_plugins._numerics.parallel import MANY_LABELS, in_blocks, one_thread
 from suffice_plugins._numerics.pooling import pooling_weights
 from suffice_plugins._numerics.rescoring import FullRound, last_full_round
@@ -74,9 +75,15 @@ class Stack:
         panel, weights, (tried, tests, answers) = self._trained(state)
         pooled, full = self._pooled(state, panel, weights, full)
         tested = softmax(tests @ weights)
-        doubts = in_blocks(lambda rows: 1 - row_max(softmax(pooled[rows].astype(float))), state.unlabelled)
         were_wrong = 1 - answers[np.arange(len(answers)), tested.argmax(axis=1)]
-        calibration = Calibration.fitted(doubts, 1 - tested.max(axis=1), were_wrong, state.answers)
+        evidence = Evidence.of(
+            state,
+            lambda rows: 1 - row_max(softmax(pooled[rows].astype(float))),
+            Trials(tried, 1 - tested.max(axis=1), were_wrong),
+            state.answers,
+            "answers" if (state.settled[state.labelled] >= 0).all() else "votes",
+        )
+        calibration = Calibration.fitted(evidence)
         scores = in_blocks(
             lambda rows: calibration.applied(softmax(pooled[rows].astype(float))), np.arange(state.n_rows)
         )

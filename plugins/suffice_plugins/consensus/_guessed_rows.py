@@ -5,6 +5,7 @@ import numpy as np
 from suffice import Beliefs, Floats, Ints, State
 from suffice.fits import ForQuestions, offers
 from suffice_plugins._numerics.calibration import Calibration
+from suffice_plugins._numerics.evidence import Evidence, Trials
 from suffice_plugins._numerics.lessons import with_head_start
 from suffice_plugins._numerics.parallel import in_blocks
 from suffice_plugins._numerics.pooling import pooling_weights
@@ -44,17 +45,18 @@ def tested(state: State, first: Beliefs, of_guesses: Floats, second_opinion: Flo
     tests = np.stack([*(term[state.labelled] for term in terms), _foreseen(state)], axis=-1)
     tests, n_meanings = np.concatenate([tests, meanings[guessed[state.labelled]]], axis=-1), meanings.shape[2]
     leeway = np.r_[[_LEEWAY] * len(start), [_MEANING_LEEWAY] * n_meanings]
-    if len(state.picked):
-        is_fair = ~np.isin(state.labelled, state.picked)
-        tests, targets = tests[is_fair], targets[is_fair]
+    is_fair = ~np.isin(state.labelled, state.picked)
+    tests, targets = tests[is_fair], targets[is_fair]
     weights = pooling_weights(tests, targets, np.r_[start, [_ANY_SIGN] * n_meanings], leeway)
     scores = (weight * term for weight, term in zip(weights, [*terms, _log_opinion(state)], strict=False))
     pooled = softmax(sum(scores, (meanings @ weights[len(start) :])[guessed]))
     head_start *= is_scattered and n_labels >= _TESTS
     tried = softmax(tests @ weights)
     were_wrong = 1 - targets[np.arange(len(targets)), tried.argmax(axis=1)]
-    doubts, lessons = 1 - pooled.max(axis=1)[state.unlabelled], with_head_start(state, max(head_start, _TESTS))
-    calibration = Calibration.fitted(doubts, 1 - tried.max(axis=1), were_wrong, lessons)
+    trials = Trials(state.labelled[is_fair], 1 - tried.max(axis=1), were_wrong)
+    lessons = with_head_start(state, max(head_start, _TESTS))
+    evidence = Evidence.of(state, lambda rows: 1 - pooled[rows].max(axis=1), trials, lessons, "guesses")
+    calibration = Calibration.fitted(evidence)
     probabilities = in_blocks(lambda rows: np.exp(calibration.applied(pooled[rows])), np.arange(state.n_rows))
     probabilities[state.labelled] = state.targets
     rates = error_rates(state.votes, probabilities, first.error_rates)

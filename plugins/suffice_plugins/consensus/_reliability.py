@@ -33,7 +33,7 @@ class Reliability:
 
     said: sparse.csr_matrix
     log_confusion: Floats  # by source and the class that was said, for each true class
-    voter: Ints  # by source
+    n_guess_sources: int
     weights: Floats
     intercepts: Floats
     expected_error_rates: Floats  # by voter
@@ -41,10 +41,10 @@ class Reliability:
     def log_likelihood(self, rows: Ints) -> Floats:
         return np.asarray(self.said[rows] @ self.log_confusion)
 
-    def of_guesses(self, n_columns: int) -> Floats:
-        """The log-likelihood of every row's guesses, which are the first voters."""
-        end = int((self.voter < n_columns).sum()) * self.log_confusion.shape[1]
-        return np.asarray(self.said[:, :end] @ self.log_confusion[:end])
+    def of_guesses(self, rows: Ints) -> Floats:
+        """The part of that which comes from guesses, which are the first voters."""
+        end = self.n_guess_sources * self.log_confusion.shape[1]
+        return np.asarray(self.said[rows][:, :end] @ self.log_confusion[:end])
 
 
 def reliability(
@@ -93,7 +93,8 @@ def reliability(
     wrong = 1 - np.exp(np.einsum("scc->sc", log_confusion)).mean(axis=1)
     expected = np.bincount(votes.who, wrong[sources.of_vote]) / np.maximum(np.bincount(votes.who), 1)
     pooling = start + spread * weights, shares * intercepts
-    return Reliability(said, log_confusion.reshape(-1, n_classes), sources.voter, *pooling, expected)
+    n_guess_sources = sum(votes.voters[each].is_guess for each in sources.voter)
+    return Reliability(said, log_confusion.reshape(-1, n_classes), n_guess_sources, *pooling, expected)
 
 
 def _first_votes(votes: Votes) -> Ints:

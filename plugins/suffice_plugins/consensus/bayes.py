@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import attrs
 import numpy as np
-from scipy import special
 
 from suffice import Beliefs, Classifier, Floats, Ints, State, component
 from suffice.fits import WithErrorSpread, offers
+from suffice_plugins._numerics.calibration import Calibration
 from suffice_plugins._numerics.parallel import one_thread
 from suffice_plugins._numerics.rows import evenly
 from suffice_plugins.classifiers._panel import start_weights
@@ -19,6 +19,7 @@ from suffice_plugins.consensus._common import error_rates, is_guess
 from suffice_plugins.consensus._guessed_rows import tested
 from suffice_plugins.consensus._reliability import Reliability, reliability
 from suffice_plugins.consensus._second_opinion import SecondOpinion
+from suffice_plugins.consensus._voted_rows import evidence_on_votes, follow_ups, from_votes, with_settled
 from suffice_plugins.estimators.softmax import softmax
 
 _MEMBERS = (Forest(trees=30), Boosting(), Ridge(), Ridge(metric="gradients", noise=0.03, kernel="matern"), Spreading())
@@ -30,8 +31,6 @@ _RETESTS_WITH_GUESSES = (40, 2.5)  # beside many guesses, a few more answers cha
 _DISTRUST = 0.1  # the chance that the opinion before says nothing about an answered row
 # Second answers that test the voters: so many times the root of the votes, and more for each share of wrong ones.
 _RECHECKS, _RECHECKS_FOR_ERRORS, _FIRST_RECHECK = 0.2, 6.0, 20
-# How far off the errors among voted rows may be, as a normal logarithm. Real people err alike, which hides errors.
-_VOTED_SHIFT, _VOTED_SPREAD, _DRAWS = 0.1, 0.55, 500
 
 
 @attrs.frozen
@@ -56,18 +55,36 @@ class Bayes:
         rows = np.union1d(state.labelled, state.votes.rows)
         with one_thread():
             second, fitted = self._weighed(state)
-        probabilities[rows] = _posterior(state, rows, second.pooled(rows, fitted), fitted)
+        opinion = second.pooled(rows, fitted)
+        probabilities[rows] = with_settled(state, rows, from_votes(state, rows, opinion, fitted))
         rates = error_rates(state.votes, probabilities, fitted.expected_error_rates)
-        return Beliefs(probabilities, rates, tests=_rechecks(state, rates))
+        expected = softmax(opinion[np.searchsorted(rows, state.labelled)] + fitted.of_guesses(state.labelled))
+        tests = np.r_[follow_ups(state, probabilities, expected), _rechecks(state, rates)]
+        return Beliefs(probabilities, rates, tests=tests)
 
     def refined(self, state: State, beliefs: Beliefs, opinion: Floats) -> Beliefs:
-        if n_columns := sum(voter.is_guess for voter in state.votes.voters):
-            second, fitted = self._weighed(state)
-            found = tested(state, beliefs, fitted.of_guesses(n_columns), second.pooled(np.arange(state.n_rows), fitted))
+        if any(voter.is_guess for voter in state.votes.voters):
+            (second, fitted), everyone = self._weighed(state), np.arange(state.n_rows)
+            found = tested(state, beliefs, fitted.of_guesses(everyone), second.pooled(everyone, fitted))
         else:
             factors = fit.error_factors if offers(fit := state.fit, WithErrorSpread) else None
             found = attrs.evolve(beliefs, probabilities=opinion, error_factors=factors)
-        return attrs.evolve(found, error_factors=_error_factors(state, found))
+        return found if len(state.unsettled) == len(state.unlabelled) else self._with_voted_rows(state, found)
+
+    def _with_voted_rows(self, state: State, beliefs: Beliefs) -> Beliefs:
+        """People err together on hard rows, so a row's votes prove less than they would if they were independent."""
+        (second, fitted), rows = self._weighed(state), state.labelled
+        opinion = second.pooled(rows, fitted)
+        evidence = evidence_on_votes(state, from_votes(state, rows, opinion, fitted), opinion, beliefs.error_rates)
+        calibration = Calibration.fitted(evidence)
+        voted = with_settled(state, rows, np.exp(calibration.applied(state.targets)))
+        others = beliefs.error_factors
+        if not len(state.unlabelled) or others is None:
+            return attrs.evolve(beliefs, of_labelled=voted, error_factors=calibration.error_factors)
+        # The model learns from the votes, so where they mislead, both counts are too low together.
+        errors = [(1 - each.max(axis=1)).sum() for each in (voted, beliefs.probabilities[state.unlabelled])]
+        factors = np.sort(calibration.error_factors), np.sort(np.resize(others, len(calibration.error_factors)))
+        return attrs.evolve(beliefs, of_labelled=voted, error_factors=np.average(factors, axis=0, weights=errors))
 
     def _weighed(self, state: State) -> tuple[SecondOpinion, Reliability]:
         def compute() -> tuple[SecondOpinion, Reliability]:
@@ -103,7 +120,7 @@ class Bayes:
         fitted = self._reliability(state, second, people_mix_up=False)
         opinion, is_answered = second.pooled(rows, fitted), np.isin(rows, state.labelled)
         opinion[is_answered] = np.log((1 - _DISTRUST) * softmax(opinion[is_answered]) + _DISTRUST / state.n_classes)
-        return _posterior(state, rows, opinion, fitted)
+        return with_settled(state, rows, from_votes(state, rows, opinion, fitted))
 
     def _reliability(self, state: State, second: SecondOpinion, *, people_mix_up: bool) -> Reliability:
         rows = _lessons(state, _MOST_TESTS)
@@ -124,12 +141,6 @@ def _last_retest(state: State, questions: int) -> int:
     return last
 
 
-def _posterior(state: State, rows: Ints, opinion: Floats, fitted: Reliability) -> Floats:
-    posterior, settled = softmax(opinion + fitted.log_likelihood(rows)), state.settled[rows]
-    posterior[settled >= 0] = np.eye(state.n_classes)[settled[settled >= 0]]
-    return posterior
-
-
 def _rechecks(state: State, rates: Floats) -> Ints:
     """Random rows that have one vote. A doubtful row would be disputed however good the voters are."""
     votes, is_bought = state.votes, ~is_guess(state.votes)
@@ -139,16 +150,3 @@ def _rechecks(state: State, rates: Floats) -> Ints:
     done = state.questions - len(state.labelled) + len(state.start.labelled)
     singles = np.flatnonzero((np.bincount(votes.rows[is_bought], minlength=state.n_rows) == 1) & (state.settled < 0))
     return state.rng("rechecks").permutation(singles)[: max(0, wanted - done)]
-
-
-def _error_factors(state: State, beliefs: Beliefs) -> Floats | None:
-    """The errors among the voted rows and those among the others are uncertain for different reasons."""
-    voted, others = (
-        (1 - state.targets.max(axis=1)).sum(),
-        (1 - beliefs.probabilities[state.unlabelled].max(axis=1)).sum(),
-    )
-    if beliefs.error_factors is None or not voted:
-        return beliefs.error_factors
-    normal = np.random.default_rng(1).permutation(special.ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS))
-    errors = voted * np.exp(_VOTED_SHIFT + _VOTED_SPREAD * normal) + others * np.resize(beliefs.error_factors, _DRAWS)
-    return np.asarray(errors / (voted + others))

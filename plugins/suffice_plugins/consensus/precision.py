@@ -22,6 +22,7 @@ class Precision:
     """Learns each voter's bias and noise, and takes the mean of a row's votes by their precision.
 
     Guesses are corrected by the answers, with a straight line and a model of what is left, and blended with the model.
+    One that is probably exactly right stays as it is, and one that looks wild is asked about first.
     """
 
     targets: ClassVar[tuple[str, ...]] = ("numbers",)
@@ -42,14 +43,16 @@ class Precision:
     def refined(self, state: NumberState, beliefs: Beliefs, opinion: Forecast) -> Beliefs:
         if not is_guess(state.votes).any():
             return attrs.evolve(beliefs, forecast=opinion)
-        forecast, votes, rates = with_guesses(state, opinion), state.votes, beliefs.error_rates.copy()
-        truth = Forecast(forecast.values.copy(), forecast.spreads.copy(), forecast.freedom)
+        forecast, suspects = with_guesses(state, opinion)
+        votes, rates = state.votes, beliefs.error_rates.copy()
+        truth = forecast.at(np.arange(state.n_rows))  # a copy
         truth.values[state.labelled], truth.spreads[state.labelled] = state.values, np.sqrt(state.noise)
+        if truth.astray is not None:
+            truth.astray[state.labelled] = 0
         for code in (code for code, voter in enumerate(votes.voters) if voter.is_guess):
             said, rows = state.numbers(votes.answers[votes.who == code]), votes.rows[votes.who == code]
-            allowed = state.tolerance(truth.values[rows])
-            rates[code] = 1 - truth.at(rows).chance_between(said - allowed, said + allowed).mean()
-        return attrs.evolve(beliefs, forecast=forecast, error_rates=rates)
+            rates[code] = max(0.0, 1 - state.chance_right(truth.at(rows), said).mean())
+        return attrs.evolve(beliefs, forecast=forecast, error_rates=rates, tests=np.r_[suspects, beliefs.tests])
 
 
 def _weighed(

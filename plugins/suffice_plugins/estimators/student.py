@@ -10,8 +10,11 @@ from scipy import special
 
 from suffice import Floats, Forecast, Ints, NumberState, View
 from suffice.fits import WithVariance, offers
+from suffice_plugins._numerics.calibration import Calibration
+from suffice_plugins._values.mixtures import either, exactly
 from suffice_plugins._values.scales import deviation_of
-from suffice_plugins._values.trials import recency, trials
+from suffice_plugins._values.trials import calibrated, calibration_of, recency, trials
+from suffice_plugins._values.zeros import Hurdle, Zeros, are_zeros
 
 # A hypothesis says that the spread is size × (the model's own deviation, in units of its usual one)^power.
 _SIZES = np.exp(np.linspace(-1.6, 1.2, 25))
@@ -23,8 +26,7 @@ _FREEDOMS, _FREEDOM_PRIOR = np.array([1.5, 2.5, 4.0, 8.0, 30.0]), np.array([0.05
 _OWN_SIZE, _OWN_DOUBT = 0.8, 0.25
 _LEAST_DEVIATION = 0.15
 _MOST_TRIALS = 400
-_DRAWS, _SAMPLE = 40, 300  # hypotheses and rows from which the range of the estimate is worked out
-_MISFIT = 0.3  # the deviation of the logarithm of the errors, even under the best hypothesis
+_SAMPLE = 300  # rows that show the usual deviation
 
 
 @attrs.frozen
@@ -37,10 +39,15 @@ class Student:
     targets: ClassVar[tuple[str, ...]] = ("numbers",)
 
     def forecaster(self, state: NumberState) -> Callable[[View], Forecast]:
-        places, lines = trials(state, f"misses of {type(state.classifier).__qualname__}", predicted, 2)
-        return fitted_forecaster(
-            state, places, lines, predicted(state, state.rng("student").permutation(state.n_rows)[:_SAMPLE])
+        places, lines = model_trials(state)
+        sample = predicted(state, state.rng("student").permutation(state.n_rows)[:_SAMPLE])
+        found = fitted_forecaster(state, places, lines, sample)
+        if len(places) < 2:
+            return found
+        calibration = calibration_of(
+            state, lambda rows: found.forecast(predicted(state, rows)), places, found.forecast(lines), "numbers"
         )
+        return attrs.evolve(found, calibration=calibration)
 
 
 @attrs.frozen
@@ -49,23 +56,43 @@ class Forecaster:
     power: float
     usual: float
     freedom: float
-    error_factors: Floats | None = attrs.field(eq=False)
+    zeros: Zeros | None = None
+    calibration: Calibration | None = None
 
     def __call__(self, view: View) -> Forecast:
-        values, deviations = _columns(view, slice(None)).T
-        return Forecast(values, self.spreads(deviations), self.freedom, self.error_factors)
+        found = self.forecast(_columns(view, slice(None)))
+        return calibrated(found, self.calibration) if self.calibration else found
+
+    def forecast(self, lines: Floats) -> Forecast:
+        """For lines like those of `predicted`."""
+        found = Forecast(lines[:, 0], self.spreads(lines[:, 1]), self.freedom)
+        return either(exactly(np.zeros(len(lines))), self.zeros.chances(lines), found) if self.zeros else found
 
     def spreads(self, deviations: Floats) -> Floats:
         return np.asarray(self.size * _relative(deviations, self.usual) ** self.power)
 
 
+def model_trials(state: NumberState) -> tuple[Ints, Floats]:
+    return trials(state, f"trials of {type(state.classifier).__qualname__}", predicted, 3)
+
+
 def fitted_forecaster(state: NumberState, places: Ints, lines: Floats, sample: Floats) -> Forecaster:
-    """`lines` are the trials' values and deviations, and `sample` those of random rows now."""
+    """`lines` are what `predicted` gave for the trials, and `sample` what it gives for random rows now."""
+    if not (is_zero := are_zeros(state)).any():
+        return _fitted_student(state, places, lines, sample)
+    were_zero = is_zero[places]
+    zeros = Zeros.fitted(state, lines, were_zero)
+    others = sample[zeros.chances(sample) <= 0.5]
+    student = _fitted_student(state, places[~were_zero], lines[~were_zero], others if len(others) else sample)
+    return attrs.evolve(student, zeros=zeros)
+
+
+def _fitted_student(state: NumberState, places: Ints, lines: Floats, sample: Floats) -> Forecaster:
     places, lines, usual = places[-_MOST_TRIALS:], lines[-_MOST_TRIALS:], float(np.median(sample[:, 1]))
     allowed = np.maximum(state.tolerance(sample[:, 0]), 1e-150)
     if len(places) < 2:
         vague = max(deviation_of(state.values) if len(state.values) else 0.0, 2 * float(np.median(allowed)))
-        return Forecaster(vague, 0.0, usual, 4.0, None)
+        return Forecaster(vague, 0.0, usual, 4.0)
     misses, trust = np.abs(lines[:, 0] - state.values[places]), recency(state, places)
     growth = len(state.labelled) / np.maximum(places + 1, len(state.start.labelled))
     shapes = _relative(lines[:, 1], usual) ** _POWERS[:, None, None] * growth ** _LEARNING[:, None]
@@ -80,17 +107,8 @@ def fitted_forecaster(state: NumberState, places: Ints, lines: Floats, sample: F
     evidence += np.log(_FREEDOM_PRIOR)[:, None, None] + np.log(np.outer(_POWER_PRIOR, _LEARNING_PRIOR)).reshape(-1, 1)
     belief = special.softmax(evidence).ravel()
     freedoms, powers, *_ = np.array(list(itertools.product(_FREEDOMS, _POWERS, _LEARNING, _SIZES))).T
-    all_sizes, rng = np.tile(sizes.ravel(), len(_FREEDOMS)), state.rng("hypotheses")
-    mean = Forecaster(
-        float(np.exp(belief @ np.log(all_sizes))), belief @ powers, usual, 1 / (belief @ (1 / freedoms)), None
-    )
-
-    def errors(each: Forecaster) -> float:
-        return float(special.stdtr(each.freedom, -allowed / each.spreads(sample[:, 1])).sum()) + 1e-12
-
-    drawn = rng.choice(len(belief), _DRAWS, p=belief)
-    factors = [errors(Forecaster(all_sizes[k], powers[k], usual, freedoms[k], None)) / errors(mean) for k in drawn]
-    return attrs.evolve(mean, error_factors=np.repeat(factors, 5) * rng.lognormal(0, _MISFIT, 5 * _DRAWS))
+    size = float(np.exp(belief @ np.log(np.tile(sizes.ravel(), len(_FREEDOMS)))))
+    return Forecaster(size, belief @ powers, usual, 1 / (belief @ (1 / freedoms)))
 
 
 def _log_likelihood(squares: Floats, variances: Floats, freedom: float) -> Floats:
@@ -104,10 +122,13 @@ def _relative(deviations: Floats, usual: float) -> Floats:
 
 
 def predicted(state: NumberState, rows: Ints) -> Floats:
-    """The fit's values, and its own deviations."""
+    """The fit's values, its own deviations, and its votes for an exact zero, which are NaN if it has none."""
     return _columns(state.fit, rows)
 
 
 def _columns(view: View, rows: Ints | slice) -> Floats:
+    if isinstance(view, Hurdle):
+        return np.column_stack([_columns(view.rest, rows)[:, :2], view.zero.scores[rows, 0]])
     values = view.scores[rows, 0]
-    return np.column_stack([values, np.sqrt(view.variance[rows]) if offers(view, WithVariance) else 0 * values])
+    deviations = np.sqrt(view.variance[rows]) if offers(view, WithVariance) else 0 * values
+    return np.column_stack([values, deviations, np.full(len(values), np.nan)])

@@ -11,9 +11,10 @@ from suffice.fits import WithLearnableShare, WithVariance, offers
 from suffice_plugins._numerics.detached import detached
 from suffice_plugins._numerics.parallel import MANY_LABELS, one_thread
 from suffice_plugins._values.trials import recency, trials
+from suffice_plugins._values.zeros import Hurdle, are_zeros, without_zeros
 from suffice_plugins.regressors._fit import LazyRegression
 from suffice_plugins.regressors.kriging import Kriging
-from suffice_plugins.regressors.trees import RegressionBoosting, RegressionForest
+from suffice_plugins.regressors.trees import RegressionBoosting, RegressionForest, vote_of_trees
 
 _MEMBERS = (Kriging(), Kriging(space="tamed"), RegressionForest(), RegressionBoosting())
 _EVEN_START = 2.0  # the weights keep to being equal as much as so many trials would hold them there
@@ -35,18 +36,21 @@ class Blend:
         if not isinstance(self.members, tuple) or not self.members:
             raise ValueError('it needs a list of members, as in members = ["kriging", "gp"]')
 
-    def fit(self, state: NumberState) -> "BlendFit":
+    def fit(self, state: NumberState) -> "BlendFit | Hurdle":
+        is_zero = are_zeros(state)
         with one_thread() if len(state.labelled) < MANY_LABELS else contextlib.nullcontext():
             places, predicted = trials(state, repr(self), self._values, len(self.members))
+            places, predicted = places[~is_zero[places]], predicted[~is_zero[places]]
             weights = blending_weights(predicted, state.values[places], recency(state, places), state)
             fits = [fit for fit, weight in zip(self._fits(state), weights, strict=True) if weight]
         outputs = _blended(fits, weights[weights > 0])
         shares = [fit.learnable_share for fit in self._fits(state) if offers(fit, WithLearnableShare)]
         share = float(np.mean(shares)) if shares else None
-        return BlendFit(fits, weights[weights > 0], outputs.scores, outputs.variance, share)
+        blend = BlendFit(fits, weights[weights > 0], outputs.scores, outputs.variance, share)
+        return Hurdle(vote_of_trees(state, is_zero), blend) if is_zero.any() else blend
 
     def _fits(self, state: NumberState) -> list[Fit]:
-        return state.cached(self, lambda: [member.fit(state) for member in self.members])
+        return state.cached(self, lambda: [member.fit(without_zeros(state)) for member in self.members])
 
     def _values(self, state: NumberState, rows: Ints) -> Floats:
         fits = self._fits(state)
@@ -78,7 +82,8 @@ def blending_weights(predicted: Floats, truths: Floats, trust: Floats, state: Nu
     weights, allowed = np.full(size, 1 / size), state.tolerance(truths)
     if not len(truths):
         return weights
-    misses = (predicted - truths[:, None]) / np.maximum(allowed, 0.1 * np.median(allowed) or 1.0)[:, None]
+    allowed = np.where(allowed > 0, allowed, np.median(allowed[allowed > 0]) if allowed.any() else 1.0)
+    misses = (predicted - truths[:, None]) / np.maximum(allowed, 0.1 * np.median(allowed))[:, None]
     for _ in range(_PASSES):
         blended = misses @ weights
         usual = float(np.quantile(np.abs(blended), 0.7)) or 1.0

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from suffice import Floats, NumberState
 from suffice_plugins._numerics.spaces import Singles, Space
@@ -13,6 +14,7 @@ from suffice_plugins.regressors._fit import LazyRegression
 
 _TRIMMED = 0.2  # of the trees at each end, so that one wild value moves only its own neighbours
 _MOST_COLUMNS = 30  # tried at each split
+_VOTERS = 50
 _STEP, _DEPTH, _LEAF = 0.15, 4, 3
 _HUBER = 0.9  # misses beyond this quantile pull no harder than those at it
 
@@ -34,7 +36,7 @@ class RegressionForest:
             return LazyRegression.constant(state, space)
         scale, seeds = Scale.tamed(state.values), np.random.RandomState(state.rng("trees").integers(2**31))
         points, targets = space.points[state.labelled], scale.onto(state.values)
-        trees = [_grown(points, targets, splitter="random", random_state=seeds) for _ in range(self.trees)]
+        trees = [grown(points, targets, splitter="random", random_state=seeds) for _ in range(self.trees)]
 
         def outputs(points: Singles) -> Floats:
             votes = np.sort([tree.value[tree.apply(points), 0, 0] for tree in trees], axis=0)
@@ -64,9 +66,7 @@ class RegressionBoosting:
         points, misses, trees = space.points[state.labelled], scale.onto(state.values), []
         for _ in range(self.trees):
             most = np.partition(np.abs(misses), place := int(_HUBER * len(misses)))[place] or np.inf
-            tree = _grown(
-                points, misses.clip(-most, most), max_depth=_DEPTH, min_samples_leaf=_LEAF, random_state=seeds
-            )
+            tree = grown(points, misses.clip(-most, most), max_depth=_DEPTH, min_samples_leaf=_LEAF, random_state=seeds)
             misses = misses - _STEP * tree.value[tree.apply(points), 0, 0]
             trees.append(tree)
 
@@ -77,7 +77,20 @@ class RegressionBoosting:
         return LazyRegression(space, outputs)
 
 
-def _grown(points: Singles, targets: Floats, **settings: Any) -> Any:
+def vote_of_trees(state: NumberState, is_so: NDArray[np.bool_]) -> LazyRegression:
+    """The share of trees that take a row to be like those labelled rows of which something is so."""
+    space, seeds = Space.of(state, "plain"), np.random.RandomState(state.rng("voting trees").integers(2**31))
+    points = space.points[state.labelled]
+    trees = [grown(points, is_so.astype(float), splitter="random", random_state=seeds) for _ in range(_VOTERS)]
+
+    def outputs(points: Singles) -> Floats:
+        shares = sum(tree.value[tree.apply(points), 0, 0] for tree in trees) / len(trees)
+        return np.column_stack([shares, np.zeros(len(points))])
+
+    return LazyRegression(space, outputs)
+
+
+def grown(points: Singles, targets: Floats, **settings: Any) -> Any:
     from sklearn import config_context
     from sklearn.tree import DecisionTreeRegressor
 

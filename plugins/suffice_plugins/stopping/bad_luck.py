@@ -3,10 +3,9 @@
 from typing import ClassVar
 
 import attrs
-import numpy as np
-from scipy import special
 
 from suffice import Ints, State, Verdict
+from suffice_plugins._numerics.stakes import chance_of_excess, random_rows
 from suffice_plugins._settings import number
 
 
@@ -28,20 +27,12 @@ class BadLuck:
     monotone: ClassVar[bool] = True
 
     def check(self, state: State, chosen: Ints) -> Verdict:
-        costs, rest = state.costs, state.unlabelled
+        costs = state.costs
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The rule is off, since no costs were given.")
-        allowance = costs.label * (costs.effort(rest) + self.excess * costs.effort(np.arange(state.n_rows)))
-        if _chance_of_more(state, allowance / costs.error) <= self.chance:
+        if chance_of_excess(state, self.excess, state.error_factors) <= self.chance:
             return Verdict(True, "cost", "You can stop: that is all but sure to cost less than labelling the rest.")
-        return Verdict(False, "cost", "Go on: with bad luck, the errors left would cost more than labelling the rest.")
-
-
-def _chance_of_more(state: State, most_harm: float) -> float:
-    rest, decisions = state.unlabelled, state.decisions()
-    wrong = 1 - state.confidence(decisions[rest], rest)
-    harm = state.costs.harm(rest, wrong if state.costs.matrix is None else state.risks(decisions)[rest])
-    if harm <= 0:
-        return 0.0
-    factors = np.ones(1) if state.error_factors is None else state.error_factors
-    return float(special.pdtrc(np.floor(most_harm * wrong.sum() / harm), wrong.sum() * factors).mean())
+        message = "Go on: with bad luck, the errors left would cost more than labelling the rest."
+        # If the bill is safe by the estimate, the danger is that the estimate is wrong. Random rows test that best.
+        doubts_the_estimate = chance_of_excess(state, self.excess, None) <= self.chance
+        return Verdict(False, "cost", message, tests=random_rows(state) if doubts_the_estimate else ())

@@ -10,7 +10,6 @@ from suffice import Floats, InputError, Ints, NumberState, State, Unit, Utility,
 from suffice_plugins._numerics.groups import first_answers, is_copy_of, only_copies_left
 from suffice_plugins._numerics.lessons import lessons
 from suffice_plugins._settings import count, one_of
-from suffice_plugins.stopping._unfit import note_early_stop, note_large_pool
 from suffice_plugins.utilities.narrowing import Narrowing
 from suffice_plugins.utilities.xpal_tr import XpalTr
 
@@ -49,7 +48,6 @@ class Cost:
         costs = state.costs
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The cost rule is off, since no costs were given.")
-        note_large_pool(state)
         if len(state.labelled) < self.min_labels > len(lessons(state)) and not _settled_by_copies(state):
             return Verdict(False, "cost", f"Go on: the advice needs at least {self.min_labels} labels.")
         gain, weights = self._gain(state), costs.label_weights
@@ -63,8 +61,6 @@ class Cost:
         if is_searching and not _settled_by_copies(state):
             return Verdict(False, "cost", "Go on: the advice needs answers from two classes.", saving, price)
         stop = saving < price * (1 - 1e-12)  # so that scaling both costs cannot tip an exact tie
-        if stop:
-            note_early_stop(state, costs.label, costs.error)
         worth = _money(max(saving, 0))
         if worth == _money(price):
             worth = f"just {'under' if stop else 'over'} that"

@@ -14,15 +14,17 @@ from suffice_plugins._settings import number
 class FewCorrections:
     """Stop only when the latest answers corrected the model too rarely to pay for themselves.
 
-    It looks at as many answers as one error would pay for, so it rests on facts, not on the model's doubts.
+    It looks at as many answers as `errors` errors would pay for, so it rests on facts, not on the model's doubts.
 
     Args:
+        errors: A longer window is fooled less often by a run of luck.
         share: The window holds at most this share of the labels.
         unless_calibrated: Stand aside for a model such as `stack`, whose doubts already rest on these answers.
     """
 
     share: float = attrs.field(default=0.2, validator=number(0, 1))
     unless_calibrated: bool = attrs.field(default=False, validator=attrs.validators.instance_of(bool))
+    errors: float = attrs.field(default=1.0, validator=number(above=True))
     targets: ClassVar[tuple[str, ...]] = ("classes", "numbers")
     needs_costs: ClassVar[bool] = True
     monotone: ClassVar[bool] = True
@@ -31,7 +33,9 @@ class FewCorrections:
         costs = state.costs
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The rule is off, since no costs were given.")
-        window = int(min(costs.error / costs.label + 1e-9, self.share * len(state.labelled), state.questions))
+        window = int(
+            min(self.errors * costs.error / costs.label + 1e-9, self.share * len(state.labelled), state.questions)
+        )
         if not window or (self.unless_calibrated and state.error_factors is not None):
             return Verdict(True, "cost", "You can stop: there are no recent answers that speak against it.")
         harm = harm_corrected(state, window)

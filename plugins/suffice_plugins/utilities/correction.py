@@ -6,7 +6,6 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, State, Unit
-from suffice_plugins._numerics.calibration import least_doubt
 from suffice_plugins._numerics.groups import is_copy_of
 from suffice_plugins._numerics.islands import unexplored_islands
 from suffice_plugins._numerics.lessons import lessons
@@ -17,6 +16,7 @@ from suffice_plugins.utilities._common import error_weights, least_risk
 _ISLAND_RISK = 0.1
 # A second answer in a group mostly tests the first, and only so rarely overturns it for all the copies.
 _OVERTURNS = 0.1
+_FEWEST_OF_OTHER_CLASSES = 5
 
 
 @attrs.frozen
@@ -39,7 +39,7 @@ class Correction:
         reliance = _reliance(state)
         saved = (self.teaches if reliance == 1 else 1 + (self.teaches - 1) * reliance) * risk_by_group(state)
         # If the next answer is such a surprise, as large a share of the pool is likely to be wrong.
-        chance = least_doubt(taught := lessons(state))
+        chance = _least_doubt(taught := lessons(state))
         surprise = chance * max(1, chance * len(state.unlabelled)) * _dearest_error(state)
         # The copy of a labelled row holds no such surprise.
         saved = np.maximum(saved, surprise * ~is_copy_of(state, state.labelled))
@@ -49,6 +49,12 @@ class Correction:
         weights, rest = error_weights(state), state.unlabelled
         errors_left = state.risks()[rest] @ weights[rest]
         return np.asarray(np.maximum(saved * weights, self.learning * errors_left / max(1, len(taught))))
+
+
+def _least_doubt(answers: Ints) -> float:
+    """A model that has hardly met a second class has no real doubts, so Laplace's rule of succession stands in."""
+    outside_largest = len(answers) - np.bincount(answers, minlength=1).max()
+    return 1 / (len(answers) + 2) if outside_largest < _FEWEST_OF_OTHER_CLASSES else 0.0
 
 
 def _reliance(state: State) -> float:

@@ -5,8 +5,9 @@ from typing import ClassVar
 import attrs
 
 from suffice import Floats, Future, Ints, ProbabilityEstimator, State, Unit, component, look_ahead
-from suffice_plugins._numerics import gp_gains, parzen_gains
+from suffice_plugins._numerics import parzen_gains
 from suffice_plugins.estimators.dirichlet import without_prior
+from suffice_plugins.utilities import _gp_gains
 from suffice_plugins.utilities._common import least_risk, unlabelled_weights
 
 
@@ -29,7 +30,7 @@ class Mc:
         if fast is not None:
             return fast[candidates]
         before = least_risk(state, estimator.probabilities(state.fit))
-        after = gp_gains.risk_after(state, candidates, estimator, weights, chances)
+        after = _gp_gains.risk_after(state, candidates, estimator, weights, chances)
         if after is not None:
             return before @ weights - after
 

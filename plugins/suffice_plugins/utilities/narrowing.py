@@ -39,6 +39,9 @@ class Narrowing:
         rows = state.unlabelled[evenly(len(state.unlabelled), _SAMPLE)]
         now = state.forecast().at(rows)
         narrower, allowed = attrs.evolve(now, spreads=now.spreads * (1 - _STEP)), state.tolerance(now.values)
+        # Answers teach the model where the zeros are, but not which of the other guesses are astray.
+        if now.astray is not None and not any(voter.is_guess for voter in state.votes.voters):
+            narrower = attrs.evolve(narrower, astray=now.astray * (1 - _STEP))
         before, after = (each.chance_between(now.values - allowed, now.values + allowed) for each in (now, narrower))
         saved = float(np.mean((after - before) * error_weights(state)[rows])) * len(state.unlabelled) / _STEP
         share = fit.learnable_share if offers(fit := state.fit, WithLearnableShare) else _USUAL_SHARE

@@ -5,8 +5,9 @@ from typing import ClassVar
 import attrs
 
 from suffice import Floats, Future, Ints, Loss, ProbabilityEstimator, State, Unit, component, look_ahead
-from suffice_plugins._numerics import gp_gains, parzen_gains
+from suffice_plugins._numerics import parzen_gains
 from suffice_plugins.losses.decisions import users_loss
+from suffice_plugins.utilities import _gp_gains
 from suffice_plugins.utilities._common import error_weights, prediction, without_candidate
 
 
@@ -39,7 +40,7 @@ class Xpal:
         fast = parzen_gains.flip_gain(state, estimator, loss, weights, chances, own_row)
         if fast is not None:
             return fast[candidates]
-        fast = gp_gains.flip_gain(state, candidates, estimator, loss, weights, chances, own_row)
+        fast = _gp_gains.flip_gain(state, candidates, estimator, loss, weights, chances, own_row)
         if fast is not None:
             return fast
         old = prediction(state, state.fit, loss, estimator)

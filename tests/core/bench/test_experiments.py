@@ -49,9 +49,19 @@ class Priced:
         return candidates * (1.0 if state.costs.error > 10 else -1.0)
 
 
+@attrs.frozen
+class FirstRows:
+    """Wants the first rows tested, and more of them when errors are dear."""
+
+    def check(self, state, chosen):
+        tests = np.intersect1d(state.unlabelled, np.arange(int(state.costs.error) + 3))
+        return suffice.Verdict(not len(tests), "cost", tests=tests)
+
+
 @pytest.mark.parametrize(
     "config",
     [
+        {"preset": "paper", "stop": [FirstRows()]},
         {"preset": "paper"},
         {"preset": "emoc"},
         {"preset": "auto", "copies": "separate"},

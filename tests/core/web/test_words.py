@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 from core.web.pages import READY, fits, press, sees, shown
@@ -84,3 +86,12 @@ def test_one_class_alone_gives_no_estimate_and_no_saving(tmp_path, blank_file, c
     assert "cannot be estimated yet" in report
     assert "cannot be estimated yet" in cli("status", blank_file).out
     assert not re.search("saving of|expected to cost|unnamed", report)
+
+
+def test_the_offer_to_stop_names_a_class_that_is_missed(serve, tmp_path, open_page):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 2)), columns=["x", "y"])
+    table["label"] = pd.Series(np.where(table.index % 20, "common", "rare")).where(table.index < 200, "")
+    path = write_csv(tmp_path / "f.csv", table)
+    page = open_page(serve(path, "--label-column", "label", "--max-error-rate", 0.9))
+    sees(page, "#offer", "% of “rare”")
+    assert page.inner_text("#offer").count("probably missed") == 1

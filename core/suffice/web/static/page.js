@@ -213,7 +213,8 @@ function drawOffer() {
   const auditTitle = view.audit === "complete" ? "The audit is complete" : "The audit has ended";
   $("#offer-title").textContent = auditDone ? auditTitle : left ? "You can stop here" : "Every row has an answer";
   $("#offer-result").textContent = view.words.changes.join(" ");
-  const sentences = [!auditDone && view.verdict.reason !== "error_rate" && reason, view.words.errors, [rest, invitation].filter(Boolean).join(" ")];
+  const showsReason = !auditDone && view.verdict.reason !== "error_rate"; // which names the missed classes itself
+  const sentences = [showsReason && reason, view.words.errors, !showsReason && view.words.missed, [rest, invitation].filter(Boolean).join(" ")];
   $("#offer-text").textContent = left ? sentences.filter(Boolean).join("\n") : "";
   $("#start-audit").textContent = view.is_guaranteed ? `Check ${size} more` : "Audit the labels";
   $("#go-on").hidden = !left;
