@@ -42,7 +42,7 @@ def test_it_scores_few_rows_and_gives_the_same_labels(asked):
     rough, exact = told(loop, asked[90:]).result(), told(loop_with("all"), asked).result()
     assert 0 < sum(scored) < len(ROWS)
     assert (rough.labels != exact.labels).sum() <= 1
-    assert rough.estimated_errors == pytest.approx(exact.estimated_errors, rel=0.15)
+    assert rough.estimated_errors == pytest.approx(exact.estimated_errors, abs=0.5)
     assert [any("rescore" in note for note in each.notes) for each in (rough, exact)] == [True, False]
 
 

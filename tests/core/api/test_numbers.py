@@ -44,7 +44,9 @@ def test_the_default_measures_few_rows_and_gives_ranges_that_hold():
 def test_a_relative_tolerance_suits_values_of_any_size():
     rows, logs = surface(noise=0.02)
     result = suffice.label(rows, np.exp(logs).__getitem__, tolerance="20%", **COSTS)
-    assert (result.questions < 170, n_wrong(result, np.exp(logs), 0.2 * np.exp(logs)) < 15) == (True, True)
+    wrong = n_wrong(result, np.exp(logs), 0.2 * np.exp(logs))
+    assert result.questions + 5 * wrong < 0.75 * len(rows)
+    assert result.error_interval[0] <= wrong <= result.error_interval[1]
 
 
 def test_a_guarantee_holds_with_a_poor_model_and_after_a_resume(tmp_path):

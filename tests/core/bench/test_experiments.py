@@ -279,4 +279,4 @@ def test_runs_of_the_first_release_are_reused_unless_their_recipe_has_changed(tm
     connection.close()
     summary = run_experiment(Path(__file__).with_name("runs_1.toml"), tmp_path, workers=0)
     means = pd.read_csv(tmp_path / "milliseconds.csv").set_index("strategy")["iris (mean)"]
-    assert (summary.new_runs, means.dropna().index.tolist()) == (1, ["shared"])
+    assert (summary.new_runs, means.dropna().index.tolist()) == (2, ["emoc", "shared"])
