@@ -9,9 +9,9 @@ from core.web.pages import READY, press, sees, shown
 from helpers import blobs, flowers, write_csv
 
 
-def answer_until_offer(page, truth):
+def answer_until_offer(page, truth, most=1000):
     title, answers, offer = (f"document.querySelector('#{name}')" for name in ("row-title", "answers", "offer"))
-    while True:
+    for _ in range(most):
         state = f"(!{offer}.hidden || /\\d/.test({title}.textContent)) && [{offer}.hidden, {title}.textContent]"
         asking, row = page.wait_for_function(f"() => {state}").json_value()
         if not asking:
@@ -36,6 +36,9 @@ def test_a_whole_job_by_keyboard_from_a_german_spreadsheet(serve, open_page, tmp
     page.keyboard.press("Enter")
     expect(page.locator("#settings")).to_be_hidden()
 
+    # A slow first fit would let all the answers pass, and leave the chart with a single point.
+    answer_until_offer(page, truth, most=12)
+    expect(page.locator("#errors")).to_have_text(re.compile(r"\d+–\d+"))
     answer_until_offer(page, truth)
     sees(page, "#advice", "costs 0.5")
     expect(page.locator("#chart .total")).to_be_visible()
