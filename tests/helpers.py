@@ -14,10 +14,20 @@ import pandas as pd
 from sklearn.datasets import load_iris
 
 import suffice
+from suffice.registry.discovery import BUILT_IN, Registry
+from suffice.registry.targets import targets_of
 
 SUFFICE = [sys.executable, "-m", "suffice"]
-UTILITIES = ["xpal", "xpal_tr", "emoc", "voi", "chapelle", "mc", "qbc", "lc", "epis", "margin", "random"]
-UTILITIES += ["emoc_fast", "gp_impact", "gp_var", "gp_unc", "gp_min_risk", "density", "doubt", "correction", "coverage"]
+
+
+def built_in(kind, target="classes"):
+    """The names of the built-in components that serve a target."""
+    own = (each for each in Registry().components if each.kind == kind and each.package == BUILT_IN)
+    return [each.name for each in own if target in targets_of(kind, each.factory)]
+
+
+# The adapter needs the name of a strategy, and has tests of its own.
+UTILITIES = [name for name in built_in("utility") if name != "skactiveml"]
 
 
 def blobs(n_rows=60, n_classes=3, spread=1.0, seed=0):

@@ -13,6 +13,7 @@ import suffice.fits
 import suffice.testing
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", snippets.pages(), ids=lambda page: page.name)
 def test_the_snippets_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -7,11 +7,9 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from suffice.analysis.result import Result as Result
     from suffice.api.label import label as label
-    from suffice.api.labellers import Labeller as Labeller
-    from suffice.api.labellers import Vote as Vote
     from suffice.api.loop import Loop as Loop
-    from suffice.api.result import Result as Result
     from suffice.base.arrays import Floats as Floats
     from suffice.base.arrays import Ints as Ints
     from suffice.base.arrays import Matrix as Matrix
@@ -23,14 +21,9 @@ if TYPE_CHECKING:
     from suffice.engine.asking import Meter as Meter
     from suffice.engine.asking import Question as Question
     from suffice.engine.asking import TryLater as TryLater
-    from suffice.engine.audit import AuditStatus as AuditStatus
-    from suffice.engine.betting import AuditPlan as AuditPlan
-    from suffice.engine.costs import Costs as Costs
     from suffice.engine.forecast import Forecast as Forecast
     from suffice.engine.lookahead import Future as Future
     from suffice.engine.lookahead import look_ahead as look_ahead
-    from suffice.engine.number_state import NumberState as NumberState
-    from suffice.engine.parts import component as component
     from suffice.engine.protocols import AuditPolicy as AuditPolicy
     from suffice.engine.protocols import Classifier as Classifier
     from suffice.engine.protocols import Consensus as Consensus
@@ -39,10 +32,14 @@ if TYPE_CHECKING:
     from suffice.engine.protocols import Loss as Loss
     from suffice.engine.protocols import Oracle as Oracle
     from suffice.engine.protocols import ProbabilityEstimator as ProbabilityEstimator
+    from suffice.engine.protocols import State as State
     from suffice.engine.protocols import StoppingCriterion as StoppingCriterion
     from suffice.engine.protocols import Utility as Utility
     from suffice.engine.protocols import View as View
-    from suffice.engine.state import State as State
+    from suffice.engine.setup import component as component
+    from suffice.engine.values import AuditPlan as AuditPlan
+    from suffice.engine.values import AuditStatus as AuditStatus
+    from suffice.engine.values import Costs as Costs
     from suffice.engine.values import Encoding as Encoding
     from suffice.engine.values import Outputs as Outputs
     from suffice.engine.values import RankOne as RankOne
@@ -52,37 +49,36 @@ if TYPE_CHECKING:
     from suffice.engine.votes import Beliefs as Beliefs
     from suffice.engine.votes import Voter as Voter
     from suffice.engine.votes import Votes as Votes
+    from suffice.job.labellers import Labeller as Labeller
+    from suffice.job.labellers import Vote as Vote
     from suffice.registry.hooks import Plugin as Plugin
     from suffice.registry.hooks import hookimpl as hookimpl
     from suffice.tables.columns import column_kinds as column_kinds
     from suffice.tables.images import open_image as open_image
+    from suffice.targets.numbers.state import NumberState as NumberState
 else:
     _MODULES = {
+        "analysis.result": "Result",
         "api.label": "label",
-        "api.labellers": "Labeller Vote",
-        "engine.votes": "Beliefs Voter Votes",
         "api.loop": "Loop",
-        "api.result": "Result",
         "base.arrays": "Floats Ints Matrix normalised",
-        "tables.columns": "column_kinds",
-        "engine.asking": "Meter Question TryLater",
-        "engine.audit": "AuditStatus",
-        "engine.betting": "AuditPlan",
-        "engine.costs": "Costs",
         "base.errors": "InputError PluginError SufficeError",
-        "engine.lookahead": "Future look_ahead",
         "base.progress": "progress",
-        "engine.parts": "component",
+        "engine.asking": "Meter Question TryLater",
+        "engine.forecast": "Forecast",
+        "engine.lookahead": "Future look_ahead",
         "engine.protocols": (
             "AuditPolicy Classifier Consensus Features Fit Loss Oracle "
-            "ProbabilityEstimator StoppingCriterion Utility View"
+            "ProbabilityEstimator State StoppingCriterion Utility View"
         ),
-        "engine.state": "State",
-        "engine.number_state": "NumberState",
-        "engine.forecast": "Forecast",
-        "engine.values": "Encoding Outputs RankOne Step Unit Verdict",
+        "engine.setup": "component",
+        "engine.values": "AuditPlan AuditStatus Costs Encoding Outputs RankOne Step Unit Verdict",
+        "engine.votes": "Beliefs Voter Votes",
+        "job.labellers": "Labeller Vote",
         "registry.hooks": "Plugin hookimpl",
+        "tables.columns": "column_kinds",
         "tables.images": "open_image",
+        "targets.numbers.state": "NumberState",
     }
     _HOME = {name: module for module, names in _MODULES.items() for name in names.split()}
     __all__ = sorted(_HOME)

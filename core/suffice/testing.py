@@ -52,7 +52,8 @@ def checks(name: str, settings: Mapping[str, Any] | None = None) -> list[Check]:
 
 def _checks_of(subject: Subject) -> list[Check]:
     def made(check: Callable[[Subject], None]) -> Check:
-        run, without = functools.partial(check, subject), functools.partial(ordinary_use, subject, check)
+        run = functools.partial(check, subject)
+        without = functools.partial(ordinary_use, subject, check)
         return Check(check.__name__, str(subject), run, check.__doc__ or "", without)
 
     return [made(check) for check in checks_of(subject)]

@@ -1,54 +1,71 @@
 """The built-in components. They reach suffice through the same hook as anyone else's."""
 
 import suffice
-from suffice_plugins.audits import thrifty
-from suffice_plugins.classifiers import boosting, forest, gp, logistic, parzen, ridge, sklearn, spreading, stack
-from suffice_plugins.consensus import bayes, dawid_skene, majority, precision
-from suffice_plugins.estimators import dirichlet, own, probit, share, softmax, student
-from suffice_plugins.features import auto, embedding, none, vectors
-from suffice_plugins.losses import decisions, outputs
-from suffice_plugins.oracles import llm
-from suffice_plugins.regressors import blend, kriging, trees
-from suffice_plugins.stopping import all as agreement
-from suffice_plugins.stopping import (
-    bad_luck,
-    budget,
-    confidence,
-    cost,
-    evidence,
-    few_corrections,
-    recent_accuracy,
-    stable_predictions,
-)
-from suffice_plugins.utilities import (
-    badge,
-    bald,
-    bandit,
-    chapelle,
-    coreset,
-    correction,
-    coverage,
-    density,
-    doubt,
-    emoc,
-    epis,
-    gp_impact,
-    gp_min_risk,
-    gp_uncertainty,
-    greedy,
-    lc,
-    margin,
-    max_entropy,
-    mc,
-    narrowing,
-    qbc,
-    random,
-    skactiveml,
-    typiclust,
-    voi,
-    xpal,
-    xpal_tr,
-)
+from suffice_plugins.auto.copies import SharedAnswers
+from suffice_plugins.auto.correction import Correction
+from suffice_plugins.auto.coverage import Coverage
+from suffice_plugins.auto.doubt import Doubt
+from suffice_plugins.auto.guards import BadLuck, WorthTesting
+from suffice_plugins.auto.members.boosting import Boosting
+from suffice_plugins.auto.members.forest import Forest
+from suffice_plugins.auto.members.ridge import Ridge
+from suffice_plugins.auto.members.spreading import Spreading
+from suffice_plugins.auto.numbers.blend import Blend
+from suffice_plugins.auto.numbers.kriging import Kriging
+from suffice_plugins.auto.numbers.narrowing import Narrowing
+from suffice_plugins.auto.numbers.precision import Precision
+from suffice_plugins.auto.numbers.student import Student
+from suffice_plugins.auto.numbers.trees import RegressionBoosting, RegressionForest
+from suffice_plugins.auto.stack import Stack
+from suffice_plugins.auto.thrifty import Thrifty
+from suffice_plugins.auto.votes.bayes import Bayes
+from suffice_plugins.classifiers.logistic import Logistic
+from suffice_plugins.classifiers.sklearn import Sklearn
+from suffice_plugins.consensus.dawid_skene import DawidSkene
+from suffice_plugins.consensus.majority import Majority
+from suffice_plugins.estimators.own import Own
+from suffice_plugins.estimators.softmax import Softmax
+from suffice_plugins.features.auto import Auto, Pixels
+from suffice_plugins.features.embedding import Embedding
+from suffice_plugins.features.none import AsGiven
+from suffice_plugins.features.vectors import Vectors
+from suffice_plugins.gp.classifier import GaussianProcess
+from suffice_plugins.gp.emoc import Emoc
+from suffice_plugins.gp.impact import EmocFast, GpImpact
+from suffice_plugins.gp.probit import Probit
+from suffice_plugins.gp.uncertainty import GpUnc, GpVar
+from suffice_plugins.losses.decisions import CostMatrix, ZeroOne
+from suffice_plugins.losses.outputs import Absolute, Log, Squared
+from suffice_plugins.oracles.llm import Llm
+from suffice_plugins.parzen.classifier import Parzen
+from suffice_plugins.parzen.dirichlet import Dirichlet
+from suffice_plugins.parzen.xpal import Xpal
+from suffice_plugins.parzen.xpal_tr import XpalTr
+from suffice_plugins.stopping.all import All
+from suffice_plugins.stopping.budget import Budget
+from suffice_plugins.stopping.confidence import Confidence
+from suffice_plugins.stopping.cost import Cost
+from suffice_plugins.stopping.few_corrections import FewCorrections
+from suffice_plugins.stopping.recent_accuracy import RecentAccuracy
+from suffice_plugins.stopping.stable_predictions import StablePredictions
+from suffice_plugins.utilities.badge import Badge
+from suffice_plugins.utilities.bald import Bald
+from suffice_plugins.utilities.bandit import Bandit
+from suffice_plugins.utilities.chapelle import Chapelle
+from suffice_plugins.utilities.coreset import Coreset
+from suffice_plugins.utilities.density import Density
+from suffice_plugins.utilities.epis import Epis
+from suffice_plugins.utilities.gp_min_risk import GpMinRisk
+from suffice_plugins.utilities.greedy import Greedy
+from suffice_plugins.utilities.lc import LeastConfidence
+from suffice_plugins.utilities.margin import Margin
+from suffice_plugins.utilities.max_entropy import MaxEntropy
+from suffice_plugins.utilities.mc import Mc
+from suffice_plugins.utilities.qbc import Qbc
+from suffice_plugins.utilities.random import Random
+from suffice_plugins.utilities.skactiveml import Skactiveml
+from suffice_plugins.utilities.typiclust import TypiClust
+from suffice_plugins.utilities.voi import Voi
 
 
 @suffice.hookimpl
@@ -56,90 +73,90 @@ def suffice_plugin() -> suffice.Plugin:
     return suffice.Plugin(
         api=1,
         utilities={
-            "doubt": doubt.Doubt,
-            "correction": correction.Correction,
-            "coverage": coverage.Coverage,
-            "xpal": xpal.Xpal,
-            "xpal_tr": xpal_tr.XpalTr,
-            "emoc": emoc.Emoc,
-            "voi": voi.Voi,
-            "chapelle": chapelle.Chapelle,
-            "mc": mc.Mc,
-            "qbc": qbc.Qbc,
-            "lc": lc.LeastConfidence,
-            "epis": epis.Epis,
-            "emoc_fast": gp_impact.EmocFast,
-            "gp_impact": gp_impact.GpImpact,
-            "gp_var": gp_uncertainty.GpVar,
-            "gp_unc": gp_uncertainty.GpUnc,
-            "gp_min_risk": gp_min_risk.GpMinRisk,
-            "density": density.Density,
-            "margin": margin.Margin,
-            "narrowing": narrowing.Narrowing,
-            "greedy": greedy.Greedy,
-            "max_entropy": max_entropy.MaxEntropy,
-            "bald": bald.Bald,
-            "coreset": coreset.Coreset,
-            "badge": badge.Badge,
-            "typiclust": typiclust.TypiClust,
-            "bandit": bandit.Bandit,
-            "random": random.Random,
-            "skactiveml": skactiveml.Skactiveml,
+            "doubt": Doubt,
+            "correction": Correction,
+            "coverage": Coverage,
+            "xpal": Xpal,
+            "xpal_tr": XpalTr,
+            "emoc": Emoc,
+            "voi": Voi,
+            "chapelle": Chapelle,
+            "mc": Mc,
+            "qbc": Qbc,
+            "lc": LeastConfidence,
+            "epis": Epis,
+            "emoc_fast": EmocFast,
+            "gp_impact": GpImpact,
+            "gp_var": GpVar,
+            "gp_unc": GpUnc,
+            "gp_min_risk": GpMinRisk,
+            "density": Density,
+            "margin": Margin,
+            "narrowing": Narrowing,
+            "greedy": Greedy,
+            "max_entropy": MaxEntropy,
+            "bald": Bald,
+            "coreset": Coreset,
+            "badge": Badge,
+            "typiclust": TypiClust,
+            "bandit": Bandit,
+            "random": Random,
+            "skactiveml": Skactiveml,
         },
         classifiers={
-            "stack": stack.Stack,
-            "forest": forest.Forest,
-            "boosting": boosting.Boosting,
-            "logistic": logistic.Logistic,
-            "ridge": ridge.Ridge,
-            "spreading": spreading.Spreading,
-            "parzen": parzen.Parzen,
-            "gp": gp.GaussianProcess,
-            "sklearn": sklearn.Sklearn,
-            "blend": blend.Blend,
-            "kriging": kriging.Kriging,
-            "regression_forest": trees.RegressionForest,
-            "regression_boosting": trees.RegressionBoosting,
+            "stack": Stack,
+            "forest": Forest,
+            "boosting": Boosting,
+            "logistic": Logistic,
+            "ridge": Ridge,
+            "spreading": Spreading,
+            "parzen": Parzen,
+            "gp": GaussianProcess,
+            "sklearn": Sklearn,
+            "blend": Blend,
+            "kriging": Kriging,
+            "regression_forest": RegressionForest,
+            "regression_boosting": RegressionBoosting,
         },
         estimators={
-            "dirichlet": dirichlet.Dirichlet,
-            "probit": probit.Probit,
-            "own": own.Own,
-            "softmax": softmax.Softmax,
-            "share": share.Share,
-            "student": student.Student,
+            "dirichlet": Dirichlet,
+            "probit": Probit,
+            "own": Own,
+            "softmax": Softmax,
+            "share": SharedAnswers,
+            "student": Student,
         },
         stopping={
-            "cost": cost.Cost,
-            "few_corrections": few_corrections.FewCorrections,
-            "bad_luck": bad_luck.BadLuck,
-            "evidence": evidence.Evidence,
-            "budget": budget.Budget,
-            "stable_predictions": stable_predictions.StablePredictions,
-            "confidence": confidence.Confidence,
-            "recent_accuracy": recent_accuracy.RecentAccuracy,
-            "all": agreement.All,
+            "cost": Cost,
+            "few_corrections": FewCorrections,
+            "bad_luck": BadLuck,
+            "evidence": WorthTesting,
+            "budget": Budget,
+            "stable_predictions": StablePredictions,
+            "confidence": Confidence,
+            "recent_accuracy": RecentAccuracy,
+            "all": All,
         },
         losses={
-            "zero_one": decisions.ZeroOne,
-            "cost_matrix": decisions.CostMatrix,
-            "log": outputs.Log,
-            "absolute": outputs.Absolute,
-            "squared": outputs.Squared,
+            "zero_one": ZeroOne,
+            "cost_matrix": CostMatrix,
+            "log": Log,
+            "absolute": Absolute,
+            "squared": Squared,
         },
         features={
-            "auto": auto.Auto,
-            "embedding": embedding.Embedding,
-            "pixels": auto.Pixels,
-            "vectors": vectors.Vectors,
-            "none": none.AsGiven,
+            "auto": Auto,
+            "embedding": Embedding,
+            "pixels": Pixels,
+            "vectors": Vectors,
+            "none": AsGiven,
         },
-        audits={"thrifty": thrifty.Thrifty},
+        audits={"thrifty": Thrifty},
         consensus={
-            "bayes": bayes.Bayes,
-            "majority": majority.Majority,
-            "dawid_skene": dawid_skene.DawidSkene,
-            "precision": precision.Precision,
+            "bayes": Bayes,
+            "majority": Majority,
+            "dawid_skene": DawidSkene,
+            "precision": Precision,
         },
-        oracles={"llm": llm.Llm},
+        oracles={"llm": Llm},
     )

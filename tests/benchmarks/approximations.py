@@ -9,7 +9,7 @@ from pools import geometric_mean, pool
 from threadpoolctl import threadpool_limits
 
 import suffice
-from suffice.api.probe import Probe
+from suffice.job.probe import Probe
 
 ERROR_COSTS = (2, 5, 20, 100)
 ALL_ROWS = 10_992

@@ -18,9 +18,9 @@ from honesty import honesty
 from replays import recorded_runs, tally_of
 from widening import NOT_WIDENED, least_widening, tests_of, widened, with_ranges
 
-from suffice_plugins._numerics import calibration
-from suffice_plugins._numerics.calibration import KNOTS, QUANTILES
-from suffice_plugins._numerics.evidence import KINDS, LEVELS
+from suffice_plugins.auto import calibration
+from suffice_plugins.auto.calibration import KNOTS, QUANTILES
+from suffice_plugins.auto.evidence import KINDS, LEVELS
 
 MEMBERS, UNITS, STEPS, BATCH = 4, 16, 2_500, 384
 DECAY, JITTER = 0.1, 0.15

@@ -36,7 +36,7 @@ PARTS = {
     **{name: (without_member(name), {}) for name in MEMBERS},
     "the covering start": ({"utility": {"name": "doubt", "warm_up": "random"}}, {}),
     "diversity": ({"utility": {"name": "doubt", "diversity": 0}}, {}),
-    "doubtful company": ({}, {"suffice_plugins.utilities.doubt._DENSITY_POWER": 0}),
+    "doubtful company": ({}, {"suffice_plugins.auto.doubt._DENSITY_POWER": 0}),
     "what an answer teaches": (with_gain(teaches=1.0), {}),
     "the learning curve": (with_gain(learning=0), {}),
     "spot checks": ({"utility": {"name": "doubt", "spot_checks": 0}}, {}),

@@ -22,8 +22,8 @@ from joblib import Parallel, delayed
 from pools import geometric_mean, load, pool
 from threadpoolctl import threadpool_limits
 
-from suffice.api.probe import Probe
-from suffice_plugins._numerics import calibration
+from suffice.job.probe import Probe
+from suffice_plugins.auto import calibration
 
 ERROR_COSTS, CUTS = (2, 5, 20), (40, 80, 160, 320)
 PAPER = pd.read_csv(Path(__file__).with_name("paper_costs.csv"))

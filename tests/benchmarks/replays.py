@@ -16,9 +16,9 @@ from corpus import cases
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from suffice.api.probe import Probe
-from suffice_plugins._numerics.calibration import NEED_TWO_CLASSES, Calibration
-from suffice_plugins._numerics.evidence import LEVELS, Tally, level_of
+from suffice.job.probe import Probe
+from suffice_plugins.auto.calibration import NEED_TWO_CLASSES, Calibration
+from suffice_plugins.auto.evidence import LEVELS, Tally, level_of
 
 FEWEST_QUESTIONS, MOST_QUESTIONS, MOST_WITH_VOTES = 330, 1_600, 500
 DEAR = 20  # the error cost

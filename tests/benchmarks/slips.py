@@ -7,10 +7,10 @@ import numpy as np
 from numbers_cost import REAL, load
 from threadpoolctl import threadpool_limits
 
-from suffice.api.assembly import assemble
-from suffice.api.job import Job
+from suffice.base.labels import DoubtfulLabel
 from suffice.base.options import Options
-from suffice.targets.base import DoubtfulLabel
+from suffice.job.assembly import assemble
+from suffice.job.job import Job
 
 MADE_UP = ("diabetes", "long tail", "wild noise", "steps")
 SEEDS, N_ANSWERS = (5, 6, 7, 8), 150
@@ -27,7 +27,7 @@ def is_queried(job, row, value):
 
 def as_typed(rows, truth, tolerance, seed):
     """For each question of a job, whether its value is queried as it is, ten times as large and a tenth as large."""
-    job, queried = Job(assemble(rows, Options(tolerance=tolerance, seed=seed))), {}
+    job, queried = Job(assemble(rows, Options.among({"tolerance": tolerance, "seed": seed}))), {}
     for _ in range(N_ANSWERS):
         row = job.ask().rows[0]
         queried[row] = [is_queried(job, row, truth[row] * factor) for factor in (1, 10, 0.1)]
@@ -37,7 +37,7 @@ def as_typed(rows, truth, tolerance, seed):
 
 def later(rows, truth, tolerance, order):
     """The shares of the slipped and of the right answers that are listed at the end."""
-    job, slipped = Job(assemble(rows, Options(tolerance=tolerance))), {order[place] for place in UNNOTICED}
+    job, slipped = Job(assemble(rows, Options.among({"tolerance": tolerance}))), {order[place] for place in UNNOTICED}
     for place, row in enumerate(order):
         job.tell(row, truth[row] * ((10, 0.1)[place // 30 % 2] if row in slipped else 1))
     listed = set(job.slipped())

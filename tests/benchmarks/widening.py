@@ -9,9 +9,9 @@ from honesty import CUTS, ERROR_COSTS
 from replays import tally_of
 from scipy import special
 
-from suffice.engine.interval import error_interval
-from suffice_plugins._numerics.calibration import Calibration
-from suffice_plugins._numerics.evidence import KINDS, LEVELS
+from suffice.engine.audit.estimands import error_interval
+from suffice_plugins.auto.calibration import Calibration
+from suffice_plugins.auto.evidence import KINDS, LEVELS
 
 NOT_WIDENED = np.ones((len(KINDS), 2))  # below the middle, and above it
 WIDENINGS = np.arange(1, 3.01, 0.1).round(1)

@@ -32,6 +32,7 @@ EXPECTED = {
 CALLS = itertools.count()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "name"), BUILT_IN)
 def test_a_built_in_keeps_the_contract(kind, name, monkeypatch):
     ran = []

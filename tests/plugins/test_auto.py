@@ -8,6 +8,7 @@ import suffice
 from helpers import Overconfident, answer, blobs, partly
 
 
+@pytest.mark.slow
 def test_auto_costs_far_less_than_the_paper_on_digits():
     rows, truth = (part[:700] for part in load_digits(return_X_y=True))
     bills = {}
@@ -49,6 +50,7 @@ def test_brought_labels_save_questions():
     assert warm.questions < cold.questions - 15
 
 
+@pytest.mark.slow
 def test_on_pure_noise_the_estimate_is_about_half_of_the_truth_or_more():
     rows, ordered = blobs(400, n_classes=2)
     shares = []
@@ -70,6 +72,7 @@ def test_the_guard_outlasts_an_overconfident_model():
     assert asked[0] > 3 * asked[1]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*became new classes")
 @pytest.mark.parametrize("brought", [0, 100])
 def test_an_undeclared_class_in_its_own_cluster_is_found(brought):

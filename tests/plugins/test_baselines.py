@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import suffice
 from helpers import answer, blobs, partly
-from suffice.api.probe import Probe
+from suffice.job.probe import Probe
 
 ROWS, TRUTH = blobs(60, spread=1.5)
 KNOWN = np.where(np.arange(60) < 9, TRUTH, np.nan)
@@ -44,6 +44,7 @@ def test_coreset_agrees():
     assert loop_with("coreset").ask(12).rows == pool.CoreSet(random_state=0).query(ROWS, KNOWN, batch_size=12).tolist()
 
 
+@pytest.mark.slow
 def test_badge_starts_as_theirs_does_and_draws_by_the_equation():
     model, config = SklearnClassifier(LogisticRegression(), classes=range(3)), {"classifier": LogisticRegression()}
     picks, chances = pool.Badge(random_state=0).query(ROWS, KNOWN, model, batch_size=2, return_utilities=True)

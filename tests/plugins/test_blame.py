@@ -74,5 +74,5 @@ def test_a_built_in_member_is_named_and_a_holders_own_fault_stays_its_own(monkey
     with monkeypatch.context() as patch:
         patch.setattr("suffice_plugins.classifiers.logistic.Space", None)
         assert failure(config).startswith("The classifier 'logistic'")
-    monkeypatch.setattr("suffice_plugins.classifiers.stack.Calibration", None)
+    monkeypatch.setattr("suffice_plugins.auto.stack.Calibration", None)
     assert failure(config).startswith("The classifier 'stack'")

@@ -5,8 +5,8 @@ import pytest
 
 import suffice
 from helpers import QUICK, blobs, erring
-from suffice.api.probe import Probe
-from suffice_plugins.consensus import _reliability
+from suffice.job.probe import Probe
+from suffice_plugins.auto.votes import reliability
 
 
 def voted(rows, votes, consensus, **options):
@@ -38,6 +38,7 @@ def test_dawid_skene_follows_the_equations():
     )
 
 
+@pytest.mark.slow
 def test_the_majority_wins_and_the_others_do_better_by_weighing_the_voters():
     rows, truth = blobs(150, spread=1.5)
     votes = crowd_votes(truth, [0.05, 0.2, 0.65, 0.65, 0.65])
@@ -73,6 +74,7 @@ def test_votes_overturn_a_model_that_is_sure_and_wrong_about_a_whole_kind_of_row
     assert (state.answers[90:] == 0).sum() >= 25
 
 
+@pytest.mark.slow
 def test_many_votes_that_agree_beat_a_model_that_disagrees():
     """Class 1 is hard to tell, and some rows of class 0 look like it. Twelve of twenty votes are still right."""
     rng, (rows, seeming) = np.random.default_rng(0), blobs(120, n_classes=2, spread=0.5)
@@ -84,6 +86,7 @@ def test_many_votes_that_agree_beat_a_model_that_disagrees():
     assert bayes <= majority + 1
 
 
+@pytest.mark.slow
 def test_a_surprising_vote_is_followed_up_and_its_kind_is_found():
     rows, old = blobs(300, n_classes=2, spread=0.6)
     rows[:20, -1] += 12
@@ -111,7 +114,7 @@ def test_the_gradient_of_the_likelihood_is_exact(monkeypatch):
         return minimize(loss, start, **options)
 
     monkeypatch.setattr(optimize, "minimize", checking)
-    _reliability.reliability(
+    reliability.reliability(
         state, np.arange(20), np.random.default_rng(0).normal(size=(20, 3, 2)), np.ones(2), np.ones(2)
     )
     assert gaps[0] < 1e-4

@@ -23,6 +23,7 @@ def test_copies_share_an_answer_but_are_not_known():
     assert not result.known[result.source == "copy"].any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("groups", "size", "n_classes", "spread"),
     [(20, 5, 2, 0.5), (20, 5, 2, 9), (5, 20, 2, 1), (8, 5, 1, 1), (20, 2, 4, 1), (40, 5, 3, 9)],
@@ -34,6 +35,7 @@ def test_some_groups_are_asked_again_to_test_that_copies_agree(groups, size, n_c
     assert (result.labels == truth).all()
 
 
+@pytest.mark.slow
 def test_groups_are_asked_again_once_copies_have_differed():
     rows, answers = np.repeat(blobs(4)[0], 25, axis=0), iter([0, 1, 0, 1, *[2, 0, 1] * 32])
     assert suffice.label(rows, lambda row: next(answers), label_cost=1, error_cost=20).questions >= 30
@@ -48,6 +50,7 @@ def test_a_copy_of_a_fresh_answer_comes_last_however_large_the_batch():
     assert loop.ask(40).rows[0] == loop.ask().rows[0]
 
 
+@pytest.mark.slow
 def test_a_large_group_is_tested_and_copies_that_differ_are_not_trusted():
     rows, truth = blobs(100, spread=0.5)
     rows, truth = np.vstack([rows, np.tile(rows[0], (900, 1))]), np.r_[truth, [truth[0]] * 900]
@@ -62,6 +65,7 @@ def test_a_large_group_is_tested_and_copies_that_differ_are_not_trusted():
     assert np.mean(shares) > 0.55
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_copies_that_differ_cost_no_more_than_labelling_everything(seed):
     rows, truth = alike_but_different(seed, 300)

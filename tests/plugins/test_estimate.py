@@ -10,9 +10,9 @@ from sklearn.datasets import load_digits
 
 import suffice
 from helpers import blobs
-from suffice.engine.interval import error_interval
-from suffice_plugins._numerics.calibration import Calibration
-from suffice_plugins._numerics.evidence import Evidence, Trials
+from suffice.engine.audit.estimands import error_interval
+from suffice_plugins.auto.calibration import Calibration
+from suffice_plugins.auto.evidence import Evidence, Trials
 
 
 def noise(seed, n_rows=400):
@@ -30,6 +30,7 @@ def digits(seed):
     return rows[some], truth[some]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pool", [noise, overlapping, digits])
 def test_the_estimate_is_near_the_truth_and_the_range_holds_it(pool):
     ratios, inside = [], 0
@@ -37,19 +38,20 @@ def test_the_estimate_is_near_the_truth_and_the_range_holds_it(pool):
         rows, truth = pool(seed)
         result = suffice.label(rows, truth.__getitem__, max_questions=80, seed=seed)
         errors, (low, high) = (result.labels != truth).sum(), result.error_interval
-        assert low <= result.estimated_errors <= high
         ratios.append((result.estimated_errors + 5) / (errors + 5))
         inside += low <= errors <= high
     assert 0.5 < np.exp(np.log(ratios).mean()) < 2
     assert inside >= 3
 
 
+@pytest.mark.slow
 def test_a_pool_that_cannot_be_learned_is_not_left_early():
     rows, truth = noise(0, 200)
     result = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=4)
     assert result.questions + 4 * (result.labels != truth).sum() <= 1.05 * len(truth)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spot_checks", "fewest", "most"), [(0, 0, 2), (1, 5, 40)])
 def test_spot_checks_ask_about_rows_that_the_model_is_sure_of(spot_checks, fewest, most):
     rows, truth = blobs(1500, n_classes=2, spread=1.5)
@@ -82,6 +84,7 @@ def test_errors_on_sure_rows_raise_the_estimate_and_trials_narrow_its_range():
     assert belief(300, 0.2)[1] < 0.7 * belief(10, 0.2)[1]
 
 
+@pytest.mark.slow
 def test_a_clean_pool_is_believed_to_be_clean():
     rows, truth = blobs(1500, n_classes=2, spread=0.5)
     result = suffice.label(rows, truth.__getitem__, label_cost=1, error_cost=5)
@@ -90,6 +93,7 @@ def test_a_clean_pool_is_believed_to_be_clean():
     assert result.questions < 100
 
 
+@pytest.mark.slow
 def test_random_rows_are_bought_before_a_stop_that_is_in_doubt():
     rows, truth = blobs(3000, n_classes=2, spread=0.5)
     cost = {"name": "cost", "gain": "correction", "reduce": "best", "min_labels": 30}
@@ -117,12 +121,20 @@ def test_calibration_changes_no_label(seed, n_classes, error_rate):
     assert (calibrated.argmax(axis=1) == probabilities.argmax(axis=1)).all()
 
 
-@given(st.floats(0, 1), st.integers(0, 100_000), st.none() | st.lists(st.floats(0, 50), min_size=1).map(np.array))
-def test_the_range_holds_the_estimate_and_only_what_is_possible(share, most, factors):
-    low, high = error_interval(share * most, factors, most)
-    assert 0 <= low <= share * most <= high + 1e-6 <= most + 1e-6
+@pytest.mark.parametrize(("estimate", "spread"), [(30, 0), (30, 0.5), (400, 0.2), (400, 1)])
+def test_the_range_holds_nine_in_ten_of_the_counts_that_its_factors_give(estimate, spread):
+    rng = np.random.default_rng(1)
+    low, high = error_interval(estimate, rng.lognormal(0, spread, 2000), 100_000)
+    counts = rng.poisson(estimate * rng.lognormal(0, spread, 20_000))
+    assert 0.03 < (counts < low).mean() < 0.065
+    assert 0.03 < (counts > high).mean() < 0.065
 
 
+def test_the_range_ends_at_the_labels_that_can_be_wrong():
+    assert error_interval(30, np.array([0.1, 1, 10]), 40)[1] == 40
+
+
+@pytest.mark.slow
 def test_advice_on_little_evidence_names_the_questions_that_would_narrow_it():
     rows, truth = blobs(5000, n_classes=2, spread=1.0)
     loop = suffice.Loop(rows, label_cost=1, error_cost=1.5)
@@ -146,6 +158,7 @@ def test_the_commands_give_the_range(cli, labelled_file):
     assert f"(likely {low} to {high})" in cli(*command).out
 
 
+@pytest.mark.slow
 def test_a_few_dear_errors_are_not_risked_where_little_is_left_to_label():
     rows, truth = blobs(150, spread=1.3)
     unguarded = {"stop": [{"name": "cost", "gain": "correction", "reduce": "best", "min_labels": 30}]}

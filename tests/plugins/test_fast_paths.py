@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import Refitting, answer, blobs, partly
-from suffice.api.probe import Probe
-from suffice_plugins.classifiers.gp import GaussianProcess
-from suffice_plugins.classifiers.parzen import Parzen
+from suffice.job.probe import Probe
+from suffice_plugins.gp.classifier import GaussianProcess
+from suffice_plugins.parzen.classifier import Parzen
 
 LOOK_AHEADS = ["xpal", "xpal_tr", "mc", "chapelle", "voi", "emoc"]
 
@@ -37,6 +37,7 @@ def scores(rows, options, classifier, utility):
     return Probe(rows, config=config, **options).scores()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classifier", [Parzen(0.8), GaussianProcess(0.8)], ids=["parzen", "gp"])
 @pytest.mark.parametrize("utility", LOOK_AHEADS)
 @given(situation=situations())

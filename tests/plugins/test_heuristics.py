@@ -6,7 +6,7 @@ from sklearn.datasets import make_classification
 
 import suffice
 from helpers import blobs, partly
-from suffice.api.probe import Probe
+from suffice.job.probe import Probe
 
 
 def errors_left(rows, truth, classifier, n_labels=150):
@@ -52,6 +52,7 @@ def test_a_doubtful_row_in_company_comes_before_a_lone_one():
     assert doubtful_line(np.vstack([[[0, -3.85]], crowd])).ask().rows[0] != 80
 
 
+@pytest.mark.slow
 def test_in_a_large_pool_answers_pay_by_what_they_teach():
     """An error costs no more than an answer here, so no answer pays by its own row."""
     rows, truth = make_classification(4000, n_informative=8, n_classes=4, class_sep=1.5, flip_y=0, random_state=0)

@@ -6,7 +6,10 @@ import pytest
 import suffice
 from helpers import answer, blobs
 from suffice.engine import state
-from suffice_plugins._numerics import parzen_gains, spaces
+from suffice_plugins._numerics import spaces
+from suffice_plugins.parzen import gains as parzen_gains
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(("module", "limit"), [(spaces, "_MOST_STORED_ROWS"), (state, "_HUGE")])

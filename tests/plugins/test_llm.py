@@ -51,6 +51,7 @@ def guess(cli, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_guesses_are_stored_once_count_as_guesses_and_hold_only_features(guess, cli, tmp_path):
     with stand_in(right) as server:
         assert "Calls: 12. Tokens: 360 in, 48 out." in guess(server).out
@@ -90,6 +91,7 @@ def test_max_calls_counts_retries_and_is_no_error(guess):
         assert "Saved 7 new" in guess(server).out
 
 
+@pytest.mark.slow
 def test_a_kill_loses_only_what_was_in_flight(guess):
     turns, released = itertools.count(), threading.Event()
     with stand_in(lambda request: (next(turns) < 5 or released.wait(60)) and right(request)) as server:
@@ -110,6 +112,7 @@ QUOTA = "You exceeded your current quota, please check your plan and billing det
 TOO_LARGE = "Request too large on tokens per min (TPM): Limit 30000, Requested 45000. Reduce input or output tokens."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
@@ -170,6 +173,7 @@ def number_of(request):
     return int(row_of(request)["text"].split()[-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reply", [NO_CREDIT, refusal(400, "Something new")])
 def test_a_fault_in_the_middle_is_held_against_no_row(guess, reply):
     turns = itertools.count()
@@ -191,6 +195,7 @@ def test_a_row_above_the_rate_limit_is_too_long_and_later_runs_succeed(guess):
         assert (guess(server, "--again").code, len(server.requests)) == (0, N_ROWS + 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n_bad", "reply"), [(9, refusal(500, "crashed")), (1, refusal(429, "Slow down"))])
 def test_rows_that_always_fail_do_not_block_the_others(guess, n_bad, reply):
     with stand_in(lambda request: reply if number_of(request) < n_bad else right(request)) as server:
@@ -198,6 +203,7 @@ def test_rows_that_always_fail_do_not_block_the_others(guess, n_bad, reply):
     assert [each["answers"] for each in guess.status()["labellers"].values()] == [N_ROWS - n_bad]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "flags", "said"),
     [
@@ -213,6 +219,7 @@ def test_a_run_that_came_to_nothing_fails_with_the_servers_words(guess, reply, f
     assert (ran.code, said in ran.err.splitlines()[-1]) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "message",
     [
@@ -238,6 +245,7 @@ def test_a_small_window_gets_a_shorter_reply(guess, message):
     assert len(server.requests) < 2 * N_ROWS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept", [1_024, 514, 700])
 def test_a_prompt_that_the_server_cut_gives_no_guess(guess, kept):
     table = pd.read_csv(guess.file)
@@ -294,6 +302,7 @@ def test_in_python_a_failure_is_raised_and_held_against_no_row(tmp_path):
     assert (result.questions, len(result.pending)) == (2, 0)
 
 
+@pytest.mark.slow
 def test_a_dead_or_failing_server_ends_the_run(guess):
     with stand_in(lambda request: refusal(500, "broken")) as server:
         assert "“broken” (status 500)" in guess(server).err
@@ -301,6 +310,7 @@ def test_a_dead_or_failing_server_ends_the_run(guess):
     assert "Cannot reach 127.0.0.1" in guess(server).err
 
 
+@pytest.mark.slow
 def test_retry_after_is_honoured_and_a_timeout_is_retried(guess, tmp_path):
     times = []
 
@@ -329,6 +339,7 @@ def test_a_server_that_refuses_the_schema_and_logprobs_still_works(guess, is_spe
     assert len(server.requests) == 14
 
 
+@pytest.mark.slow
 def test_a_row_changes_only_its_own_guess(guess):
     odd = {
         "2": completion(None, refusal="No."),
@@ -364,6 +375,7 @@ def test_the_confidence_is_renormalised_among_the_classes():
     assert (vote.label, vote.confidence) == ("card_lost", pytest.approx(0.75 * 0.8))
 
 
+@pytest.mark.slow
 def test_images_go_as_pixels_without_their_paths(guess, cli, tmp_path):
     for number, colour in enumerate(["red", "blue"] * 2):
         (folder := tmp_path / "photos" / f"secret {colour}").mkdir(parents=True, exist_ok=True)
@@ -378,6 +390,7 @@ def test_images_go_as_pixels_without_their_paths(guess, cli, tmp_path):
     assert "secret" not in json.dumps(server.requests)
 
 
+@pytest.mark.slow
 def test_with_a_price_it_is_asked_only_where_it_pays(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     points, truth = blobs(600, spread=0.8)
@@ -392,6 +405,7 @@ def test_with_a_price_it_is_asked_only_where_it_pays(monkeypatch):
     assert f"Calls: {result.questions}." in result.notes[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variable", ["HTTP_PROXY", "all_proxy"])
 def test_a_server_on_this_machine_is_reached_past_any_proxy(guess, monkeypatch, variable):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:

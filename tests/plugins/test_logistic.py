@@ -1,33 +1,24 @@
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression
+import pytest
+from scipy import optimize, special
 
-import suffice
 from helpers import blobs, partly
+from suffice.job.probe import Probe
+from suffice_plugins._numerics.spaces import Space
 
 
-class WithoutC(BaseEstimator):
-    """LogisticRegression as scikit-learn plans it once C is gone."""
-
-    def __init__(self, *, alpha=1.0, solver="auto", max_iter=100, tol=1e-4):
-        self.alpha, self.solver, self.max_iter, self.tol = alpha, solver, max_iter, tol
-
-    def fit(self, rows, labels, sample_weight=None):
-        strength = {"alpha": self.alpha} if hasattr(LogisticRegression(), "alpha") else {"C": 1 / self.alpha}
-        model = LogisticRegression(solver=self.solver, max_iter=self.max_iter, tol=self.tol, **strength)
-        model.fit(rows, labels, sample_weight)
-        self.coef_, self.intercept_ = model.coef_, model.intercept_
-        return self
-
-
-def confidence(penalty):
-    rows, truth = blobs()
+@pytest.mark.parametrize("penalty", [0.25, 4.0])
+def test_the_penalty_weighs_half_the_squared_coefficients_against_the_summed_log_loss(penalty):
+    """Whatever the installed scikit-learn calls that setting."""
+    rows, truth = blobs(n_classes=2, spread=2)
     config = {"classifier": {"name": "logistic", "penalty": penalty}}
-    return suffice.Loop(rows, labels=partly(truth, range(12)), config=config).result().confidence
+    state = Probe(rows, labels=partly(truth, range(30)), classes=[0, 1], config=config).state
+    points = Space.of(state, "tamed").points
+    terms = np.c_[points, 0.3 * points**2, np.ones(len(points))]
 
+    def loss(weights):
+        margins = (2 * truth[:30] - 1) * (terms[:30] @ weights)
+        return np.logaddexp(0, -margins).sum() + penalty / 2 * (weights[:-1] ** 2).sum()
 
-def test_the_penalty_means_the_same_once_scikit_learn_drops_c(monkeypatch):
-    today = confidence(4.0)
-    assert today.mean() < confidence(0.25).mean()
-    monkeypatch.setattr("sklearn.linear_model.LogisticRegression", WithoutC)
-    np.testing.assert_array_equal(confidence(4.0), today)
+    expected = special.expit(terms @ optimize.minimize(loss, np.zeros(terms.shape[1])).x)
+    np.testing.assert_allclose(state.fit.scores[:, 1], expected, atol=0.02)

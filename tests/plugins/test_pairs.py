@@ -14,13 +14,20 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 
 import suffice
-from helpers import UTILITIES, answer, blobs, flowers, partly
+from helpers import UTILITIES, answer, blobs, built_in, flowers, partly
 
-CLASSIFIERS = {"parzen": "parzen", "gp": "gp", "sklearn": {"name": "sklearn", "model": "GaussianNB"}}
-CLASSIFIERS["stack"] = {"name": "stack", "members": [{"name": "forest", "trees": 3}, "ridge", "spreading"]}
+CLASSIFIERS = {name: {"name": name} for name in built_in("classifier")}
+for name, quick in {
+    "sklearn": {"model": "GaussianNB"},
+    "stack": {"members": [{"name": "forest", "trees": 3}, "ridge", "spreading"]},
+    "forest": {"trees": 5},
+    "boosting": {"trees": 4},
+}.items():
+    CLASSIFIERS[name] |= quick
 NEEDS = {"epis": "parzen"} | dict.fromkeys(["emoc_fast", "gp_impact", "gp_var", "gp_unc"], "gp")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 @pytest.mark.parametrize("utility", UTILITIES)
 def test_every_pair_learns_from_a_cold_start(utility, classifier):
@@ -56,6 +63,7 @@ def test_what_cannot_work_is_refused_before_the_first_question(config, cause):
         suffice.Loop(blobs()[0], classes=range(3), config=config, label_cost=1, error_cost=5)
 
 
+@pytest.mark.slow
 def test_qbc_copes_with_bootstraps_of_one_class():
     rows, _ = blobs(30)
     for seed in range(50):

@@ -71,6 +71,7 @@ RECIPES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("files", "expected"), RECIPES.values(), ids=RECIPES)
 def test_a_text_model_follows_its_own_files_whatever_is_cached(bare, tmp_path, files, expected):
     folder, tokens = bare
@@ -81,6 +82,7 @@ def test_a_text_model_follows_its_own_files_whatever_is_cached(bare, tmp_path, f
     np.testing.assert_allclose(Embedding(str(tmp_path)).encode([TEXT]).matrix[0], unit(expected(tokens)), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_default_models_cached_vectors_serve_it_unless_there_is_a_prefix(bare, tmp_path, monkeypatch):
     monkeypatch.setenv("SUFFICE_CACHE", str(tmp_path))
     key = hashlib.blake2b(TEXT.encode(), digest_size=16).digest()
@@ -101,6 +103,7 @@ def save_with_external_weights(folder, target):
     onnxruntime.InferenceSession(str(folder / "model.onnx"), options)
 
 
+@pytest.mark.slow
 def test_external_weights_are_fetched_with_the_model(bare, tmp_path, monkeypatch):
     folder, tokens = bare
     save_with_external_weights(folder, tmp_path / "hub")
@@ -122,6 +125,7 @@ def test_external_weights_are_fetched_with_the_model(bare, tmp_path, monkeypatch
     np.testing.assert_allclose(Embedding("maker/large").encode([TEXT]).matrix[0], unit(tokens(TEXT).mean(0)), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_models_that_differ_only_in_their_external_weights_get_their_own_vectors(bare, tmp_path):
     folder, tokens = bare
     save_with_external_weights(folder, tmp_path)
@@ -184,6 +188,7 @@ def vit(tmp_path):
     return model, tmp_path / "vit", tmp_path / "a.png"
 
 
+@pytest.mark.slow
 def test_an_image_model_uses_its_own_preprocessing_and_no_untrained_pooler(vit):
     import transformers
 

@@ -9,7 +9,7 @@ from scipy import special
 
 import suffice
 from helpers import Refitting
-from suffice_plugins.classifiers.gp import GaussianProcess
+from suffice_plugins.gp.classifier import GaussianProcess
 
 POOLS = json.loads(Path(__file__).with_name("reference_scores.json").read_text(encoding="utf-8"))
 CASES = [(0, "gp", name) for name in ("emoc", "emoc_fast", "gp_impact", "gp_var")]

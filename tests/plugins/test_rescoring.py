@@ -6,7 +6,9 @@ import pytest
 
 import suffice
 from helpers import answer, blobs
-from suffice_plugins.classifiers.ridge import Ridge
+from suffice_plugins.auto.members.ridge import Ridge
+
+pytestmark = pytest.mark.slow
 
 ROWS, TRUTH = blobs(3_000, spread=0.8)
 

@@ -11,20 +11,21 @@ from sklearn.neighbors import NearestNeighbors
 import suffice
 import suffice_plugins
 from helpers import blobs
-from suffice_plugins._numerics.kernel import Geometry, Kernel
-from suffice_plugins._numerics.neighbours import nearest
+from suffice_plugins._numerics.kernel import Geometry, RbfKernel
+from suffice_plugins.parzen.neighbours import nearest
 
 
 def test_the_search_by_cells_finds_nearly_all_neighbours():
     rows = np.random.default_rng(0).normal(size=(12_000, 4))
     rows[9_000:] = rows[0]  # one huge cell
-    found = nearest(Kernel(Geometry(rows), 1.0), 20)
+    found = nearest(RbfKernel(Geometry(rows), 1.0), 20)
     exact = NearestNeighbors(n_neighbors=20).fit(rows).kneighbors(rows[::20])[0]
     assert np.isclose(found.similarity[::20], np.exp(-(exact**2))).mean() > 0.85
     assert (np.diff(found.similarity) <= 0).all()
     assert all(len(set(each)) == 20 for each in found.rows[::50])
 
 
+@pytest.mark.slow
 def test_compiled_code_is_cached_where_the_install_cannot_be_written(tmp_path):
     copy = shutil.copytree(
         Path(suffice_plugins.__file__).parent,
@@ -34,7 +35,7 @@ def test_compiled_code_is_cached_where_the_install_cannot_be_written(tmp_path):
     (copy / "_numerics" / "__pycache__").touch()  # stops even root from making the folder
     program = """if True:
         import numpy as np
-        from suffice_plugins._numerics.covariance_loops import downdate
+        from suffice_plugins.gp.loops import downdate
         downdate(np.eye(2), np.ones(2))
         print(sum(downdate.stats.cache_hits.values()))
     """

@@ -58,6 +58,7 @@ def using(name, **params):
     return {"preset": "paper", "utility": {"name": "skactiveml", "strategy": name, "params": params}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(LISTED))
 def test_a_strategy_that_the_manual_lists_runs_from_no_label_to_the_last_row(name):
     rows, truth = blobs(5, n_classes=2)

@@ -24,6 +24,7 @@ def test_the_cost_rule_is_equation_24():
     assert outcomes == {True, False}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [None, "paper", "emoc", {"preset": "paper", "utility": "lc"}])
 def test_it_stops_by_itself_and_never_later_when_labels_cost_more(config):
     rows, truth = blobs(150)
@@ -33,6 +34,7 @@ def test_it_stops_by_itself_and_never_later_when_labels_cost_more(config):
     assert results[0].questions > results[2].questions
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [None, "paper"])
 def test_scaling_both_costs_changes_nothing(config):
     rows, truth = blobs(100)
@@ -131,6 +133,7 @@ def test_a_window_keeps_one_useless_row_from_ending_the_run():
     assert raised > 5
 
 
+@pytest.mark.slow
 def test_emoc_does_not_stop_among_overlapping_classes_while_answers_pay():
     rows, truth = blobs(400, spread=2.5)
 

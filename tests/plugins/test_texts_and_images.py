@@ -69,6 +69,7 @@ def test_in_python_an_unreadable_image_is_reported_and_left_out(folder, tmp_path
         result.predict([paths[0], tmp_path / "torn.png"])
 
 
+@pytest.mark.slow
 def test_the_page_serves_the_jobs_images_and_nothing_else(folder):
     server = Server(folder, "--features", "pixels")
     try:
@@ -111,6 +112,7 @@ def test_a_pretrained_model_tells_images_apart(cli, folder):
     assert likeness[:12, :12].min() > likeness[:12, 12:].max()
 
 
+@pytest.mark.slow
 def test_sentence_embeddings_know_meaning_and_ignore_their_batch(tmp_path, monkeypatch):
     texts = ["My card was stolen", "Someone took my credit card", "What is the exchange rate? " * 200, ""]
     vectors = Embedding().encode(texts).matrix

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import suffice
 from helpers import partly
-from suffice_plugins._numerics.tree_loops import best_cuts, random_tree, summed
+from suffice_plugins.auto.members.tree_loops import best_cuts, random_tree, summed
 
 
 def table(seed, n_rows, levels):

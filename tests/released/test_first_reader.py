@@ -7,6 +7,8 @@ import pytest
 
 from released.old_jobs import unpacked
 
+pytestmark = pytest.mark.slow
+
 JOBS = Path(__file__).with_name("jobs_first_reader")
 
 

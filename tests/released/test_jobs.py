@@ -18,6 +18,7 @@ def unpack(tmp_path, monkeypatch):
     return lambda name: unpacked(JOBS / name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ON_FILES)
 def test_a_job_opens_whole_and_goes_on(cli, unpack, name):
     expected = unpack(name)

@@ -15,7 +15,7 @@ import suffice
 from helpers import SUFFICE
 from released.old_jobs import answers, exported, status, unpacked
 from suffice.files.opening import open_job
-from suffice.files.team import Team
+from suffice.team.invitations import Colleagues
 
 JOBS = Path(__file__).with_name("jobs_2")
 ON_FILES = sorted(path.name for path in JOBS.iterdir() if path.name != "python")
@@ -54,6 +54,7 @@ def fill_in(labels):
     sheet.assign(suffice_label=sheet["name"].map(labels)).to_csv("out.csv", index=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ON_FILES)
 def test_a_job_opens_with_each_answer_vote_and_bound(cli, unpack, name):
     expected = unpack(name)
@@ -69,7 +70,7 @@ def test_a_job_opens_with_each_answer_vote_and_bound(cli, unpack, name):
 
 def test_a_team_keeps_its_links_its_owner_and_its_instructions(cli, unpack):
     expected = unpack("team")
-    with contextlib.closing(Team(JOB)) as team:
+    with contextlib.closing(Colleagues(JOB)) as team:
         assert {team.invitations.holder_of(token): token for token in expected["links"].values()} == expected["links"]
         assert team.invitations.holder_of(expected["revoked"]) is None
     with open_job(Path("parts.csv"), None, {}, create=False) as job:
@@ -88,6 +89,7 @@ def test_a_sheet_from_before_two_renames_is_taken_once(cli, unpack):
         assert answers(cli, expected) == expected["answers"] | meant
 
 
+@pytest.mark.slow
 def test_a_sheet_of_numbers_is_taken_and_the_tolerance_is_as_it_was(cli, unpack):
     expected = unpack("numbers")
     fill_in(expected["out"])
@@ -125,6 +127,7 @@ def test_a_read_only_job_is_migrated_in_memory(cli, unpack, monkeypatch, folder)
     assert (JOB.read_bytes(), list(Path().glob("*.bak"))) == (before, [])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="forks")
 def test_a_kill_at_any_statement_leaves_the_old_file_whole(cli, unpack):
     expected = unpack("team")
@@ -139,6 +142,7 @@ def test_a_kill_at_any_statement_leaves_the_old_file_whole(cli, unpack):
     assert answers(cli, expected) == expected["answers"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files")
 @pytest.mark.parametrize("has_room_for_the_backup", [False, True])
 def test_a_full_disk_leaves_the_old_file_whole_and_readable(cli, unpack, has_room_for_the_backup):

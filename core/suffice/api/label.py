@@ -4,12 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from suffice.api.keywords import explaining_keywords
-from suffice.api.labellers import Labeller
-from suffice.api.loop import Loop
-from suffice.api.oracle import Oracles, run
-from suffice.api.result import Result
+from suffice.analysis.result import Result
+from suffice.api.loop import Loop, explaining_keywords
 from suffice.base.errors import InputError
+from suffice.job.exchange import Oracles, run
+from suffice.job.labellers import Labeller
 from suffice.registry.config import Config
 
 
@@ -33,6 +32,7 @@ def label(
     guess_confidence: Any = None,
     max_cost: float | None = None,
     tolerance: float | str | None = None,
+    **settings: Any,
 ) -> Result:
     """Ask `oracle` about the rows worth asking about, stop when advised, and predict the rest.
 
@@ -46,9 +46,9 @@ def label(
         oracle: Takes a row's position and returns its label, or None to skip the row. Or one `Labeller`, or a
             list of them, each with such a function.
     """
-    options = {name: value for name, value in locals().items() if name not in ("data", "oracle")}
+    options = {name: value for name, value in locals().items() if name not in ("data", "oracle", "settings")}
     oracles = _checked(oracle)
-    loop = Loop(data, labellers=oracles if isinstance(oracles, list) else (), **options)
+    loop = Loop(data, labellers=oracles if isinstance(oracles, list) else (), **options, **settings)
     with loop._job as opened:
         if not opened.can_stop:
             raise InputError(

@@ -1,16 +1,47 @@
 """The ask-and-tell interface."""
 
+import functools
+import inspect
 import os
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, ParamSpec, TypeVar
 
-from suffice.api.data_job import job_on
-from suffice.api.keywords import explaining_keywords
-from suffice.api.labellers import Labeller
-from suffice.api.result import Result
+from suffice.analysis.result import Result
 from suffice.base.arrays import Floats
+from suffice.base.errors import InputError, unknown
 from suffice.engine.values import Step
+from suffice.job.data_source import job_on
+from suffice.job.labellers import Labeller
 from suffice.registry.config import Config
+from suffice.schema import schema
+
+_Arguments = ParamSpec("_Arguments")
+_Value = TypeVar("_Value")
+
+# What people expect as a keyword, and the config key that it is.
+_CONFIG_KEYS = {"strategy": "utility", "model": "classifier", "stopping": "stop"} | {
+    key: key for key in ("preset", "features", "classifier", "estimator", "utility", "stop", "refit", "candidates")
+}
+
+
+class UnknownKeyword(InputError, TypeError):
+    """Also a TypeError, as Python's own is."""
+
+
+def explaining_keywords(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Value]:
+    named = [name for name in inspect.signature(function).parameters if name not in ("self", "settings")]
+
+    @functools.wraps(function)
+    def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Value:
+        valid = list(dict.fromkeys([*named, *(name for name, setting in schema().items() if setting.is_keyword)]))
+        for name in (name for name in keywords if name not in valid):
+            if name in _CONFIG_KEYS:
+                usage = f"config={{{_CONFIG_KEYS[name]!r}: {keywords[name]!r:.60}}}"
+                raise UnknownKeyword(f"There is no argument {name!r}. Write {usage} instead.")
+            raise UnknownKeyword(str(unknown("argument", name, valid)))
+        return function(*arguments, **keywords)
+
+    return checked
 
 
 class Loop:
@@ -36,6 +67,7 @@ class Loop:
         max_cost: Advise stopping before the answers cost more than this.
         tolerance: Makes the labels numbers. One is wrong when it is off by more than this: an amount such as `2.5`,
             or a share of the true value such as `"5%"`.
+        **settings: Those of any further kind of target or goal.
     """
 
     @explaining_keywords
@@ -59,8 +91,9 @@ class Loop:
         guess_confidence: Any = None,
         max_cost: float | None = None,
         tolerance: float | str | None = None,
+        **settings: Any,
     ) -> None:
-        self._job = job_on(data, locals(), job)
+        self._job = job_on(data, locals() | settings, job)
 
     # A loop cannot tell which step is its last, so it closes its job file after each.
 

@@ -14,7 +14,8 @@ UNKNOWN = -1
 # Summation order alone can flip an exact comparison on discrete data.
 TIE_TOLERANCE = 1e-10
 
-_SHORT_AXIS, _FEW_CELLS = 16, 2_000
+_SHORT_AXIS = 16
+_FEW_CELLS = 2_000
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
@@ -51,12 +52,3 @@ def read_only(array: _Array) -> _Array:
     view = array.view()
     view.flags.writeable = False
     return view
-
-
-def as_codes(numbers: Floats) -> Ints:
-    """A number's code is its own 64 bits, so the engine can keep it as it keeps a class. -1 stands for NaN."""
-    return np.where(np.isnan(numbers), UNKNOWN, (np.asarray(numbers, dtype=np.float64) + 0.0).view(np.intp))
-
-
-def as_numbers(codes: Ints) -> Floats:
-    return np.where(codes == UNKNOWN, np.nan, np.asarray(codes, dtype=np.intp).view(np.float64))

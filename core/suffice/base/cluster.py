@@ -36,7 +36,9 @@ def run_all(
         # As a task, not scattered: the scheduler can then make it again when a worker dies.
         names = {name for name, _ in work}
         data = {name: client.submit(_unpacked, cloudpickle.dumps(shared[name])) for name in names}
-        waiting, places, finished = iter(enumerate(work)), {}, as_completed(loop=client.loop)
+        waiting = iter(enumerate(work))
+        places = {}
+        finished = as_completed(loop=client.loop)
 
         def submit_next() -> None:
             for place, (name, arguments) in waiting:

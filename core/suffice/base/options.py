@@ -1,4 +1,4 @@
-"""The one schema of a job's settings. The keywords, the flags, the page's form, the log and the report all read it."""
+"""How a setting is declared, and those that belong to no target or goal. `suffice.schema` has them all."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -25,11 +25,7 @@ STORED_AS: dict[str, Any] = {
     "trust": dict,
 }
 SHORTCUTS = ("strategy", "features", "model")  # flags that each change one key of the config
-# The answers to the page's question "When is it enough?".
-GOALS_ON_THE_PAGE = {
-    "by_costs": "When another answer no longer pays",
-    "by_rate": "When a check shows that few labels are wrong",
-}
+_BY_COSTS = ("by_costs", "When another answer no longer pays")
 
 
 @attrs.frozen
@@ -43,10 +39,11 @@ class Flag:
 
 
 @attrs.frozen
-class Question:
-    """A field of the page's form, under one of its goals."""
+class FormField:
+    """A field of the page's form, under one of the answers to "When is it enough?"."""
 
     goal: str
+    goal_title: str
     title: str
     suggestion: str
     hint: str = ""
@@ -56,10 +53,11 @@ class Question:
 class Setting:
     form: str
     flag: Flag | None = None
-    question: Question | None = None
+    field: FormField | None = None
     title: str | None = None  # in the report
     is_keyword: bool = False  # of `Loop`
     is_goal: bool = False  # a program that gives one of these gives them all
+    needs_proof: bool = False  # it calls for an audit
     is_patched: bool = False  # a change names only the entries that change
     bears_on_labels: bool = True
 
@@ -68,55 +66,33 @@ def _setting(form: str, default: Any = None, **facts: Any) -> Any:
     return attrs.field(default=default, metadata={Setting: Setting(form, **facts)})
 
 
-def _goal(form: str, title: str, flag: Flag, question: Question | None = None) -> Any:
-    return _setting(form, flag=flag, question=question, title=title, is_keyword=True, is_goal=True)
+def goal_setting(
+    form: str, title: str, flag: Flag, field: FormField | None = None, needs_proof: bool = False
+) -> Setting:
+    return Setting(form, flag, field, title, is_keyword=True, is_goal=True, needs_proof=needs_proof)
+
+
+def _price(title: str, flag: Flag, field: FormField) -> Any:
+    return attrs.field(default=None, metadata={Setting: goal_setting("price", title, flag, field)})
 
 
 @attrs.frozen(kw_only=True, eq=False)
 class Options:
     """The settings as a job works with them. `Loop` documents those that are keywords."""
 
-    # What a label is
-    classes: Any = _setting(
-        "classes",
-        is_keyword=True,
-        flag=Flag("target", "A,B", "the classes (quote one that has a comma), or a text file with one on each line"),
-    )
-    tolerance: float | str | None = _setting(
-        "tolerance",
-        is_keyword=True,
-        title="tolerance",
-        flag=Flag("target", "AMOUNT", "label numbers, which are wrong when off by more: such as 2.5 or 5%"),
-    )
+    _declared_elsewhere: Settings = attrs.field(factory=dict)
+    target: str | None = _setting("text")  # its name
 
     # When it is enough
-    label_cost: Any = _goal(
-        "price",
+    label_cost: Any = _price(
         "label cost",
         Flag("goals", "COST", "what an answer costs: a number or a column"),
-        Question("by_costs", "One answer costs", "1", "Your time, in any currency"),
+        FormField(*_BY_COSTS, "One answer costs", "1", "Your time, in any currency"),
     )
-    error_cost: Any = _goal(
-        "price",
+    error_cost: Any = _price(
         "error cost",
         Flag("goals", "COST", "what a wrong label costs: a number or a column"),
-        Question("by_costs", "One wrong label costs", "10", "The harm it does, on average"),
-    )
-    cost_matrix: Any = _setting(
-        "matrix",
-        is_keyword=True,
-        title="cost matrix",
-        flag=Flag("goals", "FILE", "a CSV of factors on the error cost: true classes down, given across"),
-    )
-    max_error_rate: float | None = _goal(
-        "share",
-        "highest error rate",
-        Flag("goals", "SHARE", "ask until an audit shows this share at most, such as 1%"),
-        Question("by_rate", "At most this many in 100 may be wrong", "5"),
-    )
-    max_questions: int | None = _goal("count", "most answers", Flag("goals", "N", "advise stopping after N answers"))
-    max_cost: float | None = _goal(
-        "amount", "highest cost", Flag("goals", "AMOUNT", "advise stopping before the answers cost more")
+        FormField(*_BY_COSTS, "One wrong label costs", "10", "The harm it does, on average"),
     )
     confidence_level: float = _setting(
         "share",
@@ -206,12 +182,19 @@ class Options:
     @staticmethod
     def among(settings: Settings) -> "Options":
         """From a mapping that may hold other things too. None leaves an option at its default."""
-        return Options(
-            **{name: settings[name] for name in attrs.fields_dict(Options) if settings.get(name) is not None}
-        )
+        return Options().updated(settings)
+
+    def updated(self, settings: Settings) -> "Options":
+        """These in place of its own."""
+        named = {name: value for name, value in settings.items() if value is not None}
+        own = {name: named.pop(name) for name in attrs.fields_dict(Options) if name in named}
+        return attrs.evolve(self, declared_elsewhere={**self._declared_elsewhere, **named}, **own)
+
+    def get(self, name: str) -> Any:
+        """A setting of a target or a goal, or None."""
+        return self._declared_elsewhere.get(name)
 
 
-SCHEMA: dict[str, Setting] = {
+GENERAL: dict[str, Setting] = {
     field.name: field.metadata[Setting] for field in attrs.fields(Options) if Setting in field.metadata
 }
-GOALS = tuple(name for name, setting in SCHEMA.items() if setting.is_goal)

@@ -30,7 +30,8 @@ class Notes(list[str]):
 @contextlib.contextmanager
 def quiet() -> Iterator[None]:
     """Hold back notes and progress bars, for work that the user is not waiting for."""
-    before, LOGGER.disabled = LOGGER.disabled, True
+    before = LOGGER.disabled
+    LOGGER.disabled = True
     try:
         yield
     finally:

@@ -52,14 +52,16 @@ def across(analysis: Analysis) -> Across | None:
     if min(values.shape) < 2:
         return None
     by_data = values.rank(axis=1, ascending=not MEASURES[analysis.comparison.measure].rises)
-    ranks, (n_data, n_strategies) = by_data.mean().sort_values(kind="stable"), values.shape
+    ranks = by_data.mean().sort_values(kind="stable")
+    n_data, n_strategies = values.shape
     pairs = pd.DataFrame(list(itertools.combinations(ranks.index, 2)), columns=["first", "second"])
     leads = by_data[pairs["second"]].to_numpy() - by_data[pairs["first"]].to_numpy()
     p = 2 * stats.norm.sf(np.abs(leads.mean(axis=0)) / np.sqrt(n_strategies * (n_strategies + 1) / (6 * n_data)))
     if n_strategies > 2 and leads.any():
         statistic, overall = stats.friedmanchisquare(*by_data.to_numpy().T)
     else:  # with two strategies it is the test of their pair
-        statistic, overall = stats.norm.isf(p[0] / 2) ** 2, p[0]
+        statistic = stats.norm.isf(p[0] / 2) ** 2
+        overall = p[0]
     counts = {"wins": (leads > 0).sum(axis=0), "ties": (leads == 0).sum(axis=0), "losses": (leads < 0).sum(axis=0)}
     pairs = pairs.assign(**counts, p=p, p_holm=holm(p), differ=(holm(p) < SIGNIFICANCE) & (overall < SIGNIFICANCE))
     return Across(n_data, ranks, float(statistic), float(overall), pairs)

@@ -4,23 +4,20 @@ import collections
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from suffice import Labeller, Vote
-from suffice.base.arrays import as_numbers
-from suffice.base.options import Options
 from suffice.bench.datasets import Dataset
 from suffice.bench.protocols import Protocol, Trial
-from suffice.targets import target_for
-from suffice.targets.numbers import Numbers
 
 _USUAL_REPEATS = 5
 
 
 class Answerer:
     def __init__(self, dataset: Dataset, protocol: Protocol, trial: Trial) -> None:
-        self._dataset, self._noise, self._trial = dataset, protocol.noise, trial
-        self._turns, self._target = collections.Counter[int](), target_for(Options(tolerance=dataset.tolerance))
+        self._dataset = dataset
+        self._noise = protocol.noise
+        self._trial = trial
+        self._turns = collections.Counter[int]()
         self.may_err = protocol.noise is not None or dataset.answers is not None
         usual = len(self._noise) if isinstance(self._noise, list) else max(_USUAL_REPEATS, protocol.least_votes)
         repeats = protocol.repeats or (max(map(len, dataset.answers.values())) if dataset.answers else usual)
@@ -28,8 +25,7 @@ class Answerer:
         self.labellers = [Labeller("answers", trusted=False, repeats=repeats)] if self.may_err else None
 
     def truth(self, row: int) -> Any:
-        code = self._trial.truth[row]
-        return float(as_numbers(code)) if isinstance(self._target, Numbers) else int(code)
+        return self._dataset.kind.label(self._trial.truth[row])
 
     @property
     def unfinished(self) -> list[int]:
@@ -37,7 +33,8 @@ class Answerer:
         return [row for row, turns in self._turns.items() if turns < self._least] if self._least > 1 else []
 
     def answer(self, row: int) -> Vote | None:
-        turn, truth = self._turns[row], self.truth(row)
+        turn = self._turns[row]
+        truth = self.truth(row)
         self._turns[row] += 1
         if self._dataset.answers is not None:
             left = self._dataset.answers.get(int(self._trial.pool[row]), [])[turn:]
@@ -52,7 +49,4 @@ class Answerer:
         if not noise:
             return truth
         rng = np.random.default_rng([self._trial.seed, row, turn])
-        if isinstance(self._target, Numbers):  # normal noise, of which that share is beyond the tolerance
-            return rng.normal(truth, self._target.tolerance(np.array(truth)) / -special.ndtri(noise / 2))
-        n_classes = self._trial.n_classes
-        return (truth + int(rng.integers(1, n_classes)) * (rng.random() < noise)) % n_classes
+        return self._dataset.kind.mistaken(truth, noise, self._trial.n_classes, rng)

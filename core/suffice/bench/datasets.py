@@ -1,6 +1,5 @@
 """Loads an experiment's data: from files, from scikit-learn or from OpenML."""
 
-import functools
 import hashlib
 from collections.abc import Callable, Mapping
 from itertools import chain
@@ -11,18 +10,15 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from suffice.base.arrays import Bools, Ints, as_codes
+from suffice.base.arrays import Bools, Ints
 from suffice.base.errors import InputError
-from suffice.base.options import Options
 from suffice.bench.data_digest import row_hashes
 from suffice.bench.keys import among, checked
+from suffice.bench.kinds import Simulated, simulated
 from suffice.bench.protocols import Protocol
-from suffice.files.pile import Pile
+from suffice.files.source_file import SourceFile
 from suffice.tables.read import read_table
-from suffice.tables.table import Reading, cell_text
-from suffice.targets import target_for
-from suffice.targets.base import Target
-from suffice.targets.spelling import class_meant
+from suffice.tables.table import Reading
 
 _BUNDLED = ("iris", "wine", "breast_cancer", "digits", "diabetes")
 _TYPES = {
@@ -42,7 +38,7 @@ class Dataset:
     rows: Any
     labels: Ints
     digest: str
-    tolerance: float | str | None = None
+    kind: Simulated = attrs.field(factory=lambda: simulated(None))
     guesses: Mapping[str, pd.DataFrame] = attrs.field(factory=dict)  # the options of a loop
     answers: Mapping[int, list[tuple[str, Any]]] | None = None
 
@@ -69,8 +65,8 @@ class DataSpec:
         return read
 
     @property
-    def target(self) -> Target:
-        return target_for(Options(tolerance=self.keys.get("tolerance")))
+    def kind(self) -> Simulated:
+        return simulated(self.keys.get("tolerance"))
 
     def load(self, copies: Path | None) -> Dataset:
         """`copies` is a folder of NAME.csv files that stand in for OpenML."""
@@ -87,14 +83,13 @@ class DataSpec:
         else:
             rows, labels = self._from_openml()
         columns = {key: self._columns(rows, key) for key in ("guesses", "guess_confidence") if key in self.keys}
-        extras, rows = (
-            {key: rows[names] for key, names in columns.items()},
-            rows.drop(columns=[*chain(*columns.values())]),
-        )
+        extras = {key: rows[names] for key, names in columns.items()}
+        rows = rows.drop(columns=[*chain(*columns.values())])
         complete = labels.notna().to_numpy()
         if self.protocol.prepare == "standardise":
             complete = complete & rows.notna().all(axis=1).to_numpy()
-        rows, (codes, meant) = rows[complete], self._coded(labels[complete])
+        rows = rows[complete]
+        codes, meant = self.kind.coded(labels[complete], self.name)
         rows = _standardised(rows) if self.protocol.prepare == "standardise" else rows.reset_index(drop=True)
         guesses = {key: table[complete].reset_index(drop=True).astype(object) for key, table in extras.items()}
         guesses |= {"guesses": guesses["guesses"].map(meant)} if "guesses" in guesses else {}
@@ -102,25 +97,11 @@ class DataSpec:
         digest = hashlib.blake2b(row_hashes(rows).tobytes() + codes.astype("<i8").tobytes(), digest_size=16)
         if any(more := (self.keys.get("tolerance"), *(table.to_csv() for table in guesses.values()), answers)):
             digest.update(repr(more).encode())
-        return Dataset(rows, codes, digest.hexdigest(), self.keys.get("tolerance"), guesses, answers)
+        return Dataset(rows, codes, digest.hexdigest(), self.kind, guesses, answers)
 
     def _columns(self, rows: pd.DataFrame, key: str) -> list[str]:
         names = [self.keys[key]] if isinstance(self.keys[key], str) else self.keys[key]
         return [among(name, list(rows.columns), f"column in data.{self.name}.{key}") for name in names]
-
-    def _coded(self, labels: pd.Series) -> tuple[Ints, Callable[[Any], Any]]:
-        """The codes, and what a loop is told for a cell that holds a label."""
-        if (target := self.target).name == "numbers":
-            return as_codes(np.array([target.check(each, ()) for each in labels])), lambda cell: target.guess(cell, ())
-        texts = labels.astype(str).to_numpy()
-        target.check_together(texts.tolist(), len(texts))
-        if len(set(texts)) < 2:
-            raise InputError(f"The data set {self.name!r} has fewer than two classes. Check its 'target'.")
-        names, codes = np.unique(texts, return_inverse=True)
-        code_of = functools.cache(
-            lambda text: {name: code for code, name in enumerate(names)}.get(class_meant(text, list(names)))
-        )
-        return codes, lambda cell: code_of(cell_text(cell))
 
     def _from_openml(self) -> tuple[pd.DataFrame, pd.Series]:
         from sklearn.datasets import fetch_openml
@@ -147,13 +128,15 @@ def _from_file(path: Path, keys: Mapping[str, Any], exactly: bool) -> tuple[pd.D
     if (target := keys.get("target")) is None or not exactly:
         names = read_table(path, Reading()).names
         target = next(name for name in (target, "label", names[-1]) if name in names)
-    source = Pile.read(path, {"label_column": target, "tolerance": keys.get("tolerance")})
+    source = SourceFile.read(path, {"label_column": target, "tolerance": keys.get("tolerance")})
     rows: pd.DataFrame = source.values.frame.drop(columns=source.settings["label_column"], errors="ignore")
     return rows, pd.Series(source.label_texts(), dtype=object)
 
 
 def _recorded(path: Path, is_kept: Bools, meant: Callable[[Any], Any]) -> dict[int, list[tuple[str, Any]]]:
-    table, answers, places = read_table(path, Reading()), dict[int, list[tuple[str, Any]]](), np.cumsum(is_kept) - 1
+    table = read_table(path, Reading())
+    answers = dict[int, list[tuple[str, Any]]]()
+    places = np.cumsum(is_kept) - 1
     if missing := {"row", "annotator", "answer"} - set(table.names):
         raise InputError(f"{path} lacks the column {min(missing)!r}. It needs row, annotator and answer.")
     for row, name, said in zip(*map(table.texts, ("row", "annotator", "answer")), strict=True):

@@ -81,7 +81,8 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
         if name in _TYPES and isinstance(spec, list | int):
             raise InputError(f"The key {name!r} stands under [strategies], and so counts as one. Move it to the top.")
 
-    folder, registry = Path() if path is None else path.parent, Registry()
+    folder = Path() if path is None else path.parent
+    registry = Registry()
     data = {name: DataSpec.read(name, spec, keys.get("protocol", {}), folder) for name, spec in own["data"].items()}
     target = _one_target(data)
     start_codes = {name: _start_code(spec.protocol.start, registry, target) for name, spec in data.items()}
@@ -92,7 +93,8 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
         for name, spec in {**own["strategies"], **always}.items()
     }
     strategies = {strategy.name: strategy for group in groups.values() for strategy in group}
-    ratios, baseline = _ratios(keys["cost_ratios"]), keys.get("baseline", next(iter(strategies)))
+    ratios = _ratios(keys["cost_ratios"])
+    baseline = keys.get("baseline", next(iter(strategies)))
     among(baseline, strategies, "'baseline'")
     kinds = {spec.protocol.kind for spec in data.values()}
     usual = [name for name, each in MEASURES.items() if each.is_usual(kinds, bool(ratios))]
@@ -109,7 +111,8 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
     for each in comparisons.values():
         _check_measure(each, target, data)
     claims = {name: _claim(name, table, comparisons) for name, table in keys.get("claims", {}).items()}
-    title, holm = keys.get("title", "Experiment" if path is None else path.stem), keys.get("correction") == "holm"
+    title = keys.get("title", "Experiment" if path is None else path.stem)
+    holm = keys.get("correction") == "holm"
     note = keys.get("note", "")
     return Experiment(
         title, note, keys["seed"], ratios, holm, data, strategies, comparisons, claims, target, start_codes
@@ -117,7 +120,7 @@ def read_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> Exper
 
 
 def _one_target(data: Mapping[str, DataSpec]) -> str:
-    if len(targets := {spec.target.name for spec in data.values()}) > 1:
+    if len(targets := {spec.kind.target.name for spec in data.values()}) > 1:
         raise InputError("Some data sets have a 'tolerance' and others not. Give numbers an experiment of their own.")
     return targets.pop()
 
@@ -132,7 +135,8 @@ def _start_code(start: str | list[int], registry: Registry, target: str) -> str 
 
 
 def _check_measure(comparison: Comparison, target: str, data: Mapping[str, DataSpec]) -> None:
-    measure, what = MEASURES[comparison.measure], f"The measure {comparison.measure!r}"
+    measure = MEASURES[comparison.measure]
+    what = f"The measure {comparison.measure!r}"
     if measure.target not in (None, target):
         fitting = [name for name, each in MEASURES.items() if each.target in (None, target)]
         raise InputError(f"{what} is not for {target}. These are: {listing(fitting, 20)}.")

@@ -34,7 +34,8 @@ def curves(analysis: Analysis, ratios: Sequence[float], labels: Mapping[str, str
     import matplotlib
     from matplotlib.figure import Figure
 
-    measure, n_panels = MEASURES[analysis.comparison.measure], len(analysis.curves)
+    measure = MEASURES[analysis.comparison.measure]
+    n_panels = len(analysis.curves)
     looks = zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES), itertools.cycle(MARKERS), strict=False)
     look_of = dict(zip(labels, looks, strict=False))
     highest = np.inf if not measure.rises else 100 if measure.by_end else 1  # the AUC is in percent
@@ -49,7 +50,8 @@ def curves(analysis: Analysis, ratios: Sequence[float], labels: Mapping[str, str
             for order, (name, lines) in enumerate(by_strategy.items()):
                 x = np.array(ratios) if measure.by_ratio else analysis.batches[data] * np.arange(lines.shape[1])
                 colour, dashes, marker = look_of[name]
-                mean, every = lines.mean(axis=0), (0.02 * order, 0.22)
+                mean = lines.mean(axis=0)
+                every = (0.02 * order, 0.22)
                 [legend[labels[name]]] = axes.plot(
                     x, mean, color=colour, ls=dashes, marker=marker, markevery=every, ms=3.5, lw=1.2
                 )
@@ -73,8 +75,11 @@ def critical_differences(across: Across, labels: Mapping[str, str]) -> dict[str,
     import matplotlib
     from matplotlib.figure import Figure
 
-    ranks, cliques, size = across.ranks, across.cliques, len(across.ranks)
-    half, top = -(-size // 2), 0.5 * len(cliques) + 1
+    ranks = across.ranks
+    cliques = across.cliques
+    size = len(across.ranks)
+    half = -(-size // 2)
+    top = 0.5 * len(cliques) + 1
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(6.5, 0.75 + 0.2 * (half + top)), layout="constrained")
         axes = figure.add_subplot(xlim=(1, size), ylim=(half + top - 0.4, 0), yticks=[])
@@ -85,7 +90,8 @@ def critical_differences(across: Across, labels: Mapping[str, str]) -> dict[str,
         axes.spines["top"].set_visible(True)
         for place, (name, rank) in enumerate(ranks.items()):
             is_left = place < half
-            depth, edge = top + (place if is_left else size - 1 - place), 1 - 0.02 * size if is_left else 1.02 * size
+            depth = top + (place if is_left else size - 1 - place)
+            edge = 1 - 0.02 * size if is_left else 1.02 * size
             axes.plot([rank, rank, edge], [0, depth, depth], color="0.3", lw=0.8, clip_on=False)
             axes.text(
                 edge, depth, f" {labels[str(name)]} ({rank:.2f}) ", va="center", ha="right" if is_left else "left"

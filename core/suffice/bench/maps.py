@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from suffice.api.probe import Probe
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
 from suffice.base.extras import require
 from suffice.bench.figures import COLOURS, MARKERS
+from suffice.job.probe import Probe
 from suffice.registry.config import Config
 
 
@@ -63,7 +63,9 @@ def utility_map(
 
 
 def _scores_of_one_more(job: Probe, point: Floats, features: Floats) -> dict[str, float]:
-    state, row, utility = job.state_with(point, features), np.array([job.n_rows]), job.state.utility
+    state = job.state_with(point, features)
+    row = np.array([job.n_rows])
+    utility = job.state.utility
     parts = utility.parts(state, row) if hasattr(utility, "parts") else {}
     total = {job.config["utility"].get("name", "utility").rpartition(":")[2]: state.scores(utility, row)}
     return {name: float(values[0]) for name, values in {**parts, **total}.items()}

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 import attrs
 import numpy as np
 
-from suffice.base.arrays import Floats, Ints, as_numbers
+from suffice.base.arrays import Floats, Ints
+from suffice.targets.numbers.state import as_numbers
 
 _LEAST_PROBABILITY = 1e-6  # so that one sure mistake does not make the log loss infinite
 

@@ -11,12 +11,13 @@ from suffice.base.errors import InputError
 
 
 @attrs.frozen(eq=False)
-class Oracle:
+class UpperBound:
     truth: Ints
     measure: Callable[[State, Future, Ints], Floats]
 
     def scores(self, state: State, candidates: Ints) -> Floats:
-        certain, scores = np.eye(state.n_classes)[self.truth], np.empty(len(candidates))
+        certain = np.eye(state.n_classes)[self.truth]
+        scores = np.empty(len(candidates))
         for label in np.unique(self.truth[candidates]):
             having = self.truth[candidates] == label
             scores[having] = look_ahead(
@@ -31,7 +32,8 @@ class Oracle:
 
 def auc(scores: Floats, positive: Ints) -> float:
     """The chance that a positive row outscores a negative one, with ties counting half."""
-    negatives, positives = np.sort(scores[positive == 0]), scores[positive == 1]
+    negatives = np.sort(scores[positive == 0])
+    positives = scores[positive == 1]
     beaten = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))
     return float(beaten / (2 * len(negatives) * len(positives))) if len(negatives) and len(positives) else np.nan
 
@@ -46,7 +48,9 @@ def _output_change(state: State, future: Future, truth: Ints) -> Floats:
 
 def _auc_after(state: State, future: Future, truth: Ints) -> Floats:
     """The rank sum of the positive rows among those that are unlabelled now, which orders as the AUC does."""
-    view, rows, sign = future.view, state.unlabelled, np.array([-1.0, 1.0])
+    view = future.view
+    rows = state.unlabelled
+    sign = np.array([-1.0, 1.0])
     if isinstance(view, RankOne):
         margins = view.old[rows] @ sign + view.weight[:, rows] * (view.direction @ sign)[:, None]
     else:

@@ -91,7 +91,8 @@ class Protocol:
     @property
     def identity(self) -> dict[str, Any]:
         """More repetitions or tasks leave the earlier ones as they are."""
-        keys, usual = attrs.asdict(self), attrs.asdict(Protocol())
+        keys = attrs.asdict(self)
+        usual = attrs.asdict(Protocol())
         left_out = ("repetitions", "tasks", *(key for key in _LATER_KEYS if keys[key] == usual[key]))
         return {key: value for key, value in keys.items() if key not in left_out}
 
@@ -117,7 +118,8 @@ class Protocol:
             )
         classes = self._classes(labels, seed, task)
         drawn = np.array([rng.permutation(np.flatnonzero(labels == each))[: self._rows] for each in classes])
-        pool, test = drawn[:, : self.pool_rows].ravel(), drawn[:, self.pool_rows :].ravel()
+        pool = drawn[:, : self.pool_rows].ravel()
+        test = drawn[:, self.pool_rows :].ravel()
         truth, test_truth = ((labels[rows] == classes[0]).astype(np.intp) for rows in (pool, test))
         return Trial(pool, test, truth, test_truth, np.arange(len(classes)) * self.pool_rows, 2, loop_seed)
 

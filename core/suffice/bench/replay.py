@@ -13,15 +13,15 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from suffice import Costs, Verdict
-from suffice.api.probe import Probe
-from suffice.base.arrays import Ints, as_codes, as_numbers
+from suffice.base.arrays import Ints
 from suffice.base.errors import InputError
 from suffice.base.progress import quiet
 from suffice.bench.answerers import Answerer
 from suffice.bench.datasets import Dataset
-from suffice.bench.oracles import ORACLES, Oracle
+from suffice.bench.oracles import ORACLES, UpperBound
 from suffice.bench.protocols import STARTS, Protocol, Trial
 from suffice.bench.scoring import Scorer
+from suffice.job.probe import Probe
 
 Run = dict[str, Any]
 
@@ -32,10 +32,12 @@ class _Prices:
     """Stands in for `Costs`, so that one run can try every ratio, and can tell who looks at the prices."""
 
     label_weights = error_weights = matrix = None
-    effort, harm = Costs.effort, Costs.harm
+    effort = Costs.effort
+    harm = Costs.harm
 
     def __init__(self, ratio: float) -> None:
-        self.ratio, self.was_read = ratio, False
+        self.ratio = ratio
+        self.was_read = False
 
     @property
     def label(self) -> float:
@@ -64,7 +66,7 @@ def run_trial(
     try:
         trial = protocol.trial(dataset.labels, *seeds)
         if oracle is not None:
-            config = {**config, "utility": Oracle(trial.truth, ORACLES[oracle])}
+            config = {**config, "utility": UpperBound(trial.truth, ORACLES[oracle])}
         # One thread, so that the sums, and with them the results, do not depend on the worker.
         with quiet(), _threads().limit(limits=1):
             try:
@@ -101,7 +103,7 @@ def _with_chosen_start(dataset: Dataset, protocol: Protocol, trial: Trial) -> Tr
     if not isinstance(protocol.start, str) or protocol.start in STARTS:
         return trial
     config = {"utility": protocol.start, "stop": []}
-    job = Probe(_rows_of(dataset, trial.pool), config=config, seed=trial.seed, tolerance=dataset.tolerance)
+    job = Probe(_rows_of(dataset, trial.pool), config=config, seed=trial.seed, **dataset.kind.settings(None))
     return attrs.evolve(trial, start=np.array(job.ask(len(trial.start)).rows))
 
 
@@ -115,12 +117,18 @@ class _Replay:
         ratios: Sequence[float],
         measures: Sequence[str],
     ) -> None:
-        self._protocol, self._trial, self._ratios, self.selects_by_price = protocol, trial, ratios, False
-        self._answerer, labels = Answerer(dataset, protocol, trial), np.full(len(trial.pool), None, dtype=object)
+        self._protocol = protocol
+        self._trial = trial
+        self._ratios = ratios
+        self.selects_by_price = False
+        self._answerer = Answerer(dataset, protocol, trial)
+        labels = np.full(len(trial.pool), None, dtype=object)
         labels[trial.start] = [self._answerer.truth(row) for row in trial.start]
-        self._usual, rows = ratios[len(ratios) // 2] if ratios else 0.0, _rows_of(dataset, trial.pool)
+        self._usual = ratios[len(ratios) // 2] if ratios else 0.0
+        rows = _rows_of(dataset, trial.pool)
         options: dict[str, Any] = {"label_cost": 1, "error_cost": self._usual} if ratios else {}
-        options |= {"tolerance": dataset.tolerance} if dataset.tolerance else {"classes": range(trial.n_classes)}
+        options |= dataset.kind.settings(trial.n_classes)
+        self._kind = dataset.kind
         index = getattr(rows, "index", pd.RangeIndex(len(labels)))
         options |= {key: table.iloc[trial.pool].set_axis(index) for key, table in dataset.guesses.items()}
         options |= {"labels": labels, "config": config, "seed": trial.seed, "labellers": self._answerer.labellers}
@@ -130,14 +138,20 @@ class _Replay:
             self._job.reprice(cast("Costs", self._prices))
         test_rows = _rows_of(dataset, trial.test)
         test = (self._job.transform(test_rows), test_rows) if self._job.transform and len(trial.test) else None
-        self._scorer, self._stops = Scorer(trial, test, measures), dict[float, tuple[int, int]]()
+        self._scorer = Scorer(trial, test, measures)
+        self._stops = dict[float, tuple[int, int]]()
 
     def run(self) -> Run:
-        job, batch, seconds, asked = self._job, self._protocol.batch, [], list[int]()
+        job = self._job
+        batch = self._protocol.batch
+        seconds = []
+        asked = list[int]()
         most = self._most_questions
         while True:
-            state, start = job.state, time.perf_counter()
-            self._prices.ratio, self._prices.was_read = self._usual, False
+            state = job.state
+            start = time.perf_counter()
+            self._prices.ratio = self._usual
+            self._prices.was_read = False
             chosen, judge = ([], None) if state.questions >= most else self._choice()
             self.selects_by_price |= self._prices.was_read
             seconds.append(time.perf_counter() - start)
@@ -166,7 +180,8 @@ class _Replay:
 
     def _judge(self, judge: Callable[[float], Verdict] | None, errors: int) -> None:
         """Record the ratios at which the rules stop here. Without `judge`, the run is over."""
-        job, rules = self._job, self._job.rules
+        job = self._job
+        rules = self._job.rules
         monotone = all(getattr(rule, "monotone", False) for rule in rules)
         for ratio in (ratio for ratio in self._ratios if rules and ratio not in self._stops):
             self._prices.ratio, self._prices.was_read = ratio, self._has_votes
@@ -183,7 +198,8 @@ class _Replay:
 
     def _stop_after_tests(self) -> tuple[int, int]:
         """A rule wants rows of its own, so the run leaves the others at this ratio. Its answers are taken back."""
-        job, n_steps = self._job, 0
+        job = self._job
+        n_steps = 0
         while (step := job.ask()).rows and not step.verdict.stop and job.state.questions < self._most_questions:
             vote = self._answerer.answer(step.rows[0])
             job.skip(step.rows[0]) if vote is None else job.tell(step.rows[0], vote)
@@ -198,24 +214,18 @@ class _Replay:
         return np.inf if isinstance(self._protocol.questions, str) else self._protocol.questions
 
     def _summary(self, asked: Ints, seconds: list[float]) -> Run:
-        truth, errors, run = (
-            np.delete(self._trial.truth, self._trial.start),
-            np.array(self._scorer.errors),
-            self._scorer.curves(),
-        )
+        truth = np.delete(self._trial.truth, self._trial.start)
+        errors = np.array(self._scorer.errors)
+        run = self._scorer.curves()
         # The median alone hides refits that come only every few questions.
         run |= {"seconds": float(np.median(seconds)), "mean_seconds": float(np.mean(seconds))}
         run |= {"worst_seconds": max(seconds), "questions": int(asked[-1])}
         if self._ratios:
             run["minimum_cost"] = [float((asked + ratio * errors).min()) for ratio in self._ratios]
-            commonest = np.full_like(truth, _commonest(truth, self._job.has_classes))
+            commonest = np.full_like(truth, self._kind.commonest(truth))
             outside = int(self._job.state.differ(truth, commonest).sum())
             run["naive_cost"] = [min(ratio * outside, len(truth)) for ratio in self._ratios]
         if self._stops:
             run["questions_at_stop"] = [self._stops[ratio][0] for ratio in self._ratios]
             run["cost_at_stop"] = [self._stops[ratio][0] + ratio * self._stops[ratio][1] for ratio in self._ratios]
         return run
-
-
-def _commonest(truth: Ints, are_classes: bool) -> int:
-    return int(np.bincount(truth).argmax() if are_classes else as_codes(np.median(as_numbers(truth), keepdims=True))[0])

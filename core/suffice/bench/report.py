@@ -89,8 +89,10 @@ def write_report(
 
 
 def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: Mapping[str, str]) -> str:
-    comparison, table = analysis.comparison, tables.shown(analysis, labels)
-    measure, pictures = MEASURES[comparison.measure], figures.curves(analysis, experiment.cost_ratios, labels)
+    comparison = analysis.comparison
+    table = tables.shown(analysis, labels)
+    measure = MEASURES[comparison.measure]
+    pictures = figures.curves(analysis, experiment.cost_ratios, labels)
     for suffix, content in pictures.items():
         _write(folder / f"comparison-{comparison.name}.{suffix}", content)
     columns = ["data", "strategy", "value", "rank", "p", "outcome", "pairs"]
@@ -107,7 +109,8 @@ def _section(folder: Path, experiment: Experiment, analysis: Analysis, labels: M
         caption += " Naive is the cheaper of labelling everything and giving every row the largest class."
     if any(experiment.strategies[name].oracle for name in comparison.strategies):
         caption += " An oracle peeks at the true labels: it is an upper bound, not a strategy."
-    title, overall = escape(comparison.title), across(analysis)
+    title = escape(comparison.title)
+    overall = across(analysis)
     what = "value at the end" if measure.by_end else "area under the curve"
     for name, each, words in (
         ("comparison", table, f"{cells}. Arrows up are the baseline's wins, by {test}."),

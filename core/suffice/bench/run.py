@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 import pandas as pd
 
-from suffice.api.inputs import whole_number
+from suffice.base.checks import whole_number
 from suffice.base.cluster import run_all
 from suffice.base.errors import InputError
 from suffice.base.extras import require
@@ -94,7 +94,8 @@ def _complete(
     plan: Experiment, datasets: Mapping[str, Dataset], store: RunStore, workers: int | None, scheduler: str | None
 ) -> tuple[Runs, int]:
     runs: dict[str, dict[str, dict[tuple[int, int], Run]]] = {}
-    work, slots = [], []
+    work = []
+    slots = []
     for data, spec in plan.data.items():
         runs[data] = {name: {} for name in plan.strategies}
         wanted = {name for each in plan.comparisons.values() if data in each.data for name in each.strategies}

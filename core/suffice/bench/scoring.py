@@ -17,14 +17,17 @@ from suffice.fits import Predicting, offers
 class Scorer:
     def __init__(self, trial: Trial, test: tuple[Any, Any] | None, measures: Sequence[str]) -> None:
         """`test` has the features and the data of the test rows."""
-        self._trial, self._test, self._measures = trial, test, measures
+        self._trial = trial
+        self._test = test
+        self._measures = measures
         self._curves: dict[str, list[float]] = collections.defaultdict(list)
         self._tested: tuple[object, dict[str, float]] = None, {}
         self.errors: list[int] = []
 
     def score(self, state: State) -> int:
         """Returns the wrong labels in the pool."""
-        truth, labels = self._trial.truth, np.where(state.labels == UNKNOWN, state.decisions(), state.labels)
+        truth = self._trial.truth
+        labels = np.where(state.labels == UNKNOWN, state.decisions(), state.labels)
         self.errors.append(int(state.differ(truth, labels).sum()))
         found = {"transductive": self.errors[-1] / len(truth), **self._on_test_rows(state)}
         if any(MEASURES[name].on_pool for name in self._measures):
@@ -41,7 +44,8 @@ class Scorer:
 
     def _on_test_rows(self, state: State) -> dict[str, float]:
         if self._test is not None and (fit := state.fit) is not self._tested[0] and offers(fit, Predicting):
-            view, truth = fit.predict(*self._test), self._trial.test_truth
+            view = fit.predict(*self._test)
+            truth = self._trial.test_truth
             labels = state.decisions(view)
             found = {"inductive": float(state.differ(truth, labels).mean())}
             found |= {"auc": 100 * auc(view.scores[:, 1] - view.scores[:, 0], truth)} if state.n_classes == 2 else {}

@@ -37,7 +37,10 @@ class Analysis:
 
 
 def analyse(experiment: Experiment, comparison: Comparison, runs: Runs) -> Analysis | None:
-    measure, curves, naive, rows = MEASURES[comparison.measure], {}, {}, []
+    measure = MEASURES[comparison.measure]
+    curves = {}
+    naive = {}
+    rows = []
     for data in comparison.data:
         having = {
             name: found

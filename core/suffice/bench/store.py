@@ -11,7 +11,7 @@ from typing import Any
 from suffice.base.errors import InputError
 from suffice.bench.replay import Run
 from suffice.registry.discovery import Registry
-from suffice.registry.released import upgraded_config
+from suffice.registry.migrate import upgraded_config
 
 FORMAT_VERSION = 1
 

@@ -10,13 +10,12 @@ import attrs
 from suffice.base.errors import InputError
 from suffice.bench.code_digest import code_digest
 from suffice.bench.keys import among
+from suffice.bench.kinds import USUAL_PRESETS, WITH_UPPER_BOUNDS
 from suffice.bench.oracles import ORACLES
 from suffice.registry.components import OBJECT_KEY, build
-from suffice.registry.config import DEFAULT_PRESET, resolve
+from suffice.registry.config import resolve
 from suffice.registry.discovery import Registry
 
-# The base for a utility that was made for no preset. That for classes is quick and exact.
-_USUAL_PRESETS = {"classes": "paper", "numbers": DEFAULT_PRESET}
 # Raised when shared copies are asked about differently, so that runs stored before are not reused.
 _RECIPE_FOR_COPIES = 2
 _LARGEST_GRID = 1_000
@@ -46,7 +45,7 @@ def strategies_of(
     inherited = {key: value for key, value in shared.items() if "preset" not in own or key == "features"}
     try:
         grid = dict(_axes((), own.pop("grid", {})))
-        if oracle and target != "classes":
+        if oracle and target not in WITH_UPPER_BOUNDS:
             raise InputError("An oracle is only for classes.")
         config = _with_preset({"copies": "separate", **inherited, **own}, registry, target)
         points = _points(resolve(config, registry, target).table, grid) if grid else [("", config)]
@@ -70,7 +69,7 @@ def _with_preset(config: dict[str, Any], registry: Registry, target: str) -> dic
         return config
     is_alone = "classifier" not in config and config.get("utility") is not None
     made_for = getattr(build(registry, "utility", config["utility"]), "preset", None) if is_alone else None
-    return {"preset": made_for or _USUAL_PRESETS[target], **config}
+    return {"preset": made_for or USUAL_PRESETS[target], **config}
 
 
 def _axes(path: tuple[str, ...], grid: object) -> Iterator[tuple[tuple[str, ...], list[Any]]]:

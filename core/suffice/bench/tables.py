@@ -18,7 +18,8 @@ _BEST = "\N{WORD JOINER}"  # an invisible mark on the cells that LaTeX sets in b
 
 def shown(analysis: Analysis, labels: Mapping[str, str]) -> pd.DataFrame:
     """Best first. The cells are ranks, or AUC values with their p-values."""
-    comparison, rows = analysis.comparison, []
+    comparison = analysis.comparison
+    rows = []
     by_end = MEASURES[comparison.measure].by_end
     for name, rank in analysis.mean_ranks.sort_values(kind="stable").items():
         own = analysis.table[analysis.table["strategy"] == name].set_index("data")
@@ -39,13 +40,16 @@ def shown(analysis: Analysis, labels: Mapping[str, str]) -> pd.DataFrame:
 
 def values(analysis: Analysis, labels: Mapping[str, str], overall: Across | None) -> pd.DataFrame:
     """Each strategy's mean and standard deviation, and the rank that the critical-difference diagram shows."""
-    measure, columns = MEASURES[analysis.comparison.measure], {}
+    measure = MEASURES[analysis.comparison.measure]
+    columns = {}
     for data, by_strategy in analysis.curves.items():
         trials = pd.DataFrame(
             {name: each[:, -1] if measure.by_end else each.mean(axis=1) for name, each in by_strategy.items()}
         )
-        means, spreads = trials.mean(), trials.std().fillna(0)
-        best, digits = means.max() if measure.rises else means.min(), 3 if means.max() < 10 else 1
+        means = trials.mean()
+        spreads = trials.std().fillna(0)
+        best = means.max() if measure.rises else means.min()
+        digits = 3 if means.max() < 10 else 1
         columns[data] = {
             name: f"{_BEST * bool(np.isclose(mean, best))}{mean:.{digits}f} ± {spreads[str(name)]:.{digits}f}"
             for name, mean in means.to_dict().items()

@@ -20,11 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from suffice.files.opening import open_job
-    from suffice.files.taking import take_batch
+    from suffice.files.sheet_import import import_sheet
 
     with open_job(options.file, options.job, {}, create=False) as job:
-        taken = take_batch(job, options.sheet, options.person, options.new_classes, options.overrule, options.encoding)
-        numbers = job.pile.table.cells.index
+        taken = import_sheet(
+            job, options.sheet, options.person, options.new_classes, options.overrule, options.encoding
+        )
+        numbers = job.source_file.table.cells.index
         counts = f"{taken.new:,} new answers, {len(taken.overruled):,} corrected, {taken.unchanged:,} taken before"
         print(f"Saved {counts}; {taken.empty:,} rows were left empty.")
         for row, before, now in taken.overruled:

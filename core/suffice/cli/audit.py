@@ -27,7 +27,8 @@ def run(options: argparse.Namespace) -> None:
                 "An audit needs a trusted labeller, since votes prove nothing. Answer --as someone whom the job "
                 f"trusts. To name one: {command('label', options.file, options.job, '--trust', 'NAME')}"
             )
-        sample, has_predictions = job.audit(options.n).rows, len(job.labels) < job.n_rows
+        sample = job.audit(options.n).rows
+        has_predictions = len(job.labels) < job.n_rows
         if job.n_brought and has_predictions:
             print("An audit checks the model's labels. Labels that were given are not checked.")
         if sample:

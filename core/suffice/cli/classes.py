@@ -22,8 +22,8 @@ def run(options: argparse.Namespace) -> None:
     from suffice.files.renaming import rename, undo_rename
 
     with open_job(options.file, options.job, {}, create=False) as job:
-        if not job.has_classes:
-            raise InputError("This job labels numbers, so it has no classes.")
+        if not job.target.least_classes:
+            raise InputError(f"This job labels {job.target.name}, so it has no classes.")
         if options.undo:
             print(one_line(f"Undone: {undo_rename(job)}."))
         for text in options.rename or ():

@@ -26,9 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.api.machines import unanswered, usage
     from suffice.files.guessing import Guessing
     from suffice.files.opening import command, open_job, rehearsal
+    from suffice.job.oracles import unanswered, usage
 
     spec = _oracle(options)
     if options.max_calls is not None and options.max_calls < 0:
@@ -44,13 +44,14 @@ def run(options: argparse.Namespace) -> None:
         try:
             n_stored, n_guessed = guessing.run()
         finally:
-            print(usage(guessing.machine.meter), flush=True)
-    machine, n_left = guessing.machine, len(guessing.rows) - n_stored
-    print(one_line(f"Saved {n_guessed:,} new guess(es) of {machine.name!r}."))
-    if causes := unanswered(machine.meter):
+            print(usage(guessing.runner.meter), flush=True)
+    runner = guessing.runner
+    n_left = len(guessing.rows) - n_stored
+    print(one_line(f"Saved {n_guessed:,} new guess(es) of {runner.name!r}."))
+    if causes := unanswered(runner.meter):
         print(one_line(causes))
-    if machine.failure:
-        print(one_line(f"{machine.n_failed:,} row(s) failed for now. {machine.failure}"))
+    if runner.failure:
+        print(one_line(f"{runner.n_failed:,} row(s) failed for now. {runner.failure}"))
     if n_left:
         print(f"{n_left:,} row(s) are left. The same command goes on.")
     else:
@@ -79,9 +80,10 @@ def _oracle(options: argparse.Namespace) -> dict[str, object]:
 
 
 def _rehearse(guessing: "Guessing", most_calls: int | None) -> None:
-    machine, n_calls = guessing.machine, len(guessing.rows)
-    question = machine.question_on(guessing.rows[0] if guessing.rows else 0)
-    print(harmless(getattr(machine.oracle, "preview", repr)(question)))
+    runner = guessing.runner
+    n_calls = len(guessing.rows)
+    question = runner.question_on(guessing.rows[0] if guessing.rows else 0)
+    print(harmless(getattr(runner.oracle, "preview", repr)(question)))
     capped = (
         f" --max-calls allows {most_calls:,} of them in this run."
         if most_calls is not None and most_calls < n_calls

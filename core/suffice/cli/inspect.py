@@ -23,21 +23,23 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
     import pandas as pd
 
     from suffice.base.progress import remark
-    from suffice.files.pile import Pile
+    from suffice.files.source_file import SourceFile
     from suffice.tables.columns import column_kinds
-    from suffice.targets.spelling import notes_on
+    from suffice.targets.classes.spelling import notes_on
 
-    pile = Pile.read(options.file, {**shared.settings(options), "columns": None}).say_notes()
-    table, columns = pile.table, dict(pile.values.frame.items())
-    kinds: dict[Any, str] = dict(column_kinds(pile.values.frame))
-    if name := pile.settings.get("label_column"):
-        columns[name], kinds[name] = pd.Series(pile.label_texts(), dtype=object), "label"
-        remark(*notes_on(pile.label_texts()))
+    source_file = SourceFile.read(options.file, {**shared.settings(options), "columns": None}).say_notes()
+    table = source_file.table
+    columns = dict(source_file.values.frame.items())
+    kinds: dict[Any, str] = dict(column_kinds(source_file.values.frame))
+    if name := source_file.settings.get("label_column"):
+        columns[name] = pd.Series(source_file.label_texts(), dtype=object)
+        kinds[name] = "label"
+        remark(*notes_on(source_file.label_texts()))
     described = [_described(name, kinds[name], columns[name]) for name in table.names]
     if options.json:
         return {"rows": len(table.cells), "columns": described}
     dialect = [table.format, table.encoding, table.delimiter and f"cells between {table.delimiter!r}"]
-    dialect.append("decimal commas" if pile.values.decimal == "," else None)
+    dialect.append("decimal commas" if source_file.values.decimal == "," else None)
     print(f"{len(table.cells):,} rows and {len(described):,} columns ({', '.join(filter(None, dialect))})\n")
     width = min(30, max(len("column"), *map(len, table.names)))
     print(f"{'column':{width}}  {'kind':8}  {'missing':>7}  values")

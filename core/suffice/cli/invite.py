@@ -16,9 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from suffice.files.opening import command, existing_job_path
-    from suffice.files.team import Team
+    from suffice.team.invitations import Colleagues
 
-    with contextlib.closing(Team(existing_job_path(options.file, options.job))) as team:
+    with contextlib.closing(Colleagues(existing_job_path(options.file, options.job))) as team:
         if options.revoke:
             team.revoke(options.name)
             print(one_line(f"The link of {options.name} has ended. Their answers stay."))
@@ -28,7 +28,8 @@ def run(options: argparse.Namespace) -> None:
                 f"{spelt} has a link already, and a new one would end it. To replace it, write the name as {spelt!r}. "
                 "Give another person another name."
             )
-        link, address = team.invite(options.name, replace=True), team.address
+        link = team.invite(options.name, replace=True)
+        address = team.address
     print(one_line(f"Send {options.name} this link. It is shown only now, and replaces any earlier one of theirs."))
     print(link)
     if address.is_local and not address.public_url:

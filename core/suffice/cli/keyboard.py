@@ -7,16 +7,16 @@ from typing import Any
 import attrs
 
 from suffice.base.errors import InputError
+from suffice.base.labels import DoubtfulLabel, Label
 from suffice.cli.output import one_line
 from suffice.files.job import FileJob
-from suffice.targets.base import DoubtfulLabel, Label
-from suffice.targets.spelling import class_meant
+from suffice.targets.classes.spelling import class_meant, keys_for
 
 _COMMANDS = {"s": "skip", "skip": "skip", "u": "undo", "undo": "undo", "q": "quit", "quit": "quit"}
 
 
 @attrs.frozen
-class Reply:
+class Typed:
     """A command (`skip`, `undo`, `quit` or `again`), or else a label."""
 
     command: str | None = None
@@ -24,59 +24,42 @@ class Reply:
     is_confirmed: bool = False
 
 
-def keys_for(places: Sequence[str | None]) -> dict[str, str]:
-    """The keys 1 to 9, unless a class's own name starts with a digit or there are too many."""
-    classes = [name for name in places if name is not None]
-    if all(len(name) == 1 and name.isdigit() for name in classes):
-        return {name: name for name in classes}
-    if len(places) > 9 or any(name[:1].isdigit() for name in classes):
-        return {}
-    return {str(number): name for number, name in enumerate(places, 1) if name is not None}
-
-
 class Keyboard:
     def __init__(self) -> None:
         self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
         self._unread: str | None = None
 
-    def choose(self, job: FileJob, row: int) -> Reply:
-        if not job.has_classes:
-            return self._number(job, row)
+    def choose(self, job: FileJob, row: int) -> Typed:
         target = job.target
         names = target.choices(job.classes)
         keys = keys_for(job.class_on_each_key)
         # While numbers are still becoming classes, "1" may be the start of "12".
         instant = keys if target.declared or any(key != name for key, name in keys.items()) else {}
         if (typed := self._line("> ", list(instant), names)) is None:
-            return Reply("quit")
+            return Typed("quit")
         if (name := typed if typed in names else keys.get(typed) or class_meant(typed, names)) is not None:
-            return Reply(label=job.parse(name))
+            return Typed(label=job.parse(name))
         if command := _COMMANDS.get(typed.lower().removeprefix("/")) if typed else "again":
-            return Reply(command)
-        if typed.startswith("+") and typed[1:].strip():
-            return Reply(label=typed[1:].strip())
+            return Typed(command)
+        if (added := target.added(typed)) is not None:
+            return Typed(label=added)
         try:
             if typed.isdigit() and instant:
                 raise DoubtfulLabel("That is no class.")
-            return Reply(label=job.parse(typed))
+            return self._queried(job, row, job.parse(typed))
         except DoubtfulLabel as doubt:
-            return Reply(label=job.parse(typed, insist=True)) if self._insists(typed, doubt) else Reply("again")
-
-    def _number(self, job: FileJob, row: int) -> Reply:
-        if (typed := self._line("> ", [], [])) is None:
-            return Reply("quit")
-        if command := _COMMANDS.get(typed.lower().removeprefix("/")) if typed else "again":
-            return Reply(command)
-        try:
-            value = job.parse(typed)
-            job.query(row, value)
-            return Reply(label=value)
-        except DoubtfulLabel as doubt:
-            if self.confirms(f"{doubt} Save {job.target.show(value)} all the same?"):
-                return Reply(label=value, is_confirmed=True)
+            return Typed(label=job.parse(typed, insist=True)) if self._insists(typed, doubt) else Typed("again")
         except InputError as error:
             print(one_line(str(error)))
-        return Reply("again")
+            return Typed("again")
+
+    def _queried(self, job: FileJob, row: int, label: Label) -> Typed:
+        try:
+            job.query(row, label)
+        except DoubtfulLabel as doubt:
+            is_sure = self.confirms(f"{doubt} Save {job.target.show(label)} all the same?")
+            return Typed(label=label, is_confirmed=True) if is_sure else Typed("again")
+        return Typed(label=label)
 
     def confirms(self, question: str) -> bool:
         typed = self._line(f"{one_line(question)} [y/N] ", [], [])

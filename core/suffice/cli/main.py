@@ -59,7 +59,7 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See: {self.prog} --help")
 
 
-class _Version(argparse.Action):
+class _ShowVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
         import importlib.metadata
 
@@ -67,7 +67,7 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-class _Notes(logging.Handler):
+class _NoteHandler(logging.Handler):
     """Says each note once."""
 
     def __init__(self) -> None:
@@ -82,14 +82,16 @@ class _Notes(logging.Handler):
             tqdm.write(f"Note: {one_line(note)}", file=sys.stderr)  # clear of any progress bar
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(wanted: Sequence[str] | None = None) -> argparse.ArgumentParser:
+    """Only the `wanted` commands get their flags, since some flags take long to load."""
     top = _Parser(prog="suffice", description="Label a pile of rows at least cost. To see it work: suffice demo")
-    top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    top.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
     for module in _COMMANDS:
         summary = module.__doc__ or ""
         command = commands.add_parser(_name(module), help=summary.partition("\n")[0], description=summary)
-        module.configure(command)
+        if wanted is None or _name(module) in wanted:
+            module.configure(command)
         command.set_defaults(run=module.run)
     return top
 
@@ -97,13 +99,13 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     _prepare_streams()
-    notes = _Notes()
+    notes = _NoteHandler()
     logging.getLogger("suffice").addHandler(notes)
     try:
         names = [_name(module) for module in _COMMANDS]
         if arguments and not arguments[0].startswith("-") and arguments[0] not in names:
             raise unknown("command", arguments[0], names)
-        options = parser().parse_args(arguments or ["--help"])
+        options = parser(arguments[:1]).parse_args(arguments or ["--help"])
         code = _run(options)
         sys.stdout.flush()
         return code

@@ -14,8 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.files.batches import write_batch
     from suffice.files.opening import command, open_job
+    from suffice.files.sheets import write_batch
     from suffice.tables.batches import is_for_label_studio
     from suffice.tables.write import format_of
 

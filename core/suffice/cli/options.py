@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from suffice.base.errors import InputError
-from suffice.base.options import SCHEMA, SHORTCUTS
+from suffice.base.options import SHORTCUTS
 from suffice.cli.class_list import class_list
+from suffice.schema import schema
 
 _KINDS = ("number", "category", "text", "date", "image", "vector", "id")
 
@@ -36,7 +37,7 @@ def add_flags(parser: argparse._ActionsContainer, *groups: str) -> None:
         **{form: {"action": "append"} for form in ("texts", "columns", "trust")},
     }
     for group in groups:
-        for name, setting in SCHEMA.items():
+        for name, setting in schema().items():
             if (flag := setting.flag) is not None and flag.group == group:
                 looks = {"metavar": flag.metavar, "choices": flag.choices, "help": flag.help.replace("%", "%%")}
                 given: dict[str, Any] = {key: value for key, value in looks.items() if value}
@@ -93,7 +94,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def settings(options: argparse.Namespace) -> dict[str, Any]:
     """The settings that the user gave, by the names that a job stores."""
-    names = [*(name for name, setting in SCHEMA.items() if setting.flag), *SHORTCUTS]
+    names = [*(name for name, setting in schema().items() if setting.flag), *SHORTCUTS]
     given = {key: value for key in names if (value := getattr(options, key, None)) is not None}
     kinds = dict(getattr(options, "kind", None) or ()) | dict.fromkeys(
         getattr(options, "ignore", None) or (), "ignored"

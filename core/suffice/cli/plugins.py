@@ -43,7 +43,8 @@ def _new(options: argparse.Namespace) -> int:
 def _check(options: argparse.Namespace) -> int:
     from suffice.testing import checks
 
-    found, failures = checks(options.name), 0
+    found = checks(options.name)
+    failures = 0
     for check in found:
         try:
             check()

@@ -19,8 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from suffice.files.opening import open_job
-    from suffice.files.predicting import Model, predict_file
-    from suffice.files.predicting_folders import parquet_files, predict_folder
+    from suffice.files.predict import Model, parquet_files, predict_file, predict_folder
     from suffice.tables.write import format_of
 
     if not (is_folder := options.new.is_dir() and bool(parquet_files(options.new))):

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from suffice.api.assembly import assemble
-from suffice.api.job import Job
-from suffice.api.oracle import run
 from suffice.base.errors import InputError
 from suffice.base.options import Options
 from suffice.base.progress import counter
 from suffice.base.wording import with_range
+from suffice.job.assembly import assemble
+from suffice.job.exchange import run
+from suffice.job.job import Job
 
 
 def replay(data: Any, options: Options, truth: Sequence[Any]) -> dict[str, Any]:
@@ -40,7 +40,9 @@ def replay(data: Any, options: Options, truth: Sequence[Any]) -> dict[str, Any]:
 
 
 def in_words(bill: dict[str, Any]) -> str:
-    rows, questions, errors = bill["rows"], bill["questions"], bill["errors"]
+    rows = bill["rows"]
+    questions = bill["questions"]
+    errors = bill["errors"]
     estimate = with_range(bill["estimated_errors"], bill["error_interval"])
     lines = [
         f"Questions asked: {questions:,} of {rows:,} rows ({questions / rows:.1%}).",

@@ -14,8 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from suffice.files.batches import write_review
     from suffice.files.opening import command, open_job
+    from suffice.files.sheets import write_review
     from suffice.tables.write import format_of
 
     format_of(options.out)

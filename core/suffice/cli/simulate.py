@@ -21,12 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> dict[str, Any] | None:
-    import attrs
 
     from suffice.base.progress import remark
     from suffice.cli.replay import in_words, replay
-    from suffice.files.pile import Pile
     from suffice.files.settings import without_a_job
+    from suffice.files.source_file import SourceFile
     from suffice.tables.images import FOLDER_COLUMN
     from suffice.targets import target_for
 
@@ -34,21 +33,21 @@ def run(options: argparse.Namespace) -> dict[str, Any] | None:
         options.truth = options.truth or FOLDER_COLUMN
     if options.truth is None:
         raise InputError("Name the column with the true labels, with --truth COLUMN.")
-    pile = Pile.read(
+    source_file = SourceFile.read(
         options.file, without_a_job({"label_column": options.truth, **shared.settings(options)})
     ).say_notes()
-    truth = pile.label_texts()
+    truth = source_file.label_texts()
     if None in truth:
         raise InputError(
             f"The column {options.truth!r} has no label in {truth.count(None):,} row(s), first in row "
-            f"{pile.table.cells.index[truth.index(None)]}. A replay needs them all: fill or remove those rows."
+            f"{source_file.table.cells.index[truth.index(None)]}. A replay needs them all: fill or remove those rows."
         )
-    data, settings = pile.data_and_options(None)
-    target, seen = target_for(settings), sorted(set(truth), key=str)
+    data, settings = source_file.data_and_options(None)
+    target = target_for(settings)
+    seen = sorted(set(truth), key=str)
     target.check_together(truth, len(truth))
     remark(*target.notes(seen, len(truth)))
-    if target.name == "classes":
-        settings = attrs.evolve(settings, classes=list(dict.fromkeys([*target.declared, *seen])))
+    settings = settings.updated({"classes": list(target.classes_in([*target.declared, *seen])) or None})
     bill = replay(data, settings, truth)
     if options.json:
         return bill

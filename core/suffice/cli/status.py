@@ -14,23 +14,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> dict[str, Any] | None:
+
     from suffice.files.quick_status import status_of
 
     status = status_of(options.file, options.job)
     facts: dict[str, Any] = status["facts"]
     if options.json:
         return facts
-    answered, voted, pending = facts["known"] - status["brought"], status["voted"], facts["pending"]
+    answered = facts["known"] - status["brought"]
+    voted = status["voted"]
+    pending = facts["pending"]
     print(f"Rows:             {facts['rows']:,}")
     print(f"Known labels:     {facts['known']:,}, of which {answered:,} are answers")
     if facts["questions"] > answered:
         print(f"Votes:            {voted:,} more rows have votes, and there are {facts['questions']:,} answers in all")
     if facts["spent"] is not None:
         print(f"Spent:            {facts['spent']:,.10g}")
-    if status["tolerance"]:
-        print(f"Tolerance:        {one_line(str(status['tolerance']))}")
-    else:
-        print(f"Classes:          {one_line(', '.join(map(str, facts['classes']))) or 'none yet'}")
+    for name, text in status["target"].items():
+        print(f"{name.capitalize() + ':':18}{one_line(text)}")
     if pending:
         print(f"Skipped, pending: {len(pending):,}, in row {', '.join(map(str, pending[:20]))}")
     if list(facts["labellers"]) not in ([], ["unnamed"]) or voted:

@@ -8,18 +8,19 @@ from pathlib import Path
 
 import attrs
 
-from suffice.api.job import Advice, Reply
 from suffice.base import wording
 from suffice.base.errors import ConflictError, InputError
 from suffice.base.progress import quiet
-from suffice.cli.keyboard import Keyboard, keys_for
+from suffice.cli.keyboard import Keyboard
 from suffice.cli.output import harmless, one_line
-from suffice.files.blind_images import blind_copies
 from suffice.files.job import FileJob
 from suffice.files.opening import command
-from suffice.files.planner import PATIENCE_SECONDS, Planner
-from suffice.files.seat import Seat, name_of_process
-from suffice.files.slipped import slips_in_words
+from suffice.files.sheets import blind_copies
+from suffice.files.status import slips_in_words
+from suffice.job.job import Advice, Reply
+from suffice.targets.classes.spelling import keys_for
+from suffice.team.client import Client, name_of_process
+from suffice.team.fitter import PATIENCE_SECONDS, BackgroundFitter
 
 _LONGEST_CELL = 4_000
 _MOST_COLUMNS = 100
@@ -27,41 +28,40 @@ _MOST_COLUMNS = 100
 
 class Interview:
     def __init__(self, job: FileJob, job_flag: Path | None, person: str) -> None:
-        self._job, self._job_flag, self._person = job, job_flag, person
-        self._seat, self._keyboard = Seat(job, name_of_process(), person), Keyboard()
-        self._planner = Planner(job, person)
+        self._job = job
+        self._job_flag = job_flag
+        self._person = person
+        self._client = Client(job, name_of_process(), person)
+        self._keyboard = Keyboard()
+        self._fitter = BackgroundFitter(job, person)
 
     def run(self, audit_only: bool = False) -> None:
         job = self._job
         print(one_line(f"Answers are saved in {job.path} as you give them."))
         if not job.roster.terms(self._person).trusted:
             print("They count as votes, and are weighed with the other evidence.")
-        if job.has_classes:
-            print("Type a class's key, or its name and Enter (Tab completes; +name adds a class).")
-            print("s skips, u undoes, q quits, each with Enter. If a class has that name, write /s, /u or /q.")
-        else:
-            print("Type the value and Enter. s skips, u undoes, q quits, each with Enter.")
-        with contextlib.closing(self._planner), tempfile.TemporaryDirectory() as folder:
+        print(*job.widget.help, sep="\n")
+        with contextlib.closing(self._fitter), tempfile.TemporaryDirectory() as folder:
             self._copies = Path(folder)
             self._ask(audit_only)
-            self._seat.leave()
+            self._client.leave()
             print(f"\n{job.questions:,} answers are saved. The same command resumes.", flush=True)
-            figures = self._planner.settle()
+            figures = self._fitter.settle()
         for sentence in (*wording.changes(figures), wording.errors_left(figures), *slips_in_words(job)):
             print(one_line(sentence))
-        export = command("export", job.pile.path, self._job_flag, "--out", "labelled.csv")
+        export = command("export", job.source_file.path, self._job_flag, "--out", "labelled.csv")
         print(one_line(f"To write every row with its label: {export}"))
 
     def _ask(self, audit_only: bool) -> None:
-        if self._planner.advice(self._person).event_id < 0:
-            self._planner.catch_up(self._person, None, with_figures=bool(self._job.questions))
+        if self._fitter.advice(self._person).event_id < 0:
+            self._fitter.catch_up(self._person, None, with_figures=bool(self._job.questions))
         while True:
             advice = self._advice()
             if audit_only and advice.verdict.reason != "audit":
                 return
-            if (row := self._seat.row(self._with_a_free_row(advice))) is None:
+            if (row := self._client.row(self._with_a_free_row(advice))) is None:
                 if advice.event_id != self._job.last_event:
-                    self._planner.catch_up(self._person, None)
+                    self._fitter.catch_up(self._person, None)
                     continue
                 print(f"\n{advice.verdict.message}")
                 return
@@ -72,29 +72,32 @@ class Interview:
                     return
             # Piped answers wait for the model, so that the same lines always meet the same rows.
             patience = PATIENCE_SECONDS if self._keyboard.interactive else None
-            self._planner.catch_up(self._person, patience, with_figures=True)
+            self._fitter.catch_up(self._person, patience, with_figures=True)
 
     def _advice(self) -> Advice:
-        if (error := self._planner.error) is not None:
+        if (error := self._fitter.error) is not None:
             raise error
-        return self._planner.advice(self._person)
+        return self._fitter.advice(self._person)
 
     def _with_a_free_row(self, advice: Advice) -> Advice:
         """A large sheet that is out may have every row of the queue."""
-        if not advice.rows or not (held := self._job.held(self._seat.name)).issuperset(advice.rows):
+        if not advice.rows or not (held := self._job.holds.held(self._client.name)).issuperset(advice.rows):
             return advice
-        with self._planner.borrowed() as job:
+        with self._fitter.borrowed() as job:
             return attrs.evolve(advice, rows=job.ask(1, held, self._person).rows or advice.rows)
 
     def _show(self, row: int, advice: Advice) -> None:
-        job, pile = self._job, self._job.pile
+        job = self._job
+        source_file = self._job.source_file
         progress = f"{len(job.labels):,} of {job.n_rows:,} rows known"
         if votes := job.n_brought + job.questions - len(job.labels):
             progress += f", {wording.counted(votes, 'vote')}"
-        if advice.verdict.reason != "audit" and (interval := self._planner.figures.error_interval) is not None:
+        if advice.verdict.reason != "audit" and (interval := self._fitter.figures.error_interval) is not None:
             progress += ", an estimated {:,} to {:,} errors left".format(*interval)
-        print(f"\n--- Row {pile.number(row)} ({progress}) ---")
-        cells = list((pile.cells(row) | blind_copies(pile, {row: job.names.of(row)}, self._copies)[row]).items())
+        print(f"\n--- Row {source_file.number(row)} ({progress}) ---")
+        cells = list(
+            (source_file.cells(row) | blind_copies(source_file, {row: job.row_ids.of(row)}, self._copies)[row]).items()
+        )
         width = min(28, max(len(name) for name, _ in cells))
         room = max(20, shutil.get_terminal_size().columns - width - 4)
         for name, text in cells[:_MOST_COLUMNS]:
@@ -103,16 +106,14 @@ class Interview:
             print(f"  {one_line(name):{width}}  " + f"\n{'':{width + 4}}".join(lines))
         if len(cells) > _MOST_COLUMNS:
             print(f"  and {len(cells) - _MOST_COLUMNS:,} more columns")
-        if row in job.on_screens(except_by=self._seat.name):
+        if row in job.holds.on_screens(except_by=self._client.name):
             print("No free row is left, and someone else has this one open. Wait for them, or quit with q.")
-        verdict = self._planner.present_verdict(advice)
+        verdict = self._fitter.present_verdict(advice)
         print(one_line(verdict.message) + (" Quit with q, or go on." if verdict.stop else ""))
-        classes = job.target.choices(job.classes)
-        choices = [
-            f"[{key}] {name}" if key != name else f"[{key}]" for key, name in keys_for(job.class_on_each_key).items()
-        ]
-        otherwise = "No classes yet: type the first one's name." if job.has_classes else "What is its value?"
-        print(one_line("  ".join(choices) or ", ".join(classes) or otherwise))
+        keys = keys_for(job.class_on_each_key)
+        with_keys = "  ".join(f"[{key}] {name}" if key != name else f"[{key}]" for key, name in keys.items())
+        others = ", ".join(name for name in job.target.choices(job.classes) if name not in keys.values())
+        print(one_line(f"{with_keys}  {others}".strip() or job.widget.prompt))
 
     def _take_reply(self, row: int) -> bool:
         """Whether to go on."""
@@ -123,7 +124,9 @@ class Interview:
                     return True
                 if reply.command in ("skip", None):
                     label = self._job.renames.now(reply.label, named_at)
-                    self._seat.answer(Reply(row, label, said=(reply.label, named_at), is_confirmed=reply.is_confirmed))
+                    self._client.answer(
+                        Reply(row, label, said=(reply.label, named_at), is_confirmed=reply.is_confirmed)
+                    )
                     print(
                         "Skipped." if reply.command else f"Saved: {one_line(self._job.target.show(reply.label))}",
                         flush=True,
@@ -136,7 +139,8 @@ class Interview:
         return False
 
     def _undo(self) -> bool:
-        job, own = self._job, self._job.steps_at(self._seat.name)
+        job = self._job
+        own = self._job.steps_at(self._client.name)
         with job.transaction():
             event_id, row, label = next(
                 (step for step in job.steps(self._person) if not own or step[0] == own[-1]), (0, 0, None)
@@ -147,6 +151,6 @@ class Interview:
         if own or self._keyboard.confirms(
             f"The last step, {step}, was not made in this run and may be someone else's. Undo it?"
         ):
-            print(one_line(f"Undone: {self._seat.undo(event_id)}."))
+            print(one_line(f"Undone: {self._client.undo(event_id)}."))
             return True
         return False

@@ -17,8 +17,7 @@ from suffice.conformance.numbers import few_numbers, same_numbers_again
 from suffice.conformance.offers import fit_offers
 from suffice.conformance.oracles import odd_rows, valid_replies
 from suffice.conformance.subject import N_ROWS, POINTS, TRUTH, Subject, expect, same
-from suffice.engine.protocols import Classifier
-from suffice.engine.state import State
+from suffice.engine.protocols import Classifier, State
 from suffice.engine.values import Encoding, Outputs
 from suffice.registry.components import build, describe
 from suffice.registry.hooks import KINDS
@@ -29,7 +28,8 @@ _IN_A_LOOP = ("utility", "classifier", "estimator", "stopping", "audit", "consen
 
 def frozen_settings(subject: Subject) -> None:
     """Make it an @attrs.frozen class whose settings are hashable: tuples, not lists."""
-    one, other = subject.make(), subject.make()
+    one = subject.make()
+    other = subject.make()
     expect(one == other and hash(one) == hash(other), "Two components with the same settings are not equal.")
 
 
@@ -129,14 +129,16 @@ def no_hidden_state(subject: Subject) -> None:
 def candidate_subset(subject: Subject) -> None:
     """Let a row's score depend on that row alone: score the whole pool, then index by the candidates."""
     component = subject.make()
-    whole, state = subject.output(subject.job(component)), subject.job(component).state
+    whole = subject.output(subject.job(component))
+    state = subject.job(component).state
     some = state.scores(component, state.unlabelled[::-3])
     expect(same(some, whole[::-3]), "A row's score changes with the other candidates.")
 
 
 def own_batch(subject: Subject) -> None:
     """Let `select`, if there is one, return n different rows from among the candidates, the same each time."""
-    component, batches = subject.make(), []
+    component = subject.make()
+    batches = []
     for state in (subject.job(component).state for _ in range(2)):
         batches.append([state.select(component, state.unlabelled[::2], n) for n in (1, 4)])
     expect(batches[0] == batches[1], "Two runs chose different batches.")
@@ -152,7 +154,8 @@ def fast_path(subject: Subject) -> None:
         slow = subject.output(subject.job(component, classes=[0, 1], changes=changes))
         expect(same(subject.output(job), slow), "Its scores change when the fit offers no shortcuts.")
         return
-    rows, fit = state.unlabelled[:3], state.fit
+    rows = state.unlabelled[:3]
+    fit = state.fit
     for label, future in enumerate(fit.what_if(rows) if hasattr(fit, "what_if") else ()):
         imagined = (state.imagine(np.append(state.labelled, row), np.append(state.answers, label)) for row in rows)
         expect(same(future.scores, np.array([each.fit.scores for each in imagined])), "what_if is off.")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from suffice.api.labellers import Vote
 from suffice.conformance.subject import CROWD, N_ROWS, TRUTH, Subject, expect
+from suffice.job.labellers import Vote
 
 
 def agreeing_votes(subject: Subject) -> None:

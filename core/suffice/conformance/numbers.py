@@ -5,13 +5,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from suffice.api.job import Reply
-from suffice.api.probe import Probe
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
 from suffice.base.progress import quiet
 from suffice.conformance.subject import CROWD, N_ROWS, POINTS, Subject, expect, same
-from suffice.engine.number_state import NumberState
+from suffice.job.job import Reply
+from suffice.job.probe import Probe
+from suffice.targets.numbers.state import NumberState
 
 _VALUES = POINTS @ [3.0, -2.0, 0.0] - 1
 _QUICK = {"preset": "emoc", "stop": [], "refit": 1}
@@ -30,7 +30,8 @@ def same_numbers_again(subject: Subject) -> None:
 
 
 def _output(subject: Subject, values: Sequence[float]) -> Floats:
-    component, kind = subject.make(), subject.kind
+    component = subject.make()
+    kind = subject.kind
     own: dict[str, Any] = (
         {"stop": [component]} if kind == "stopping" else {kind: component, "utility": "suffice:random"}
     )

@@ -10,7 +10,9 @@ from suffice.fits import offers
 def fit_offers(subject: Subject) -> None:
     """Make each optional member of the fit do what its protocol in suffice.fits says, or leave it out."""
     state = subject.job(subject.make(), classes=[0, 1]).state
-    fit, rows, everyone = state.fit, state.unlabelled[:3], np.arange(N_ROWS)
+    fit = state.fit
+    rows = state.unlabelled[:3]
+    everyone = np.arange(N_ROWS)
     scores = fit.scores
     if offers(fit, fits.RowWise):
         expect(same(fit.at(rows[::-1]), scores[rows[::-1]], 1e-4), "at(rows) is not scores[rows].")

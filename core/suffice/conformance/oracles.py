@@ -3,9 +3,9 @@
 import contextlib
 import types
 
-from suffice.api.labellers import Vote
 from suffice.conformance.subject import Subject, expect
 from suffice.engine.asking import Meter, NoMoreCalls, Question
+from suffice.job.labellers import Vote
 
 _CLASSES = ("red", "blue")
 

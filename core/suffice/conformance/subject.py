@@ -10,14 +10,14 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from suffice.api.job import Reply
-from suffice.api.labellers import Labeller
-from suffice.api.probe import Probe
 from suffice.base.arrays import Floats
 from suffice.base.errors import InputError
 from suffice.base.progress import quiet
-from suffice.engine.audit import AuditStatus
-from suffice.engine.parts import Kind
+from suffice.engine.setup import Kind
+from suffice.engine.values import AuditStatus
+from suffice.job.job import Reply
+from suffice.job.labellers import Labeller
+from suffice.job.probe import Probe
 from suffice.registry.components import build
 from suffice.registry.config import preset_names, resolve
 from suffice.registry.discovery import Registration, Registry
@@ -45,7 +45,8 @@ class Subject:
     @functools.cached_property
     def spec(self) -> dict[str, Any]:
         """A class whose settings have no defaults offers `example_settings(n_rows, folder)`."""
-        settings, example = self.settings, getattr(self.registration.factory, "example_settings", None)
+        settings = self.settings
+        example = getattr(self.registration.factory, "example_settings", None)
         if settings is None and example is not None:
             self._folder = tempfile.TemporaryDirectory()
             settings = example(N_ROWS, Path(self._folder.name))
@@ -57,11 +58,15 @@ class Subject:
     def job(self, component: Any, known: Sequence[int] = SOME, data: Any = POINTS, **options: Any) -> Probe:
         """The component in the first preset that it accepts, simplest first."""
         labels = [int(label) if row in known else None for row, label in enumerate(TRUTH)]
-        changes, refusals, votes = options.pop("changes", {}), [], list[int | None]()
+        changes = options.pop("changes", {})
+        refusals = []
+        votes = list[int | None]()
         own = {"stop": [component]} if self.kind == "stopping" else {"stop": [], self.kind: component}
         if self.kind == "consensus":  # the known rows get a vote each, and some rows a guess
             guesses = [int(TRUTH[row]) if row in known or (known and row % 6 == 4) else None for row in range(N_ROWS)]
-            options, votes, labels = {"guesses": guesses, "labellers": CROWD, **options}, labels, [None] * N_ROWS
+            options = {"guesses": guesses, "labellers": CROWD, **options}
+            votes = labels
+            labels = [None] * N_ROWS
         for preset in dict.fromkeys([getattr(component, "preset", None) or self._presets[0], *self._presets]):
             config = {"preset": preset, "refit": 1, **own, **changes}
             try:
@@ -82,7 +87,8 @@ class Subject:
                 verdict = job.judge([int(state.unlabelled[0])])
                 return np.array([verdict.stop, verdict.value or 0.0])
             if self.kind == "audit":
-                policy, running = self.make(), AuditStatus(4, 0.02, 0.03, 21, 5, 4, 12.8, 3)
+                policy = self.make()
+                running = AuditStatus(4, 0.02, 0.03, 21, 5, 4, 12.8, 3)
                 return np.array([policy.is_due(state, AuditStatus(4, 0.05)), policy.is_hopeless(state, running)], float)
             if self.kind == "utility":
                 return job.scores()[state.unlabelled]

@@ -48,9 +48,12 @@ class Meter:
     """
 
     def __init__(self, most_calls: int | None = None) -> None:
-        self.calls, self._most_calls = 0, most_calls
-        self.tokens, self.unanswered = collections.Counter[str](), collections.Counter[str]()
-        self._lock, self._has_ended = threading.RLock(), threading.Event()
+        self.calls = 0
+        self._most_calls = most_calls
+        self.tokens = collections.Counter[str]()
+        self.unanswered = collections.Counter[str]()
+        self._lock = threading.RLock()
+        self._has_ended = threading.Event()
         self._shared: dict[Hashable, Any] = {}
         self.examples: dict[str, str] = {}
         self.last_heard = ""

@@ -10,23 +10,22 @@ import numpy as np
 from suffice.base import wording
 from suffice.base.arrays import Floats, Ints
 from suffice.base.errors import listing
-from suffice.engine.auditor import Auditor, Phase, Promise
-from suffice.engine.costs import Costs
+from suffice.engine.audit.auditor import Auditor, Phase
+from suffice.engine.audit.estimands import Claim, Errors, how_to_narrow
 from suffice.engine.events import Event
+from suffice.engine.goals import claim_of
 from suffice.engine.goals.base import Goal, Moment
-from suffice.engine.goals.costs import Rules
-from suffice.engine.history import Standing
-from suffice.engine.interval import how_to_narrow
-from suffice.engine.market import Market, Offer
-from suffice.engine.missed import missed_classes
+from suffice.engine.goals.costs import StoppingRules
+from suffice.engine.history import LogSnapshot
+from suffice.engine.offers import Offer, OfferRanker
 from suffice.engine.outcome import Outcome, outcome
-from suffice.engine.parts import with_parts
 from suffice.engine.pool import Pool
-from suffice.engine.roster import Terms
+from suffice.engine.protocols import State
+from suffice.engine.roster import LabellerSpec
 from suffice.engine.selection import candidates, select
-from suffice.engine.state import State
-from suffice.engine.states import new_state
-from suffice.engine.values import Step, Verdict
+from suffice.engine.setup import with_parts
+from suffice.engine.target import Target
+from suffice.engine.values import Costs, Step, Verdict
 
 _EMPTY = Verdict(True, "empty", "Every row has an answer.")
 _SKIPPED = Verdict(True, "skipped", "Only skipped rows are left.")
@@ -41,24 +40,32 @@ class Engine:
     """It never changes, and all that it says follows from its fields. So a replay continues exactly."""
 
     pool: Pool
+    target: Target
     goals: tuple[Goal, ...]
-    promise: Promise
-    standing: Standing
+    confidence_level: float
+    snapshot: LogSnapshot
 
     @functools.cached_property
     def state(self) -> State:
-        return self.pool.memory.state_of(self.standing.labels, lambda: new_state(self.pool, self.standing.labels))
+        return self.pool.cache.state_of(
+            self.snapshot.labels, lambda: self.target.state(self.pool, self.snapshot.labels)
+        )
+
+    @property
+    def claim(self) -> Claim | None:
+        return claim_of(self.goals)
 
     @functools.cached_property
     def auditor(self) -> Auditor:
-        return Auditor(self.pool, self.state, self.standing, self.promise)
+        return Auditor(self.pool, self.state, self.snapshot, self.claim, self.confidence_level)
 
     @functools.cached_property
-    def market(self) -> Market:
-        return Market(self.pool, self.state, self.standing)
+    def ranker(self) -> OfferRanker:
+        return OfferRanker(self.pool, self.state, self.snapshot)
 
     def validate(self) -> None:
-        setup, state = self.pool.setup, self.state
+        setup = self.pool.setup
+        state = self.state
         for component in (
             setup.classifier,
             state.estimator,
@@ -69,7 +76,7 @@ class Engine:
             for part in (part for part in with_parts(component) if hasattr(part, "validate")):
                 setup.call(part, part.validate, state)
 
-    def ask(self, n: int = 1, exclude: Collection[int] = (), by: Terms | None = None) -> Step:
+    def ask(self, n: int = 1, exclude: Collection[int] = (), by: LabellerSpec | None = None) -> Step:
         """Without `by`, from whoever saves the most errors for the price."""
         if not len(self.state.unsettled):
             return Step([], _EMPTY)
@@ -78,15 +85,16 @@ class Engine:
             n = goal.limit(self.state, n)
         if self.auditor.is_running or self._audit_is_due:
             return self._audit_step(n, exclude, labellers)
-        if not (offers := self.market.offers(labellers, n, exclude)):
+        if not (offers := self.ranker.offers(labellers, n, exclude)):
             return self._leftovers(n, exclude, labellers)
         advised = ((offer, self._advice(offer)) for offer in offers)
         first = next(advised)
         offer, verdict = next((each for each in itertools.chain([first], advised) if not each[1].stop), first)
         if verdict.tests:
-            is_open = np.isin(verdict.tests, self.market.unanswered(offer.by, exclude))
+            is_open = np.isin(verdict.tests, self.ranker.unanswered(offer.by, exclude))
             rows = [*itertools.compress(verdict.tests, is_open), *offer.rows]
-            offer, verdict = attrs.evolve(offer, rows=list(dict.fromkeys(rows))), attrs.evolve(verdict, tests=())
+            offer = attrs.evolve(offer, rows=list(dict.fromkeys(rows)))
+            verdict = attrs.evolve(verdict, tests=())
         rows = self._batch(offer, offers, n, verdict.stop)[:n]
         return Step(rows, self._with_warnings(verdict), offer.by.name or None)
 
@@ -105,11 +113,12 @@ class Engine:
 
     def offers(self) -> list[Offer]:
         """What this fit would still ask about, repeats included, whatever the advice."""
-        return self.market.offers(self.pool.roster.available, self.state.left_in_round, ())
+        return self.ranker.offers(self.pool.roster.available, self.state.left_in_round, ())
 
     def would_stop(self, offers: list[Offer], costs: Costs) -> bool:
         """Whether the stopping rules turn all of them down at these prices."""
-        rules, state = self._rules, self.state.at_prices(costs)
+        rules = self._rules
+        state = self.state.at_prices(costs)
         return rules is not None and all(rules.weigh(attrs.evolve(offer, state=state)).stop for offer in offers)
 
     def scores(self) -> Floats:
@@ -120,7 +129,7 @@ class Engine:
 
     def prelude(self) -> list[Event]:
         """What the history must record before the next step: an audit that ends or starts here."""
-        if self.promise.max_error_rate is None:
+        if self.claim is None:
             return []
         return [*self.auditor.closing(), *([self.auditor.new_freeze()] if self._audit_is_due else [])]
 
@@ -130,10 +139,11 @@ class Engine:
         return outcome(state, *self.auditor.settle(state.decisions()))
 
     def _moment(self, offer: Offer) -> Moment:
-        return Moment(self.state, self.auditor, self.market, offer)
+        return Moment(self.state, self.auditor, self.ranker, offer)
 
     def _advice(self, offer: Offer) -> Verdict:
-        moment, first = self._moment(offer), None
+        moment = self._moment(offer)
+        first = None
         for verdict in filter(None, (goal.advise(moment) for goal in self.goals)):
             if verdict.stop:
                 return verdict
@@ -154,14 +164,14 @@ class Engine:
     def _allowed(self, offer: Offer) -> list[int]:
         return offer.rows[: min((goal.allows(self._moment(offer)) for goal in self.goals), default=None)]
 
-    def _leftovers(self, n: int, exclude: Collection[int], labellers: Sequence[Terms]) -> Step:
+    def _leftovers(self, n: int, exclude: Collection[int], labellers: Sequence[LabellerSpec]) -> Step:
         for by in labellers:
-            if skipped := [row for row in self.standing.declined.get(by.name, ()) if row not in exclude][:n]:
+            if skipped := [row for row in self.snapshot.declined.get(by.name, ()) if row not in exclude][:n]:
                 return Step(skipped, _SKIPPED, by.name or None)
         is_all_out = exclude and self.ask(1, (), labellers[0] if len(labellers) == 1 else None).rows
         return Step([], _EXCLUDED if is_all_out else _EXHAUSTED)
 
-    def _audit_step(self, n: int, exclude: Collection[int], labellers: Sequence[Terms]) -> Step:
+    def _audit_step(self, n: int, exclude: Collection[int], labellers: Sequence[LabellerSpec]) -> Step:
         step = self.auditor.step(n, exclude)
         if not any(by.trusted for by in labellers):
             return Step([], _NOT_TRUSTED)
@@ -174,7 +184,7 @@ class Engine:
         advice = self._advice(offer)
         return attrs.evolve(step, verdict=advice) if advice.stop else attrs.evolve(step, rows=self._allowed(offer))
 
-    def _cheapest(self, rows: list[int], labellers: Sequence[Terms]) -> Offer:
+    def _cheapest(self, rows: list[int], labellers: Sequence[LabellerSpec]) -> Offer:
         offers = (Offer(self.pool, self.state, by, rows) for by in labellers if by.trusted)
         return min(offers, key=lambda each: each.prices.sum())
 
@@ -185,21 +195,22 @@ class Engine:
         # With costs as well, labelling goes on for as long as it pays.
         if self.state.costs.label is None or self._rules is None:
             return True
-        return all(self._rules.weigh(offer).stop for offer in self.market.offers(self.pool.roster.available, 1, ()))
+        return all(self._rules.weigh(offer).stop for offer in self.ranker.offers(self.pool.roster.available, 1, ()))
 
     @property
-    def _rules(self) -> Rules | None:
-        return next((goal for goal in self.goals if isinstance(goal, Rules)), None)
+    def _rules(self) -> StoppingRules | None:
+        return next((goal for goal in self.goals if isinstance(goal, StoppingRules)), None)
 
     @property
     def _open_rows(self) -> Ints:
-        return self.market.unanswered(self.pool.roster.available[0])
+        return self.ranker.unanswered(self.pool.roster.available[0])
 
     def _with_warnings(self, verdict: Verdict) -> Verdict:
         """What a person should know before stopping."""
         if not verdict.stop:
             return verdict
-        seen, message = {*self.state.answers.tolist(), *np.unique(self.state.votes.answers).tolist()}, verdict.message
+        seen = {*self.state.answers.tolist(), *np.unique(self.state.votes.answers).tolist()}
+        message = verdict.message
         if unseen := [repr(label) for code, label in enumerate(self.state.classes) if code not in seen]:
             message += f" No answer has been {listing(unseen)} yet: if such rows exist, label one of them yourself."
         if len(seen) > 1:
@@ -208,6 +219,8 @@ class Engine:
 
     @functools.cached_property
     def _on_the_errors_left(self) -> str:
-        found, state = self.outcome(refit=False), self.state
-        vague = how_to_narrow(found.error_interval, len(state.unsettled)) if self.auditor.found is None else ""
-        return f"{vague} {wording.missed(missed_classes(state, self.auditor, found.codes, self.pool.target))}".rstrip()
+        found = self.outcome(refit=False)
+        state = self.state
+        vague = how_to_narrow(Errors.interval(found), len(state.unsettled)) if self.auditor.found is None else ""
+        missed = self.target.missed(state, self.auditor, found.codes)
+        return f"{vague} {wording.missed(missed)}".rstrip()

@@ -1,13 +1,19 @@
-"""All that can happen in a job. `seat` says where: in a terminal, a tab or a sheet, or None for a program."""
+"""All that can happen in a job. `client` says where: in a terminal, a tab or a sheet, or None for a program."""
 
+from __future__ import annotations
+
+from collections.abc import Collection
 from typing import TypeAlias
 
 import attrs
+import numpy as np
 
 from suffice.base.arrays import Ints
-from suffice.engine.betting import AuditPlan
+from suffice.base.labels import Label
 from suffice.engine.roster import UNNAMED
-from suffice.targets.base import Label
+from suffice.engine.values import AuditPlan
+
+_FIRST_SHARE = 0.6  # of an audit without a plan; a person who asks for one often asks for another
 
 
 @attrs.frozen
@@ -19,7 +25,7 @@ class Answer:
 
     row: int
     label: Label
-    seat: str | None = None
+    client: str | None = None
     labeller: str = UNNAMED
     member: str | None = None
     confidence: float | None = None
@@ -35,7 +41,7 @@ class Answer:
 @attrs.frozen
 class Skip:
     row: int
-    seat: str | None = None
+    client: str | None = None
     labeller: str = UNNAMED
     is_final: bool = False  # an audit does not ask again
 
@@ -69,3 +75,43 @@ class AuditEnd:
 
 
 Event: TypeAlias = Answer | Skip | Freeze | SampleSize | AuditEnd
+
+
+@attrs.frozen(eq=False)
+class Audit:
+    """The latest audit as the history has it."""
+
+    freeze: Freeze
+    number: int
+    labels_before: int
+    answers_before: int  # with the votes
+    risk_share: float  # of the failure probability that the confidence level allows for all audits together
+    risk_share_left: float
+    size: int | None = None
+    has_ended: bool = False
+    skipped: frozenset[int] = frozenset()
+    given_up: frozenset[int] = frozenset()  # skipped for good
+    prompted: frozenset[int] = frozenset()
+    unasked: frozenset[int] = frozenset()  # rows whose label came with the data, or stands for two classes
+
+    @staticmethod
+    def after(
+        last: Audit | None, freeze: Freeze, labels_before: int, answers_before: int, brought: Collection[int] = ()
+    ) -> Audit:
+        number, left = (1, 1.0) if last is None else (last.number + 1, last.risk_share_left)
+        part = freeze.plan.share if freeze.plan else _FIRST_SHARE if number == 1 else 1 / number
+        unasked = [] if freeze.rows is None else freeze.rows[np.isin(freeze.rows, list(brought))].tolist()
+        audit = Audit(freeze, number, labels_before, answers_before, part * left, (1 - part) * left)
+        return attrs.evolve(audit, unasked=frozenset(unasked))
+
+    def after_answer(self, answer: Answer) -> Audit:
+        row = answer.row
+        audit = attrs.evolve(self, prompted=self.prompted | {row}) if answer.is_prompted else self
+        if answer.was_merged:
+            return attrs.evolve(audit, unasked=self.unasked | {row})
+        return attrs.evolve(audit, unasked=self.unasked - {row}) if row in self.unasked else audit
+
+    def after_skip(self, row: int, is_final: bool) -> Audit:
+        if is_final or row in self.skipped:
+            return attrs.evolve(self, skipped=self.skipped | {row}, given_up=self.given_up | {row})
+        return attrs.evolve(self, skipped=self.skipped | {row})

@@ -2,27 +2,35 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import attrs
 import numpy as np
 
 from suffice.base.arrays import read_only
-from suffice.engine.audit import Audit
-from suffice.engine.events import Answer, AuditEnd, Event, Freeze, SampleSize, Skip
-from suffice.engine.labels import Correction, Labels
+from suffice.base.labels import Label
+from suffice.engine.events import Answer, Audit, AuditEnd, Event, Freeze, SampleSize, Skip
+from suffice.engine.labels import Labels, LateCorrection
 from suffice.engine.roster import Roster
 from suffice.engine.setup import Schedule
 from suffice.engine.votes import NO_VOTES, Voter, Votes
-from suffice.targets.base import Label, Target
 
 _REWRITTEN_ROUNDS = 8  # so few refits are not noticed
 # What a later answer corrects: a row's trusted label, or the vote on a row of one labeller and turn.
 _Slot: TypeAlias = int | tuple[int, str, int]
 
 
+class Coding(Protocol):
+    """All that the history needs of a target."""
+
+    @property
+    def declared(self) -> tuple[Label, ...]: ...
+
+    def code(self, label: Label, code_of: dict[Label, int]) -> int: ...
+
+
 @attrs.frozen(eq=False)
-class Standing:
+class LogSnapshot:
     """Where a history stood at one time.
 
     By labeller, `bought` has the row of each answer, and `declined` the open rows that were skipped, in the order in
@@ -47,7 +55,7 @@ class History:
 
     def __init__(
         self,
-        target: Target,
+        target: Coding,
         guessed: Sequence[Label],
         brought: Mapping[int, Label],
         schedule: Schedule,
@@ -59,10 +67,14 @@ class History:
             (vote.row, vote.labeller, -place): vote for place, vote in enumerate(brought_votes, 1)
         }
         self._n_brought = len(brought) + len(brought_votes)
-        self._n_declared, self._named = len(target.declared), (*target.declared, *guessed)
-        self.brought, self._schedule, self.roster = dict(brought), schedule, roster
-        self._target, self._seen = target, set[Label]()
-        self._snapshot: Labels | None = None
+        self._n_declared = len(target.declared)
+        self._named = (*target.declared, *guessed)
+        self.brought = dict(brought)
+        self._schedule = schedule
+        self.roster = roster
+        self._target = target
+        self._seen = set[Label]()
+        self._coded_labels: Labels | None = None
         self.replay([])
 
     def replay(self, events: Iterable[Event]) -> None:
@@ -110,18 +122,20 @@ class History:
         votes = (self._votes.get((row, labeller, turn)) for turn in range(self._turns.get((row, labeller), 0)))
         return [vote for vote in votes if vote is not None]
 
-    def standing(self) -> Standing:
-        if self._snapshot is None:
+    def snapshot(self) -> LogSnapshot:
+        if self._coded_labels is None:
             rows, codes = (read_only(line[: self._count].copy()) for line in self._coded[:2])
             facts = self._n_declared, self._n_brought, tuple(self._rounds), self._corrections, len(self._named)
-            self._snapshot = Labels(rows, codes, self.classes, *facts, *self._coded_votes(), tuple(self._picked))
+            self._coded_labels = Labels(rows, codes, self.classes, *facts, *self._coded_votes(), tuple(self._picked))
         bought = {name: tuple(rows) for name, rows in self.bought.items()}
         declined = {name: tuple(rows) for name, rows in self.declined.items()}
         unchecked = {
             "that came with the data": len(self._unasked),
             "given while two classes were merged": len(self._given_in_merge),
         }
-        return Standing(self._snapshot, bought, declined, tuple(self.skipped), self._audit, dict(self._paid), unchecked)
+        return LogSnapshot(
+            self._coded_labels, bought, declined, tuple(self.skipped), self._audit, dict(self._paid), unchecked
+        )
 
     def _coded_votes(self) -> tuple[np.ndarray, Votes]:
         if not self._votes:
@@ -131,9 +145,12 @@ class History:
         return places, Votes(rows, codes, who, np.array(self._confidence), tuple(self._voters))
 
     def _answer(self, answer: Answer) -> None:
-        row, label, is_trusted = answer.row, answer.label, self.roster.terms(answer.labeller).trusted
+        row = answer.row
+        label = answer.label
+        is_trusted = self.roster.terms(answer.labeller).trusted
         slot: _Slot = row if is_trusted else (row, answer.labeller, answer.turn)
-        before, earlier_vote = self._said.get(slot), self._votes.get(slot, answer)
+        before = self._said.get(slot)
+        earlier_vote = self._votes.get(slot, answer)
         if answer.is_picked and row not in self.labels and row not in self._voted_on:
             self._picked.append(row)
         self._said[slot] = label
@@ -182,15 +199,16 @@ class History:
     def _correct(self, slot: _Slot, label: Label) -> None:
         """A recent answer is rewritten as if it had been right. An old one costs a refit, not every refit since."""
         codes = self._coded[1, : self._count]
-        place, recent = list(self._said).index(slot), self._rounds[1:][-_REWRITTEN_ROUNDS:]
+        place = list(self._said).index(slot)
+        recent = self._rounds[1:][-_REWRITTEN_ROUNDS:]
         is_old = self._schedule != Schedule() and len(recent) == _REWRITTEN_ROUNDS and place < recent[0]
         code = self._target.code(label, self._code_of)
         classes_change = self._code_of and (label not in self._seen or (codes == codes[place]).sum() == 1)
         if not is_old or classes_change:
             self._recode()
             return
-        self._corrections += (Correction(place, int(codes[place]), self._count),)
-        codes[place], self._snapshot, self._seen = code, None, set(self._said.values())
+        self._corrections += (LateCorrection(place, int(codes[place]), self._count),)
+        codes[place], self._coded_labels, self._seen = code, None, set(self._said.values())
         if self._rounds[-1] < self._count:
             self._rounds.append(self._count)
 
@@ -200,20 +218,22 @@ class History:
         self._count, self._rounds, self._seen = 0, [self._n_brought], set[Label]()
         self._voters: dict[Voter, int] = {}
         self._confidence: list[float] = []
-        self._corrections: tuple[Correction, ...] = ()
-        self._snapshot = None
+        self._corrections: tuple[LateCorrection, ...] = ()
+        self._coded_labels = None
         for slot, label in self._said.items():
             self._append(slot, label)
 
     def _append(self, slot: _Slot, label: Label) -> None:
         if self._count == self._coded.shape[1]:
             self._coded = np.hstack([self._coded, np.empty_like(self._coded)])
-        row, voter = slot[0] if isinstance(slot, tuple) else slot, -1
+        row = slot[0] if isinstance(slot, tuple) else slot
+        voter = -1
         if vote := self._votes.get(slot):
             voter = self._voters.setdefault(Voter(vote.labeller, vote.member), len(self._voters))
             self._confidence.append(math.nan if vote.confidence is None else vote.confidence)
         self._coded[:, self._count] = row, self._target.code(label, self._code_of), voter
-        self._count, self._snapshot = self._count + 1, None
+        self._count = self._count + 1
+        self._coded_labels = None
         is_new_class = label in self._code_of and label not in self._seen
         is_due = (is_new_class and self._schedule.on_new_class) or self._count >= self._schedule.next_refit(
             self._rounds[-1]

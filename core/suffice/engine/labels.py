@@ -10,12 +10,12 @@ import attrs
 import numpy as np
 
 from suffice.base.arrays import UNKNOWN, Floats, Ints, read_only
+from suffice.base.labels import Label
 from suffice.engine.votes import NO_VOTES, Votes
-from suffice.targets.base import Label
 
 
 @attrs.frozen
-class Correction:
+class LateCorrection:
     """The label at `place` had the code `before` until there were `count` labels."""
 
     place: int
@@ -36,7 +36,7 @@ class Labels:
     n_declared: int
     n_brought: int
     rounds: tuple[int, ...]
-    corrections: tuple[Correction, ...] = ()
+    corrections: tuple[LateCorrection, ...] = ()
     n_named: int = 0  # the classes that were declared or guessed
     vote_places: Ints = NO_VOTES.rows
     _votes: Votes = NO_VOTES  # its `answers` are not kept up to date
@@ -53,7 +53,8 @@ class Labels:
 
     @functools.cached_property
     def votes(self) -> Votes:
-        places, who = self.vote_places, self._votes.who[: len(self.vote_places)]
+        places = self.vote_places
+        who = self._votes.who[: len(self.vote_places)]
         voters = self._votes.voters[: int(who.max(initial=-1)) + 1]
         return Votes(self.rows[places], self.codes[places], who, self._votes.confidence[: len(places)], voters)
 

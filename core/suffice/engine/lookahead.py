@@ -8,8 +8,7 @@ import numpy as np
 from suffice.base.arrays import Bools, Floats, Ints
 from suffice.base.errors import InputError
 from suffice.base.progress import progress
-from suffice.engine.protocols import View
-from suffice.engine.state import State
+from suffice.engine.protocols import State, View
 from suffice.engine.values import Outputs
 from suffice.fits import LookingAhead, WithVariance, offers
 
@@ -71,7 +70,8 @@ def _futures(state: State, rows: Ints, possible: Bools) -> Iterator[Future]:
     views: list[View | None] = list(fit.what_if(rows)) if offers(fit, LookingAhead) else [None] * state.n_classes
     for label in range(state.n_classes):
         # Let go of each view after use, since it may have expanded.
-        view, views[label] = views[label], None
+        view = views[label]
+        views[label] = None
         if possible[label]:
             yield Future(rows, label, view or _refitted(state, rows, label))
 
@@ -87,7 +87,8 @@ def _refuse_if_endless(state: State, n_candidates: int) -> None:
     allowed = MAX_OUTPUTS // (state.n_rows * state.n_classes**2)
     work = "compute every row's outputs"
     if not offers(state.fit, LookingAhead):
-        allowed, work = min(allowed, MAX_REFITS // state.n_classes), "refit the classifier"
+        allowed = min(allowed, MAX_REFITS // state.n_classes)
+        work = "refit the classifier"
         if n_candidates * state.n_classes > _SLOW_REFITS and n_candidates <= allowed:
             state.note(
                 "This look-ahead refits the classifier for every candidate. If that is slow, set candidates = 50."

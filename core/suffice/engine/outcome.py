@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suffice.base.arrays import UNKNOWN, Bools, Floats, Ints
-from suffice.engine.interval import error_interval
-from suffice.engine.state import State
+from suffice.engine.protocols import State
 
 SOURCES = ("model", "copy", "votes", "given")
 
@@ -25,19 +24,12 @@ class Outcome:
     estimated_errors: float
     error_cost: float
     error_bound: int | None
-    _error_factors: Floats | None
+    error_factors: Floats | None
 
     @functools.cached_property
     def sources(self) -> NDArray[np.int8]:
         """Places in `SOURCES`."""
         return np.asarray(self.copied + np.int8(2) * self.voted + np.int8(3) * self.known)
-
-    @functools.cached_property
-    def error_interval(self) -> tuple[int, int]:
-        unknown = int((~self.known).sum())
-        return error_interval(
-            self.estimated_errors, self._error_factors, unknown if self.error_bound is None else self.error_bound
-        )
 
 
 def outcome(state: State, predicted: Ints | None = None, bound: int | None = None) -> Outcome:
@@ -47,9 +39,12 @@ def outcome(state: State, predicted: Ints | None = None, bound: int | None = Non
     confidence = np.where(known, 1.0, state.confidence(codes))
     risk = 1 - confidence if state.costs.matrix is None else ~known * state.risks(codes)
     if not (state.classes or len(state.labelled) or len(state.votes.rows)):
-        codes, confidence, risk = np.full_like(codes, UNKNOWN), np.zeros_like(confidence), np.ones_like(risk)
+        codes = np.full_like(codes, UNKNOWN)
+        confidence = np.zeros_like(confidence)
+        risk = np.ones_like(risk)
     estimate = min(float((1 - confidence).sum()), np.inf if bound is None else float(bound))
-    voted, harm = ~known & (state.labels != UNKNOWN), state.costs.harm(np.arange(state.n_rows), risk)
+    voted = ~known & (state.labels != UNKNOWN)
+    harm = state.costs.harm(np.arange(state.n_rows), risk)
     return Outcome(codes, known, _copied(state, codes), voted, confidence, estimate, harm, bound, state.error_factors)
 
 

@@ -1,6 +1,9 @@
 """What stays the same through a job."""
 
+from __future__ import annotations
+
 import functools
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import attrs
@@ -10,21 +13,58 @@ from numpy.typing import NDArray
 
 from suffice.base.arrays import Floats, Ints, Matrix, read_only
 from suffice.base.progress import Notes
-from suffice.engine.costs import Costs, CostTable
-from suffice.engine.memory import Memory
+from suffice.engine.labels import Labels
+from suffice.engine.protocols import State
 from suffice.engine.roster import Roster
 from suffice.engine.setup import Setup
+from suffice.engine.values import Costs, CostTable
 from suffice.engine.votes import Votes
-from suffice.targets.base import Target
 
 _BLOCK_CELLS = 100_000  # they fit the processor's cache
+
+_RECENT_STATES = 3  # the next fit and its stopping rules read the last few
+
+
+@attrs.define(eq=False)
+class FitCache:
+    """What a loop remembers to save work. All of it can be computed again."""
+
+    shared: dict[Hashable, Any] = attrs.field(factory=dict)
+    kept: dict[str, Floats] = attrs.field(factory=dict)
+    fitted: dict[bytes, State] = attrs.field(factory=dict)
+    _recent: dict[Hashable, dict[bytes, Any]] = attrs.field(factory=dict)
+    _latest: tuple[Labels, State] | None = None
+
+    def state_of(self, labels: Labels, make: Callable[[], State]) -> State:
+        """The state for the job's present labels, with its fit if that is still there."""
+        if self._latest is None or self._latest[0] is not labels:
+            state = self.fitted.get(labels.digest) if labels.rounds[-1] == len(labels.rows) else None
+            if state is not None and state.classes != labels.classes:  # the same codes stood for other classes
+                self.fitted.clear()
+                self._recent.clear()
+                state = None
+            self._latest = labels, state or make()
+        return self._latest[1]
+
+    def remember(self, digest: bytes, state: State) -> None:
+        _put(self.fitted, digest, state)
+
+    def keep_latest(self) -> list[State]:
+        """Forgets the other fitted states."""
+        self.fitted = dict(list(self.fitted.items())[-1:])
+        return list(self.fitted.values())
+
+    def recent(self, key: Hashable, digest: bytes, compute: Callable[[], Any]) -> Any:
+        values = self._recent.setdefault(key, {})
+        _put(values, digest, value := values[digest] if digest in values else compute())
+        return value
 
 
 @attrs.frozen(eq=False)
 class Pool:
     features: Matrix
     data: Any
-    target: Target
+    criterion: object  # what counts as wrong, which only the target's own state reads
     setup: Setup
     seed: int
     costs: Costs
@@ -32,7 +72,7 @@ class Pool:
     roster: Roster
     guesses: Votes
     notes: Notes = attrs.field(factory=Notes)
-    memory: Memory = attrs.field(factory=Memory)
+    cache: FitCache = attrs.field(factory=FitCache)
 
     @property
     def n_rows(self) -> int:
@@ -76,3 +116,10 @@ def _row_keys(features: Floats) -> NDArray[np.uint64]:
         bits ^= bits >> np.uint64(32)  # a product only carries upwards, and round numbers differ only at the top
         keys.append(bits @ factors)
     return np.concatenate(keys)
+
+
+def _put(values: dict[bytes, Any], digest: bytes, value: Any) -> None:
+    values.pop(digest, None)
+    values[digest] = value
+    while len(values) > _RECENT_STATES:
+        del values[next(iter(values))]

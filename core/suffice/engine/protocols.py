@@ -1,4 +1,4 @@
-"""What each kind of component must provide.
+"""What each kind of component must provide, and the state that it is given.
 
 Components are frozen, hashable objects that hold settings only. Whatever changes belongs to the loop
 and is reached through `State`. Any component may also have `validate(state)`, which is called before
@@ -10,17 +10,20 @@ For numbers it gets a `NumberState`. Features and oracles need not say.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+import abc
+from collections.abc import Callable, Hashable
+from typing import Any, Literal, Protocol, Self, TypeVar
 
-if TYPE_CHECKING:
-    from suffice.base.arrays import Floats, Ints, Matrix
-    from suffice.engine.asking import Meter, Question
-    from suffice.engine.audit import AuditStatus
-    from suffice.engine.state import State
-    from suffice.engine.values import Encoding, Verdict
-    from suffice.engine.votes import Beliefs
+import numpy as np
+
+from suffice.base.arrays import Bools, Floats, Ints, Matrix
+from suffice.base.labels import Label
+from suffice.engine.asking import Meter, Question
+from suffice.engine.values import AuditStatus, Costs, Encoding, Verdict
+from suffice.engine.votes import Beliefs, Votes
 
 Form = Literal["decisions", "probabilities", "scores"]
+_Value = TypeVar("_Value")
 
 
 class View(Protocol):
@@ -120,7 +123,9 @@ class Features(Protocol):
 
 
 class AuditPolicy(Protocol):
-    """Times the audits that `max_error_rate` calls for. It decides only how many questions a bound takes.
+    """Times the audits that a goal such as an error rate calls for.
+
+    It decides only how many questions a bound takes.
 
     Optional member: `plan(state, audit) -> AuditPlan`, for the audit that is due. Without it all rows are drawn alike.
     """
@@ -163,3 +168,266 @@ class Oracle(Protocol):
 
         Raise `TryLater` to leave this row for another run, and `InputError` to end the run.
         """
+
+
+class State(abc.ABC):
+    """One moment of a loop. It never changes, and its arrays are read-only.
+
+    Rows are positions in the pool. Classes are codes from 0 to `n_classes - 1`. A job on numbers has a `NumberState`.
+    """
+
+    # The pool and the answers
+
+    @property
+    @abc.abstractmethod
+    def features(self) -> Matrix:
+        """The rows as numbers: a float array or a CSR matrix."""
+
+    @property
+    @abc.abstractmethod
+    def data(self) -> Any:
+        """The rows as the user gave them."""
+
+    @property
+    @abc.abstractmethod
+    def n_rows(self) -> int:
+        """The size of the pool, labelled rows included."""
+
+    @property
+    @abc.abstractmethod
+    def copy_groups(self) -> Ints:
+        """A number for each row. Rows that share their answers have the same number."""
+
+    @property
+    @abc.abstractmethod
+    def costs(self) -> Costs:
+        """The user's prices."""
+
+    @property
+    @abc.abstractmethod
+    def labelled(self) -> Ints:
+        """The rows that have a label or a bought vote, in the order of their first. Brought labels come first."""
+
+    @property
+    @abc.abstractmethod
+    def picked(self) -> Ints:
+        """The labelled rows that a person picked by hand. They teach a model, but are no fair test of it."""
+
+    @property
+    @abc.abstractmethod
+    def unlabelled(self) -> Ints:
+        """The rows without an answer, in rising order."""
+
+    @property
+    @abc.abstractmethod
+    def settled(self) -> Ints:
+        """The class code of every row whose label was brought or comes from a trusted labeller, and otherwise -1."""
+
+    @property
+    @abc.abstractmethod
+    def unsettled(self) -> Ints:
+        """The rows whose label may be wrong, in rising order."""
+
+    @property
+    @abc.abstractmethod
+    def classes(self) -> tuple[Label, ...]:
+        """The user's value for each class code."""
+
+    @property
+    @abc.abstractmethod
+    def n_classes(self) -> int:
+        """At least 2. Unless the user declared the classes, the last code stands for one not yet seen."""
+
+    @property
+    @abc.abstractmethod
+    def questions(self) -> int:
+        """How many answers were bought."""
+
+    @property
+    @abc.abstractmethod
+    def rounds(self) -> tuple[int, ...]:
+        """The lengths of `labelled` at which the model was refitted. `fit` belongs to the last."""
+
+    @property
+    @abc.abstractmethod
+    def round_size(self) -> int:
+        """How many answers this fit is planned to serve."""
+
+    @property
+    @abc.abstractmethod
+    def left_in_round(self) -> int:
+        """How many of those are still to come."""
+
+    # The labels that follow from the answers
+
+    @property
+    @abc.abstractmethod
+    def answers(self) -> Ints:
+        """The class code of each row in `labelled`. For a row that has votes, the likeliest class."""
+
+    @property
+    @abc.abstractmethod
+    def targets(self) -> Floats:
+        """For each row in `labelled`, the probability of each class. Only votes make them other than 0 and 1."""
+
+    @property
+    @abc.abstractmethod
+    def labels(self) -> Ints:
+        """The class code of every row, -1 where it is not in `labelled`."""
+
+    @property
+    @abc.abstractmethod
+    def votes(self) -> Votes:
+        """The guesses, and the answers that may be wrong."""
+
+    # The model
+
+    @property
+    @abc.abstractmethod
+    def utility(self) -> Utility:
+        """The utility that selects the questions."""
+
+    @property
+    @abc.abstractmethod
+    def classifier(self) -> Classifier:
+        """The classifier behind `fit`."""
+
+    @property
+    @abc.abstractmethod
+    def estimator(self) -> ProbabilityEstimator:
+        """The configured estimator, or else the classifier's own."""
+
+    @property
+    @abc.abstractmethod
+    def fit(self) -> Fit:
+        """The fitted classifier. Only a stopping rule can see answers that are newer than the fit."""
+
+    @property
+    @abc.abstractmethod
+    def beliefs(self) -> Beliefs | None:
+        """What the consensus made of the votes and guesses at the last refit. None if there were none."""
+
+    @property
+    @abc.abstractmethod
+    def error_factors(self) -> Floats | None:
+        """As in `suffice.fits.WithErrorSpread`: the consensus's or else the fit's, with the doubt about copies."""
+
+    @abc.abstractmethod
+    def probabilities(self, estimator: ProbabilityEstimator | None = None) -> Floats:
+        """Class probabilities for every row, by `estimator`, or else by the state's own and the consensus."""
+
+    @abc.abstractmethod
+    def decisions(self, view: View | None = None) -> Ints:
+        """The cheapest class for every row, now or in the futures of `view`."""
+
+    @abc.abstractmethod
+    def confidence(self, labels: Ints, rows: Ints | None = None) -> Floats:
+        """For a label on each of `rows`, or else on every row, the chance that it is right."""
+
+    @abc.abstractmethod
+    def risks(self, labels: Ints | None = None) -> Floats:
+        """The expected cost of every row's label in errors: of the best one, or else of that in `labels`."""
+
+    @abc.abstractmethod
+    def differ(self, truths: Ints, labels: Ints) -> Bools:
+        """Where a label counts as wrong."""
+
+    @abc.abstractmethod
+    def stakes(self, rows: Ints | None) -> tuple[Floats, Floats]:
+        """The risks of unlabelled `rows`, or else of `labelled`, and how open each is: from 0 to 1 for a toss-up."""
+
+    @abc.abstractmethod
+    def share_saved(self, openness: Floats, votes_left: Ints, error_rate: float) -> Floats:
+        """The share of such rows' risk that a vote removes, if up to so many of them can be had."""
+
+    @abc.abstractmethod
+    def scores(self, utility: Utility, rows: Ints) -> Floats:
+        """Ask a utility for its scores on unlabelled `rows`, and check what it returns."""
+
+    @abc.abstractmethod
+    def select(self, utility: Utility, rows: Ints, n: int) -> list[int]:
+        """A utility's batch of up to `n` of the unlabelled `rows`: its own, or else its best scores for the price."""
+
+    @abc.abstractmethod
+    def best(self, rows: Ints, priority: Floats, n: int) -> list[int]:
+        """The `n` of `rows` with the highest priority. Ties are broken at random, and copies come last."""
+
+    # Other states
+
+    @abc.abstractmethod
+    def earlier(self, n_labels: int) -> Self:
+        """The state after the first `n_labels` labels, with a model fitted to exactly those."""
+
+    @abc.abstractmethod
+    def after(self, questions: int) -> Self:
+        """The state after so many questions, with a model fitted to exactly those."""
+
+    @property
+    @abc.abstractmethod
+    def fitted(self) -> Self:
+        """The state at the last refit."""
+
+    @property
+    @abc.abstractmethod
+    def refitted(self) -> Self:
+        """This state with a model that has seen every answer."""
+
+    @abc.abstractmethod
+    def imagine(self, rows: Ints, answers: Ints, targets: Floats | None = None) -> Self:
+        """This state with other labels in place of its own. Rows may repeat, as in a bootstrap.
+
+        It keeps the classes, the random numbers and what `foreseen` gives, so only the labels differ. Its
+        probabilities are the model's alone. `targets` says how sure each answer is.
+        """
+
+    @abc.abstractmethod
+    def at_prices(self, costs: Costs) -> Self:
+        """This state with other prices for an answer. It shares the fit, and all that was computed."""
+
+    @abc.abstractmethod
+    def using(self, classifier: Classifier) -> Self:
+        """This state with another classifier, and that classifier's own estimator."""
+
+    @abc.abstractmethod
+    def foreseen(
+        self, key: str, predict: Callable[[Self, Ints, Ints], Floats], last: int | None = None
+    ) -> list[Floats]:
+        """What `predict(before, rows, answers)` gives for each round, from the state before its answers came.
+
+        These are honest tests of the model. The list has one array a round, oldest first, and is empty before
+        the first answer. With `last` it holds only the rounds with the last so many answers. Each array is kept
+        under `key`, as by `kept`. An answer that was corrected much later counts as corrected in its own round, while
+        the states before the correction have it as it was. With votes, a round has each row's first answer as it
+        was given, and may be empty.
+        """
+
+    @property
+    @abc.abstractmethod
+    def start(self) -> Self:
+        """The state before the first question, with only the labels that the user brought."""
+
+    # Services
+
+    @abc.abstractmethod
+    def rng(self, role: str) -> np.random.Generator:
+        """Random numbers that depend only on the seed, the answers and `role`."""
+
+    @abc.abstractmethod
+    def cached(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Compute something once for this state."""
+
+    @abc.abstractmethod
+    def shared(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Compute something once for the whole loop. It must not depend on the answers."""
+
+    @abc.abstractmethod
+    def recent(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Compute something once for these answers. It is remembered for the few that it was last wanted for."""
+
+    @abc.abstractmethod
+    def kept(self, key: str, compute: Callable[[], Floats]) -> Floats:
+        """Compute a small array once for these answers. Later states, and a reopened job, find it again."""
+
+    @abc.abstractmethod
+    def note(self, message: str) -> None:
+        """Tell the user something once, such as that a result is approximate."""

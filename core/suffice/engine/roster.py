@@ -13,7 +13,7 @@ _IN_A_TEAM = "Say whose answers are final, under Team on the page or with --trus
 
 
 @attrs.frozen
-class Terms:
+class LabellerSpec:
     """Without a `cost` of its own, a labeller has the job's label cost."""
 
     name: str
@@ -26,17 +26,17 @@ class Terms:
 class Roster:
     """`known` also has those who answered earlier. In an open roster, anyone else may answer too."""
 
-    available: tuple[Terms, ...] = (Terms(UNNAMED),)
-    known: Mapping[str, Terms] = attrs.field(factory=dict)
+    available: tuple[LabellerSpec, ...] = (LabellerSpec(UNNAMED),)
+    known: Mapping[str, LabellerSpec] = attrs.field(factory=dict)
     trusts_strangers: bool = True
     is_open: bool = False
     label_costs: Floats | None = None  # for each row
     second_opinions: float = 0.0  # the least share of the rows with a vote that get another answer
 
-    def terms(self, name: str) -> Terms:
-        return self.known.get(name) or Terms(name, trusted=self.trusts_strangers)
+    def terms(self, name: str) -> LabellerSpec:
+        return self.known.get(name) or LabellerSpec(name, trusted=self.trusts_strangers)
 
-    def named(self, by: object) -> Terms:
+    def named(self, by: object) -> LabellerSpec:
         """The labeller whom a caller means."""
         names = [each.name for each in self.available]
         if by is None and not (self.is_open or len(names) == 1):

@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
 from suffice.base.arrays import TIE_TOLERANCE, Floats, Ints, read_only
 from suffice.engine.pool import Pool
-from suffice.engine.protocols import Utility
-
-if TYPE_CHECKING:
-    from suffice.engine.state import State
+from suffice.engine.protocols import State, Utility
 
 
 def select(pool: Pool, state: State, open_rows: Ints, n: int) -> list[int]:
@@ -33,7 +28,8 @@ def _best(pool: Pool, state: State, rows: Ints, n: int) -> list[int]:
 def chosen_by(pool: Pool, state: State, utility: Utility, rows: Ints, n: int) -> list[int]:
     if not hasattr(utility, "select"):
         return ranked(pool, rows, _per_price(state, utility, rows, state.scores(utility, rows)), n)
-    n, setup = min(n, len(rows)), pool.setup
+    n = min(n, len(rows))
+    setup = pool.setup
     batch = np.asarray(setup.call(utility, utility.select, state, read_only(rows), n))
     if (
         batch.shape != (n,)

@@ -3,18 +3,23 @@
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from types import FrameType
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import attrs
 import numpy as np
+from scipy import sparse
 
-from suffice.base.arrays import Floats, Ints
+from suffice.base.arrays import Floats, Ints, Matrix, read_only
 from suffice.base.errors import PluginError, SufficeError
-from suffice.engine.parts import kind_held
 from suffice.engine.protocols import Classifier, Features, ProbabilityEstimator, StoppingCriterion, Utility
 from suffice.engine.values import Verdict
 
 _Value = TypeVar("_Value")
+Kind: TypeAlias = Literal[
+    "utility", "classifier", "estimator", "stopping", "loss", "features", "audit", "consensus", "oracle"
+]
+
+_KIND_KEY = "suffice_kind"
 
 
 @attrs.frozen
@@ -83,7 +88,8 @@ class Setup:
     def _culprit(self, called: object, error: BaseException) -> object:
         """Components call one another directly, so only the traceback shows whose code failed."""
         roots = (called, self.features, self.classifier, self.estimator, self.utility, *self.stop)
-        known, culprit = {id(part) for root in roots for part in _family(root)}, called
+        known = {id(part) for root in roots for part in _family(root)}
+        culprit = called
         for frame, _ in traceback.walk_tb(error.__traceback__):
             code = frame.f_code
             owner = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
@@ -94,18 +100,14 @@ class Setup:
         return culprit
 
 
-def _family(holder: Any) -> Iterator[object]:
+def _family(holder: Any) -> list[object]:
     """The component, and those that it holds at any depth."""
-    if holder is None:
-        return
-    yield holder
-    fields = attrs.fields(type(holder)) if attrs.has(type(holder)) else ()
-    settings = [getattr(holder, field.name) for field in fields if kind_held(field)]
-    # A classifier brings its estimator along without a setting for it.
-    own = getattr(type(holder), "estimator", None)
-    for held in (*settings, own if hasattr(own, "probabilities") else None):
-        for part in held if isinstance(held, tuple) else (held,):
-            yield from _family(part)
+
+    def with_estimator(each: Any) -> list[tuple[Kind, Any]]:
+        own = getattr(type(each), "estimator", None)  # a classifier brings it along without a setting for it
+        return [*parts_of(each), ("estimator", own)] if hasattr(own, "probabilities") else parts_of(each)
+
+    return [] if holder is None else [holder, *(part for _, part in walk(holder, with_estimator))]
 
 
 def _author(holder: object, frame: FrameType) -> object:
@@ -121,8 +123,65 @@ def _package(module: str) -> str:
 
 def _place(component: object, error: BaseException) -> str:
     """The last line of the component's own package on the way to the error."""
-    package, place = _package(type(component).__module__), ""
+    package = _package(type(component).__module__)
+    place = ""
     for frame, line in traceback.walk_tb(error.__traceback__):
         if _package(frame.f_globals.get("__name__", "")) == package:
             place = f" at {frame.f_code.co_filename}:{line}"
     return place
+
+
+def checked_matrix(setup: Setup, matrix: Any, n_rows: int) -> Matrix:
+    if not sparse.issparse(matrix):
+        width = np.shape(matrix)[1] if np.ndim(matrix) == 2 else 1
+        return read_only(np.ascontiguousarray(setup.checked(setup.features, matrix, (n_rows, width))))
+    matrix = sparse.csr_matrix(matrix, dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    if matrix.shape[0] != n_rows:
+        raise setup.fault(setup.features, f"returned {matrix.shape[0]} rows for {n_rows}")
+    setup.checked(setup.features, matrix.data, matrix.data.shape)
+    return matrix
+
+
+def component(kind: Kind, default: Any = None) -> Any:
+    """An attrs field that holds another component, or a tuple of them.
+
+    A config may then give names and tables for it, and the registry builds the components. Each one's
+    `validate` is called too, unless it may be meant for a classifier that the holder brings.
+
+    Args:
+        kind: `"utility"`, `"classifier"`, `"estimator"`, `"stopping"`, `"loss"`, `"features"`, `"audit"` or
+            `"consensus"`.
+        default: A name such as `"logistic"`, a table with a name and settings, an object, a tuple of these, or None.
+    """
+    return attrs.field(default=default, metadata={_KIND_KEY: kind})
+
+
+def kind_held(field: "attrs.Attribute[Any]") -> Kind | None:
+    return field.metadata.get(_KIND_KEY)
+
+
+def parts_of(holder: Any) -> list[tuple[Kind, Any]]:
+    """The components that its settings hold."""
+    parts = []
+    for field in attrs.fields(type(holder)) if attrs.has(type(holder)) else ():
+        if (kind := kind_held(field)) and (value := getattr(holder, field.name)) is not None:
+            parts += [(kind, part) for part in (value if isinstance(value, tuple) else (value,))]
+    return parts
+
+
+def walk(holder: Any, parts: Callable[[Any], list[tuple[Kind, Any]]] = parts_of) -> Iterator[tuple[Kind, Any]]:
+    """Its parts at any depth."""
+    for kind, part in parts(holder):
+        yield kind, part
+        yield from walk(part, parts)
+
+
+def with_parts(holder: Any) -> list[Any]:
+    """The component, then the parts at any depth that must suit the loop's own classifier and pool."""
+
+    def for_the_loop(each: Any) -> list[tuple[Kind, Any]]:
+        return [(kind, part) for kind, part in parts_of(each) if kind == "classifier"] or parts_of(each)
+
+    return [holder, *(part for _, part in walk(holder, for_the_loop))]

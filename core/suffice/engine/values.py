@@ -1,5 +1,7 @@
 """Small immutable values that pass between the loop and its components."""
 
+from __future__ import annotations
+
 import enum
 import functools
 import html
@@ -7,9 +9,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
+import numpy as np
 
-from suffice.base.arrays import Bools, Floats, Matrix
+from suffice.base.arrays import Bools, Floats, Ints, Matrix
 from suffice.base.errors import listing
+from suffice.base.labels import Label
 
 
 class Unit(enum.Enum):
@@ -119,3 +123,96 @@ class Encoding:
     by_position: bool = False
     tips: tuple[str, ...] = ()
     unseen: Callable[[Any], Mapping[Any, tuple[Bools, Sequence[Any]]]] | None = None
+
+
+@attrs.frozen
+class AuditStatus:
+    """What an audit policy knows. The facts on the latest audit are 0 if there is none, or if it has lapsed.
+
+    Attributes:
+        allowed: How many wrong labels the user allows.
+        risk_left: The failure probability that all audits from the next one on may still use.
+        risk: That which the latest audit uses.
+        frozen: How many labels it covers.
+        sampled: How many of those it has checked.
+        wrong: How many of those were wrong.
+        wrong_left: How many wrong labels its sample suggests among those not checked.
+        labels_before: How many rows were known when it began.
+    """
+
+    allowed: int
+    risk_left: float
+    risk: float = 0.0
+    frozen: int = 0
+    sampled: int = 0
+    wrong: int = 0
+    wrong_left: float = 0.0
+    labels_before: int = 0
+
+
+def _floats(values: object) -> Floats:
+    return np.asarray(values, dtype=np.float64)
+
+
+@attrs.frozen(eq=False)
+class AuditPlan:
+    """How an audit draws its sample, and what it bets on. No plan can make its bound false.
+
+    Attributes:
+        rates: For each unlabelled row, how readily it is drawn: 1 or more. An error in a row with a high rate is found
+            early and counts little against the rest.
+        margins: Guesses at how many fewer labels are wrong than the count that is to be ruled out.
+        weights: The trust in each guess. They sum to 1.
+        share: The part of the job's remaining failure probability that this audit uses up: above 0 and below 1.
+    """
+
+    rates: Floats = attrs.field(converter=_floats)
+    margins: Floats = attrs.field(converter=_floats)
+    weights: Floats = attrs.field(converter=_floats)
+    share: float
+
+    def is_valid(self, n_rows: int) -> bool:
+        has_shapes = (
+            self.rates.shape == (n_rows,) and self.margins.ndim == 1 and self.margins.shape == self.weights.shape
+        )
+        ranges = ((self.rates, 1), (self.margins, 0), (self.weights, 0))
+        in_range = all((np.isfinite(values) & (values >= least)).all() for values, least in ranges)
+        return has_shapes and in_range and abs(self.weights.sum() - 1) < 1e-9 and 0 < self.share < 1
+
+
+@attrs.frozen(eq=False)
+class Costs:
+    """The user's prices.
+
+    Attributes:
+        label: The mean price of an answer, or None if the user gave no costs.
+        error: The mean price of a wrong label, or None likewise.
+        label_weights: Each row's price of an answer divided by `label`; None if all are equal.
+        error_weights: Each row's price of an error divided by `error`; None if all are equal.
+        matrix: `matrix[true, predicted]` by class code, which multiplies `error`; None for zero-one loss.
+    """
+
+    label: float | None = None
+    error: float | None = None
+    label_weights: Floats | None = None
+    error_weights: Floats | None = None
+    matrix: Floats | None = None
+
+    def effort(self, rows: Ints) -> float:
+        """What an answer on each of these rows comes to, in units of `label`."""
+        return float(len(rows) if self.label_weights is None else self.label_weights[rows].sum())
+
+    def harm(self, rows: Ints, errors: Floats) -> float:
+        """What so many errors on each of these rows come to, in units of `error`."""
+        return float(errors.sum() if self.error_weights is None else errors @ self.error_weights[rows])
+
+
+CostTable = Mapping[Label, Mapping[Label, float]]
+
+
+def coded_matrix(table: CostTable, classes: Sequence[Label], n_classes: int) -> Floats:
+    """The user's matrix by class code. Errors on a class that nobody has named yet cost the most."""
+    named = np.array([[table[true][predicted] for predicted in classes] for true in classes], dtype=float)
+    matrix: Floats = (1 - np.eye(n_classes)) * named.max(initial=1.0)
+    matrix[: len(classes), : len(classes)] = named
+    return matrix

@@ -59,7 +59,8 @@ def joined(first: Votes, second: Votes) -> Votes:
     if not len(first.rows) or not len(second.rows):
         return first if len(first.rows) else second
     who = np.r_[first.who, second.who + len(first.voters)]
-    rows, answers = np.r_[first.rows, second.rows], np.r_[first.answers, second.answers]
+    rows = np.r_[first.rows, second.rows]
+    answers = np.r_[first.answers, second.answers]
     return Votes(rows, answers, who, np.r_[first.confidence, second.confidence], first.voters + second.voters)
 
 

@@ -1,1 +1,1 @@
-"""A job on a file: its pile, the seats of those who answer, its sheets and its export."""
+"""A job on a file: how the file is read, its sheets, and all that is written from it."""

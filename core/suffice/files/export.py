@@ -1,5 +1,7 @@
 """Writes a job's rows with their labels."""
 
+import contextlib
+import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -7,15 +9,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from suffice.api.result import Result
+from suffice.analysis.result import Result
 from suffice.base.errors import InputError
 from suffice.files.job import FileJob
-from suffice.files.overwriting import refuse_to_overwrite, remember_output
-from suffice.files.pile import Pile
-from suffice.tables.label_column import CONFIDENCE, HIGH, LABEL, LOW, SOURCE
+from suffice.files.sheet_import import unsaved
+from suffice.files.source_file import SourceFile
+from suffice.storage.database import StorageError
+from suffice.tables.batches import batch_if_any, is_for_label_studio, looks_like_batch
+from suffice.tables.cost_matrix import read_cost_matrix
+from suffice.tables.label_column import CONFIDENCE, LABEL, exported_name
+from suffice.tables.read import read_table
 from suffice.tables.ris import references_in, ris_text
-from suffice.tables.table import Table, column_texts
-from suffice.tables.write import Style, atomically, format_of, write_table
+from suffice.tables.sheets import ANNOTATION, BY, DOUBT, ROW, SUGGESTION, VOTES
+from suffice.tables.table import Reading, Table, column_texts
+from suffice.tables.write import WORKSHEET, Style, atomically, format_of, write_table
+from suffice.tables.written import digest_of, refuse_if_edited, remember_written
+
+_WRITTEN = "written"
+_MOST_REMEMBERED = 200
+_LARGEST_MATRIX = 1024**2
 
 
 def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, int]:
@@ -24,24 +36,24 @@ def export(job: FileJob, path: Path, verbatim: bool = False) -> tuple[Result, in
     result = job.result()
     # By way of a frame, each of millions of labels would become a text of its own.
     found = {"label": result.labels, "source": result.source, "confidence": result.confidence}
-    added = added_columns(found | {"low": result.low, "high": result.high})
+    added = added_columns(found | result._details)
     if not job.has_evidence:  # a declared class on every row would look like a prediction
         job.notes.add("No row has been answered yet, so the labels are empty.")
         added |= {LABEL: np.full(job.n_rows, None), CONFIDENCE: np.zeros(job.n_rows)}
-    guarded = write_rows(job.pile, None, added, path, verbatim)
+    guarded = write_rows(job.source_file, None, added, path, verbatim)
     remember_output(job, path)
     return result, guarded
 
 
 def added_columns(labelled: pd.DataFrame | Mapping[str, Any]) -> dict[str, np.ndarray]:
     """From the columns of `Result.to_frame`."""
-    names = {"label": LABEL, "source": SOURCE, "confidence": CONFIDENCE, "low": LOW, "high": HIGH}
-    added = {name: np.asarray(labelled[key]) for key, name in names.items() if labelled.get(key) is not None}
+    names = dict.fromkeys(["label", "source", "confidence", *map(str, labelled)])
+    added = {exported_name(name): np.asarray(labelled[name]) for name in names}
     return added | {CONFIDENCE: added[CONFIDENCE].round(4)}
 
 
 def write_rows(
-    pile: Pile,
+    source_file: SourceFile,
     rows: np.ndarray | None,
     added: dict[str, np.ndarray],
     path: Path,
@@ -50,14 +62,15 @@ def write_rows(
     hidden: Collection[str] = (),
 ) -> int:
     """The file's own rows and more columns, in the dialect that the file came in. None stands for all rows."""
-    table, chosen = pile.table, slice(None) if rows is None else rows
+    table = source_file.table
+    chosen = slice(None) if rows is None else rows
     if format_of(path) == ".ris":
         _write_references(table, rows, added, path)
         return 0
-    hidden = hidden if rows is None else [*hidden, *pile.vector_columns]
+    hidden = hidden if rows is None else [*hidden, *source_file.vector_columns]
     renamed = {name: _before(name, table.names) for name in added if name in table.names and name not in hidden}
     cells = (
-        _own_cells(pile, path, is_sheet=rows is not None)
+        _own_cells(source_file, path, is_sheet=rows is not None)
         .iloc[chosen]
         .drop(columns=list(hidden))
         .rename(columns=renamed)
@@ -68,24 +81,24 @@ def write_rows(
     style = Style(
         headings=[*headings, *added],
         delimiter=";" if table.delimiter == ";" else ",",
-        decimal=pile.values.decimal,
+        decimal=source_file.values.decimal,
         byte_order_mark=from_spreadsheet or table.byte_order_mark,  # without one, Excel misreads UTF-8
         verbatim=verbatim,
-        numbers={} if path.suffix.lower() in (".csv", ".tsv") else _plain_numbers(pile, chosen, cells),
+        numbers={} if path.suffix.lower() in (".csv", ".tsv") else _plain_numbers(source_file, chosen, cells),
         choices=choices or {},
     )
     return write_table(path, cells.assign(**added), style)
 
 
-def _own_cells(pile: Pile, path: Path, is_sheet: bool) -> pd.DataFrame:
+def _own_cells(source_file: SourceFile, path: Path, is_sheet: bool) -> pd.DataFrame:
     """Only Parquet can hold images. Elsewhere a sheet says where to look at them, and an export what they were."""
-    table = pile.table
+    table = source_file.table
     if format_of(path) == ".parquet" and not is_sheet:
         return table.cells.assign(**table.stored)
     paths = {}
-    for name in table.stored.keys() & pile.images.keys():
+    for name in table.stored.keys() & source_file.images.keys():
         if is_sheet:
-            paths[name] = [str(each or "") for each in pile.images[name]]
+            paths[name] = [str(each or "") for each in source_file.images[name]]
         else:
             pairs = zip(table.stored[name], table.cells[name], strict=True)
             paths[name] = [(isinstance(stored, dict) and stored["path"]) or cell for stored, cell in pairs]
@@ -104,14 +117,74 @@ def _before(name: str, taken: list[str]) -> str:
     return _before(f"{name}_before", taken) if name in taken else name
 
 
-def _plain_numbers(pile: Pile, rows: np.ndarray | slice, cells: pd.DataFrame) -> dict[str, pd.Series]:
+def _plain_numbers(source_file: SourceFile, rows: np.ndarray | slice, cells: pd.DataFrame) -> dict[str, pd.Series]:
     """Columns that a text file holds as texts, but that lose nothing as numbers."""
     numbers = {}
-    for name, values in pile.values.frame.items():
-        if pile.table.format == "delimited text" and values.dtype == float and name in cells:
+    for name, values in source_file.values.frame.items():
+        if source_file.table.format == "delimited text" and values.dtype == float and name in cells:
             texts = column_texts(cells[name]).str.strip()
             if texts.str.fullmatch(r"(-?(0|[1-9]\d{0,14})([.,]\d+)*([eE][+-]?\d+)?)?").all():
                 chosen = values.iloc[rows]
                 whole = (chosen.dropna() % 1 == 0).all() and (chosen.dropna().abs() < 1e15).all()
                 numbers[str(name)] = chosen.astype("Int64") if whole else chosen
     return numbers
+
+
+def refuse_to_overwrite(job: FileJob, path: Path, only_a_batch: bool = False) -> None:
+    if not path.is_file() or not path.stat().st_size:
+        return
+    if what := _read_by(job, path):
+        raise InputError(f"{path} is {what}, which is never overwritten. Choose another name.")
+    batch = batch_if_any(path)
+    if batch is None and only_a_batch:
+        raise InputError(f"{path} exists and is no batch of questions. Remove it, or choose another --out.")
+    if (waiting := unsaved(job, path, batch or [])) or (batch is None and looks_like_batch(path)):
+        raise InputError(
+            f"{path} holds {waiting or 'some'} answer(s) that the job does not have. Take them first with "
+            "`suffice answer`, or choose another --out."
+        )
+    if batch is None:
+        refuse_if_edited(path, job.store.notice(_WRITTEN) or ())
+    elif not is_for_label_studio(path):
+        ours = {*job.source_file.table.names, ROW, LABEL, BY, DOUBT, SUGGESTION, VOTES}
+        added = [
+            name for name, is_filled in _columns(path).items() if is_filled and name.removesuffix("_before") not in ours
+        ]
+        if added and ANNOTATION not in added:
+            raise InputError(f"{path} has your own column {added[0]!r}. Remove the file, or choose another --out.")
+
+
+def remember_output(job: FileJob, path: Path) -> None:
+    """With the job too, since it may move to another machine."""
+    remember_written(digest := digest_of(path))
+    with contextlib.suppress(StorageError), job.store.database.writing():
+        earlier = [each for each in job.store.notice(_WRITTEN) or () if each != digest]
+        job.store.put_notice(_WRITTEN, [*earlier[-_MOST_REMEMBERED:], digest])
+
+
+def _read_by(job: FileJob, path: Path) -> str | None:
+    config = job.source_file.settings["config"]
+    for other, what in ((job.source_file.path, "the input file"), (job.store.database.path, "the job")):
+        if path.samefile(other):
+            return what
+    if Path(f"{path}.suffice").exists():
+        return "the input file of another job"
+    model = config.get("features", {}).get("model") if isinstance(config.get("features"), dict) else None
+    if json.dumps(str(path.resolve())) in json.dumps(config, default=str) or (
+        model and path.resolve().is_relative_to(model)
+    ):
+        return "a file that the job's config names"
+    if job.source_file.settings.get("cost_matrix") and path.stat().st_size < _LARGEST_MATRIX:
+        with contextlib.suppress(InputError):  # known by its content, since it may have moved
+            read_cost_matrix(path)
+            return "a cost matrix"
+    return None
+
+
+def _columns(path: Path) -> dict[str, bool]:
+    """Each column of a file, and whether anything is written in it."""
+    for reading in (Reading(sheet=WORKSHEET), Reading()):
+        with contextlib.suppress(InputError):
+            table = read_table(path, reading)
+            return {name: bool((table.texts(name) != "").any()) for name in table.names}
+    return {}

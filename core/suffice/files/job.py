@@ -3,8 +3,7 @@
 import contextlib
 import hashlib
 import json
-import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,35 +11,30 @@ import attrs
 import numpy as np
 
 from suffice import Verdict
-from suffice.api.job import Advice, Job
-from suffice.api.labellers import checked_name
-from suffice.api.source import open_stored
-from suffice.api.stored_guesses import Replies
-from suffice.api.stored_journal import StoredJournal
 from suffice.base import wording
 from suffice.base.arrays import Ints
 from suffice.base.errors import InputError
 from suffice.base.figures import Figures
+from suffice.base.labels import Label
 from suffice.base.names import spelt_as
 from suffice.base.options import Settings
-from suffice.files.file_checks import check_order
-from suffice.files.pile import Pile
-from suffice.files.source import FileSource
+from suffice.files.holds import SHEET, RowHolds
+from suffice.files.source import FileSource, check_order
+from suffice.files.source_file import SourceFile
+from suffice.job.job import Advice, Job
+from suffice.job.labellers import checked_name
+from suffice.job.source import open_stored
+from suffice.job.stored_journal import Replies, StoredJournal
 from suffice.storage.audits import ROWS_CHANGED
 from suffice.storage.class_settings import keys_of
-from suffice.storage.holds import Hold, Holds
 from suffice.storage.invitations import Invitations
-from suffice.storage.names import Names
+from suffice.storage.row_lookup import RowIds
 from suffice.storage.saved_status import file_stamp
 from suffice.storage.settled import Settled
-from suffice.targets.base import Label
 
-SHEET = "sheet"  # how a sheet's name in the log begins
 _ADVICE = "advice"
 # The first word of a name in the log, and what a person calls that place.
 _PLACES = {"page": "in another tab", SHEET: "in a sheet", "process": "in a terminal"}
-# A row is overdue once everyone else has had about so many turns, or after so long.
-_TURNS, _PATIENCE_SECONDS = 2, 30
 
 
 class FileJob(Job):
@@ -48,24 +42,24 @@ class FileJob(Job):
         source = FileSource(path)
         self._stored = StoredJournal(source, *open_stored(job_path, source, given))
         super().__init__(self._stored)
-        self.store, self.path, self.holds = self._stored.store, job_path, Holds(self._stored.store)
+        self.store, self.path, self.holds = self._stored.store, job_path, RowHolds(self._stored)
         self.store_guess = self._stored.store_guess
         self.label_in = self._stored.label
         self.author_of = self._stored.author
         with contextlib.ExitStack() as on_failure:
             on_failure.callback(self.store.close)
-            check_order(self.pile, self._assembly.encoding, self._stored.identity.index.numbers, self.store)
+            check_order(self.source_file, self._assembly.encoding, self._stored.identity.index.numbers, self.store)
             on_failure.pop_all()
         self.note_odd_labels()
 
     @property
-    def pile(self) -> Pile:
-        pile: Pile = self._stored.opened.origin
-        return pile
+    def source_file(self) -> SourceFile:
+        source_file: SourceFile = self._stored.opened.origin
+        return source_file
 
     @property
-    def names(self) -> Names:
-        return self._stored.names
+    def row_ids(self) -> RowIds:
+        return self._stored.row_ids
 
     @property
     def settled(self) -> Settled:
@@ -73,31 +67,29 @@ class FileJob(Job):
             return self._stored.settled
 
     @property
-    def tolerance(self) -> str | None:
-        """As people write it."""
-        return getattr(self._present.pool.target, "tolerance_text", None)
-
-    @property
     def class_on_each_key(self) -> list[str | None]:
         return keys_of(self.settings, self.target.choices(self.classes))
 
-    def configure(self, given: Settings, seat: str | None = None, seen: int | None = None) -> None:
+    def configure(self, given: Settings, client: str | None = None, seen: int | None = None) -> None:
         """Once people have answered, their fingers know the keys. A class that replaces another gets its key."""
         if "class_list" in given and self.questions:
-            keys, wanted = self.class_on_each_key, [None, *given["class_list"]]
+            keys = self.class_on_each_key
+            wanted = [None, *given["class_list"]]
             new = (name for name in wanted[1:] if name not in keys)
             given = {"keys": [name if name in wanted else next(new, None) for name in keys], **given}
-        super().configure(given, seat, seen)
+        super().configure(given, client, seen)
 
     @property
     def rests_on_its_file_alone(self) -> bool:
         """Images and vectors from elsewhere may change unnoticed."""
-        return not self.pile.images and not self._assembly.encoding.by_position
+        return not self.source_file.images and not self._assembly.encoding.by_position
 
     def _check_rows_for_an_audit(self, lapse: str | None) -> None:
         """Two processes with different versions of the file would void each other's audits for ever."""
-        if lapse == ROWS_CHANGED and file_stamp(self.pile.path) != self.pile.stamp:
-            raise InputError(f"{self.pile.path} has changed since it was read. End this command, and start it again.")
+        if lapse == ROWS_CHANGED and file_stamp(self.source_file.path) != self.source_file.stamp:
+            raise InputError(
+                f"{self.source_file.path} has changed since it was read. End this command, and start it again."
+            )
 
     # Who did what
 
@@ -151,8 +143,8 @@ class FileJob(Job):
         """
         with self._stored.reading():
             answer = self._stored.in_force.get(key := self._stored.latest_answer(row, by))
-            label, seat, labeller = (getattr(answer, name, None) for name in ("label", "seat", "labeller"))
-            return key, label, seat, labeller
+            label, client, labeller = (getattr(answer, name, None) for name in ("label", "client", "labeller"))
+            return key, label, client, labeller
 
     def blind_answers(self) -> list[tuple[str, int, Label]]:
         """Who said what of which row, without a suggestion before their eyes. The earliest come first."""
@@ -167,57 +159,22 @@ class FileJob(Job):
 
     def step_in_words(self, row: int, label: Label | None) -> str:
         what = "the skip of" if label is None else f"“{self.target.show(label)}” on"
-        return f"{what} row {self.pile.number(row)}"
+        return f"{what} row {self.source_file.number(row)}"
 
-    def _is_own(self, answer: Any, by: str, seat: str | None) -> bool:
+    def _is_own(self, answer: Any, by: str, client: str | None) -> bool:
         """One person's sheets correct each other, whatever the files are called."""
-        are_sheets = (seat or "").startswith(SHEET) and (answer.seat or "").startswith(SHEET)
-        return answer.labeller == by if are_sheets else super()._is_own(answer, by, seat)
+        are_sheets = (client or "").startswith(SHEET) and (answer.client or "").startswith(SHEET)
+        return answer.labeller == by if are_sheets else super()._is_own(answer, by, client)
 
     def _conflict(self, answer: Any, by: str) -> str:
-        place = _PLACES.get((answer.seat or "").partition(" ")[0], "by a program")
+        place = _PLACES.get((answer.client or "").partition(" ")[0], "by a program")
         is_theirs = answer.labeller == by  # nobody sees another's answer before giving their own
         how = f"“{self.target.show(answer.label)}” {place}" if is_theirs else "by someone else"
-        return f"Row {self.pile.number(answer.row)} was answered {how} meanwhile. That answer stays."
-
-    # Rows that are out
+        return f"Row {self.source_file.number(answer.row)} was answered {how} meanwhile. That answer stays."
 
     @property
     def copy_groups(self) -> Ints:
         return self._assembly.pool.groups
-
-    def held(self, except_by: str | None = None) -> set[int]:
-        return self._rows_of([hold for hold in self.holds.in_force() if hold.holder != except_by])
-
-    def on_screens(self, except_by: str) -> set[int]:
-        """The rows that a tab or a terminal shows."""
-        holds = (hold for hold in self.holds.in_force() if not hold.holder.startswith(SHEET))
-        return self._rows_of([hold for hold in holds if hold.holder != except_by])
-
-    def overdue(self) -> set[int]:
-        """The rows that are out with holders who have all fallen behind."""
-        holds, now, last_event = self.holds.in_force(), time.time(), self.last_event
-        turns = _TURNS * len({hold.holder for hold in holds})
-        fresh = [
-            hold for hold in holds if last_event - hold.since_event <= turns and now - hold.since < _PATIENCE_SECONDS
-        ]
-        return self._rows_of(holds) - self._rows_of(fresh)
-
-    def held_by(self, holder: str) -> int | None:
-        return next(iter(self._rows_of([hold for hold in self.holds.in_force() if hold.holder == holder])), None)
-
-    def hold(self, holder: str, rows: Collection[int], seconds: float) -> None:
-        with self.store.database.writing():
-            self.store.keep(self.names.snapshots(rows))
-            self.holds.hold(holder, [self.names.of(row) for row in rows], seconds)
-
-    def release_from_sheets(self, rows: Collection[int | None]) -> None:
-        holds, rows = [hold for hold in self.holds.in_force() if hold.holder.startswith(SHEET)], set(rows) - {None}
-        found = self.names.find(hold.row_id for hold in holds)
-        self.holds.release([(hold.row_id, hold.holder) for hold, row in zip(holds, found, strict=True) if row in rows])
-
-    def _rows_of(self, holds: list[Hold]) -> set[int]:
-        return {row for row in self.names.find(hold.row_id for hold in holds) if row is not None}
 
     # What lets a large job reopen before its model is back
 
@@ -243,5 +200,5 @@ class FileJob(Job):
 
     def _terms(self) -> str:
         """All that the advice depends on besides the log and the cache's own scope."""
-        facts = [list(self._assembly.brought.items()), self._now()[1].auditor.lapse]
+        facts = [list(self._assembly.brought.items()), self.engine.auditor.lapse]
         return hashlib.blake2b(json.dumps(facts, default=str).encode(), digest_size=16).hexdigest()

@@ -19,7 +19,8 @@ from suffice.tables.batches import batch_if_any
 
 def open_job(path: Path, job_path: Path | None, changes: Settings, create: bool) -> FileJob:
     """`changes` are the settings that the user gave now. Without any, nothing is added to the job's log."""
-    given_job, job_path = job_path, job_path_of(path, job_path)
+    given_job = job_path
+    job_path = job_path_of(path, job_path)
     if not is_job(job_path) and not create and path.exists():
         if batch_if_any(path):
             raise InputError(f"{path} is a batch of questions. Name the data file first: suffice answer FILE {path}")

@@ -9,13 +9,12 @@ from collections.abc import Iterable
 
 import attrs
 
-from suffice.api.result import Result
+from suffice.analysis.result import Result
+from suffice.base.labels import Label
 from suffice.files.job import FileJob
-from suffice.targets.base import Label
 
 _UNNAMED = "unnamed"  # as a result has it
 _BREAK_SECONDS = 300  # a longer gap between two answers is a break
-_MOST_ROWS = 500  # of numbers, since the library compares every pair of different values
 
 
 @attrs.frozen
@@ -75,7 +74,7 @@ def _paces(job: FileJob) -> dict[str, float]:
     """A sheet's answers all arrive at once, and say nothing of the pace."""
     times: dict[str, list[float]] = collections.defaultdict(list)
     for line in job.store.lines(kinds=["answer", "skip"]):
-        if (line.seat or "").startswith(("page", "process")) and not line.signature.get("is_picked"):
+        if (line.client or "").startswith(("page", "process")) and not line.signature.get("is_picked"):
             times[job.author_of(line) or _UNNAMED].append(datetime.datetime.fromisoformat(line.time).timestamp())
     gaps = {
         name: [b - a for a, b in itertools.pairwise(each) if b - a < _BREAK_SECONDS] for name, each in times.items()
@@ -88,14 +87,13 @@ def _pairs_with(name: str, shared: list[dict[str, Label]]) -> Iterable[dict[str,
 
 
 def _alpha(job: FileJob, rows: Iterable[dict[str, Label]]) -> float | None:
-    are_numbers = not job.has_classes
-    some = itertools.islice(rows, _MOST_ROWS if are_numbers else None)
-    data = [(name, item, label) for item, row in enumerate(some) for name, label in row.items()]
-    if len({label for _, _, label in data}) < 2:
+    """1, less the mean distance between answers on one row over that between any two answers."""
+    units = [list(row.values()) for row in rows]
+    labels = [label for unit in units for label in unit]
+    if len(set(labels)) < 2:
         return None
-    from nltk.metrics import agreement, binary_distance, interval_distance
-
-    return float(agreement.AnnotationTask(data, interval_distance if are_numbers else binary_distance).alpha())
+    observed = sum(job.target.disagreement(unit) / (len(unit) - 1) for unit in units)
+    return 1 - observed * (len(labels) - 1) / job.target.disagreement(labels)
 
 
 def _known(value: float) -> float | None:

@@ -1,11 +1,11 @@
 """Renames a job's class, or merges it into another."""
 
-from suffice.api.source import refuse_if_changed
 from suffice.base.errors import ConflictError, InputError, unknown
 from suffice.files.job import FileJob
-from suffice.storage.store import Line
-from suffice.targets.renames import Rename
-from suffice.targets.spelling import class_meant, essence
+from suffice.job.source import refuse_if_changed
+from suffice.storage.store import LogEntry
+from suffice.targets.classes.renames import Rename
+from suffice.targets.classes.spelling import class_meant, essence
 
 
 class WouldMergeError(InputError):
@@ -13,11 +13,11 @@ class WouldMergeError(InputError):
 
 
 def rename(
-    job: FileJob, old: str, new: str, seat: str | None = None, seen: int | None = None, may_merge: bool = True
+    job: FileJob, old: str, new: str, client: str | None = None, seen: int | None = None, may_merge: bool = True
 ) -> Rename:
     with job.transaction():
         if seen is not None:
-            refuse_if_changed(job.settled, ["classes"], seen, seat)
+            refuse_if_changed(job.settled, ["classes"], seen, client)
         classes = job.target.choices(job.classes)
         if (meant := class_meant(old, classes)) is None:
             raise unknown("class", old, classes)
@@ -33,16 +33,18 @@ def rename(
             raise WouldMergeError(
                 f"There is a class “{new}” already. With that name, “{meant}” would be merged into it."
             )
-        key = job.store.append([Line("rename", value={"old": meant, "new": new, "classes": classes}, seat=seat)])
+        key = job.store.append(
+            [LogEntry("rename", value={"old": meant, "new": new, "classes": classes}, client=client)]
+        )
     return Rename(key, meant, new, tuple(classes))
 
 
-def undo_rename(job: FileJob, seat: str | None = None, event_id: int | None = None) -> Rename:
+def undo_rename(job: FileJob, client: str | None = None, event_id: int | None = None) -> Rename:
     """`event_id` is that of the rename which the person means."""
     with job.transaction():
         if not (renames := job.renames.in_force):
             raise InputError("No class has been renamed or merged, so there is nothing to undo.")
         if event_id not in (None, renames[-1].id):
             raise ConflictError(f"The classes have changed meanwhile. The latest change is now: {renames[-1]}.")
-        job.store.append([Line("undo", value=renames[-1].id, seat=seat)])
+        job.store.append([LogEntry("undo", value=renames[-1].id, client=client)])
     return renames[-1]

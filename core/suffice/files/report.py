@@ -9,16 +9,17 @@ from typing import Any
 
 import jinja2
 
-from suffice.api.result import Result
+from suffice.analysis.result import Result
 from suffice.base import wording
 from suffice.base.errors import InputError
-from suffice.base.options import SCHEMA, Settings
+from suffice.base.labels import Label
+from suffice.base.options import Settings
+from suffice.files.export import refuse_to_overwrite, remember_output
 from suffice.files.job import FileJob
 from suffice.files.opening import command
-from suffice.files.overwriting import refuse_to_overwrite, remember_output
 from suffice.files.people import people_of
+from suffice.schema import schema
 from suffice.tables.write import atomically
-from suffice.targets.base import Label
 
 _MOST_CONFUSIONS = 8
 
@@ -37,7 +38,7 @@ def report_html(job: FileJob) -> str:
     result = job.result()
     figures = job.figures(refit=True)
     settings = job.settings
-    name = Path(job.pile.path.resolve().name)
+    name = Path(job.source_file.path.resolve().name)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("suffice.files", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
@@ -61,25 +62,25 @@ def report_html(job: FileJob) -> str:
         error_cost=None if figures.error_cost is None else (job.costs.error or 0) * figures.error_cost,
         advice=job.ask().verdict,
         is_audited=figures.n_checked > 0,
-        level=job.promise.confidence_level,
-        tolerance=job.tolerance,
+        level=job.confidence_level,
+        what_is_wrong=job.widget.note,
         confusions=[each for each in job.confusions()[:_MOST_CONFUSIONS] if each[2] >= 0.5],
         totals=job.totals(),
         team=people_of(job, result),
         renames=job.renames.in_force,
         version=version("suffice"),
-        checksum=_checksum(job.pile.path),
+        checksum=_checksum(job.source_file.path),
         job_name=job.path.name,
         export=command(
             "export", name, None if job.path.name == f"{name}.suffice" else Path(job.path.name), "--out", "labelled.csv"
         ),
-        settings=_shown({"seed": 0, **settings, "tolerance": job.tolerance}),
+        settings=_shown({"seed": 0, **settings, **job.target.written}),
         method={key: _part_in_words(part) for key, part in (settings.get("config") or {}).items() if part is not None},
     )
 
 
 def _changed_classes(job: FileJob) -> dict[str, list[tuple[Label, Label, int]]]:
-    listing = job.listing if job.has_classes else None
+    listing = job.listing if job.classes else None
     return {source: listing.changed_classes(source) for source in job.guess_sources} if listing else {}
 
 
@@ -103,7 +104,7 @@ def _sources(job: FileJob, result: Result) -> collections.Counter[str]:
 
 def _shown(settings: Settings) -> dict[str, str]:
     """By their titles."""
-    shown = ((each, settings.get(name)) for name, each in SCHEMA.items())
+    shown = ((each, settings.get(name)) for name, each in schema().items())
     return {each.title: _in_words(each.form, value) for each, value in shown if each.title and value is not None}
 
 

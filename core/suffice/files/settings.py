@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from suffice.api.given import OF_THE_TARGET
-from suffice.api.labellers import checked_name
 from suffice.base.errors import InputError
-from suffice.base.options import SCHEMA, SHORTCUTS, Settings
+from suffice.base.options import SHORTCUTS, Settings
 from suffice.base.progress import remark
+from suffice.job.labellers import checked_name
+from suffice.job.settings import kind_after
 from suffice.registry.config import read_config
+from suffice.schema import schema, target_settings
+from suffice.targets import kind_of
 
 
 def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
@@ -17,7 +19,7 @@ def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
     `class_list` replaces the classes, while `classes` is a flag, which may well be an old one.
     """
     _refuse_other_row_ids(stored, given)
-    changes = {name: value for name, value in given.items() if name in SCHEMA and name not in OF_THE_TARGET}
+    changes = {name: value for name, value in given.items() if name in schema() and name not in target_settings()}
     if "class_list" in given:
         changes["classes"] = given["class_list"]
     if "label_column" in given:
@@ -37,9 +39,8 @@ def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
 
     config = given.get("config", stored.get("config"))
     if changes_target(stored, given):
-        changes |= dict.fromkeys(["tolerance", "keys"])
-        if given["tolerance"] is not None:
-            changes |= dict.fromkeys(["classes", "cost_matrix", "given"])
+        changes |= dict.fromkeys([*kind_of(stored).settings, "keys", "given"])
+        changes["target"] = kind_after(stored, given).name
         if "config" not in given:  # the default method for the other kind of label
             config = changes["config"] = {key: value for key, value in config.items() if key == "features"}
     if "config" not in stored or "config" in changes or given.keys() & SHORTCUTS:
@@ -48,8 +49,7 @@ def changes_for(stored: Settings, given: Settings) -> dict[str, Any]:
 
 
 def changes_target(stored: Settings, given: Settings) -> bool:
-    """From classes to numbers or back."""
-    return "config" in stored and "tolerance" in given and (given["tolerance"] is None) == ("tolerance" in stored)
+    return "config" in stored and kind_after(stored, given) is not kind_of(stored)
 
 
 def without_a_job(given: Settings) -> dict[str, Any]:
@@ -64,7 +64,8 @@ def _is_found(stored: Settings, names: list[str]) -> bool:
 def _refuse_other_row_ids(stored: Settings, changes: Settings) -> None:
     for key in ("id_column", "label_column", "item_column", "by_column"):
         flag = f"--{key.replace('_', '-')}"
-        before, now = stored.get(key), changes.get(key)
+        before = stored.get(key)
+        now = changes.get(key)
         changes_rows = key != "label_column" or now in stored.get("columns", ())
         if "columns" in stored and now is not None and changes_rows and (before or "").casefold() != now.casefold():
             raise InputError(

@@ -1,23 +1,31 @@
 """A file as the source of a job's rows."""
 
 import contextlib
+import hashlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
+import pandas as pd
 
-from suffice.api.assembly import assemble
-from suffice.api.given import changes_of_target
-from suffice.api.source import Opened
-from suffice.base.errors import InputError
+from suffice import Encoding
+from suffice.base.errors import InputError, listing
 from suffice.base.options import Settings
 from suffice.base.progress import remark
-from suffice.files.file_checks import contradictions, refuse_gaps_as_class
-from suffice.files.pile import Pile
+from suffice.base.written_numbers import GAPS
 from suffice.files.settings import changes_for, changes_target
+from suffice.files.source_file import SourceFile
+from suffice.job.assembly import assemble
+from suffice.job.settings import changes_of_target, kind_after
+from suffice.job.source import Opened
+from suffice.schema import wants_proof
 from suffice.storage.class_settings import keys_of
+from suffice.storage.database import StorageError
 from suffice.storage.migrate.former_ids import readings_of_today
 from suffice.storage.settled import Settled, patched
+from suffice.storage.store import Store
 from suffice.tables.label_column import doubting_found_labels
 
 _NAMING_COLUMNS = ("label_column", "id_column", "guess", "guess_confidence", "label_cost", "error_cost")
@@ -37,70 +45,104 @@ class FileSource:
         if changes_target(stored, given) and settled.has_labels:
             raise InputError("This job has labels of the other kind. Start another job with --job, or remove this one.")
         changes = changes_for(stored, given)
-        wanted = patched(stored, {**changes, "tolerance": given.get("tolerance", stored.get("tolerance"))})
+        wanted = patched(stored, {**changes, "target": kind_after(stored, given).name})
         try:
-            pile = self._pile(wanted, earlier)
+            source_file = self._source_file(wanted, earlier)
         except InputError:
             if (found := self._as_begun_in_format_1(wanted)) is None:
                 raise
-            pile, changes = found[0], changes | found[1]
-        changes |= changes_of_target(given, settled, pile.values.decimal)
+            source_file = found[0]
+            changes = changes | found[1]
+        changes |= changes_of_target(given, settled, source_file.values.decimal)
         if settled.has_labels and "classes" in changes:
             changes.setdefault(
                 "keys", keys_of(stored, [*filter(None, stored.get("keys", ())), *stored.get("classes", ())])
             )
-        changes |= {name: pile.settings[name] for name in _NAMING_COLUMNS if changes.get(name) is not None}
-        if pile.votes is not None:
-            changes |= {name: pile.settings.get(name) for name in _OF_VOTE_LINES}
+        changes |= {name: source_file.settings[name] for name in _NAMING_COLUMNS if changes.get(name) is not None}
+        if source_file.votes is not None:
+            changes |= {name: source_file.settings.get(name) for name in _OF_VOTE_LINES}
         if patched(stored, changes).get("columns") is None and earlier is None:
-            of_the_file = {name: pile.settings.get(name) for name in _FOUND_AT_THE_START}
+            of_the_file = {name: source_file.settings.get(name) for name in _FOUND_AT_THE_START}
             if "config" in stored and "columns" not in stored and not given:
                 self._unstored = of_the_file
             else:
                 changes |= of_the_file
-        if wanted.get("max_error_rate"):
+        if wants_proof(wanted):
             changes |= doubting_found_labels(patched(stored, changes))
-        opened = self._opened(pile, settled.after(changes), earlier)
+        opened = self._opened(source_file, settled.after(changes), earlier)
         if not stored:
             remark(*opened.assembly.encoding.tips)
         return changes | ({"config": opened.assembly.config} if "config" in changes else {}), opened
 
     def opened(self, settled: Settled, earlier: Opened | None) -> Opened:
-        return self._opened(self._pile(settled.settings, earlier), settled, earlier)
+        return self._opened(self._source_file(settled.settings, earlier), settled, earlier)
 
-    def _pile(self, settings: Settings, earlier: Opened | None) -> Pile:
+    def _source_file(self, settings: Settings, earlier: Opened | None) -> SourceFile:
         if earlier is None:
-            return Pile.read(self._path, settings).with_columns().say_notes()
-        pile: Pile = earlier.origin
-        return pile.under({**self._unstored, **settings}).with_columns()
+            return SourceFile.read(self._path, settings).with_columns().say_notes()
+        source_file: SourceFile = earlier.origin
+        return source_file.under({**self._unstored, **settings}).with_columns()
 
-    def _opened(self, pile: Pile, settled: Settled, earlier: Opened | None) -> Opened:
-        pile = attrs.evolve(pile, settings={**self._unstored, **settled.settings})
-        labels = pile.label_texts(settled.renames)
-        refuse_gaps_as_class(pile, labels)
+    def _opened(self, source_file: SourceFile, settled: Settled, earlier: Opened | None) -> Opened:
+        source_file = attrs.evolve(source_file, settings={**self._unstored, **settled.settings})
+        labels = source_file.label_texts(settled.renames)
+        refuse_gaps_as_class(source_file, labels)
         is_doubted = settled.settings.get("label_column_is") == "doubted"
-        data, options = pile.data_and_options(None if is_doubted else labels)
-        is_read_alike = earlier is not None and earlier.origin.values is pile.values
+        data, options = source_file.data_and_options(None if is_doubted else labels)
+        is_read_alike = earlier is not None and earlier.origin.values is source_file.values
         is_same_data = is_read_alike and earlier is not None and data.columns.equals(earlier.assembly.pool.data.columns)
         before = earlier.assembly if earlier else None
         assembly = assemble(data, options, settled.renames, before, is_same_data, with_tips=False)
 
-        notes, name = assembly.pool.notes, settled.settings.get("label_column")
-        if assembly.brought and assembly.tolerance is None:
-            notes.add(*contradictions(pile, assembly.brought, assembly.pool.groups))
+        notes = assembly.pool.notes
+        name = settled.settings.get("label_column")
+        if assembly.brought and assembly.start.snapshot.labels.classes:
+            notes.add(*contradictions(source_file, assembly.brought, assembly.pool.groups))
         if is_doubted and any(label is not None for label in labels):
             notes.add(
                 f"Nobody has said that the labels in the column {name!r} are true, so for a guarantee they count as "
                 f"guesses, and are checked. If they are true, say so with --label-column {name}."
             )
-        identity = pile.identity(labels)
+        identity = source_file.identity(labels)
         if earlier is not None and is_read_alike and (earlier.identity.labelled == identity.labelled).all():
             identity = earlier.identity
         identity.index  # noqa: B018  (it refuses an id column that is none)
-        return Opened(settled, assembly, identity, pile)
+        return Opened(settled, assembly, identity, source_file)
 
-    def _as_begun_in_format_1(self, settings: Settings) -> tuple[Pile, dict[str, Any]] | None:
+    def _as_begun_in_format_1(self, settings: Settings) -> tuple[SourceFile, dict[str, Any]] | None:
         for changes in readings_of_today(self._path, settings):
             with contextlib.suppress(InputError):
-                return self._pile(patched(settings, changes), None), changes
+                return self._source_file(patched(settings, changes), None), changes
         return None
+
+
+def check_order(source_file: SourceFile, encoding: Encoding, ids: np.ndarray, store: Store) -> None:
+    """Features that are matched to rows by position would silently go wrong if only the rows were re-sorted."""
+    if not encoding.by_position:
+        return
+    before = store.notice("order")
+    now = [hashlib.blake2b(each.tobytes(), digest_size=8).hexdigest() for each in (encoding.matrix, ids, np.sort(ids))]
+    if before is not None and before[0] == now[0] and before[1] != now[1] and before[2] == now[2]:
+        raise InputError(
+            f"The rows of {source_file.path} are in a new order and their vectors are not. Sort both alike."
+        )
+    with contextlib.suppress(StorageError):
+        store.put_notice("order", now)
+
+
+def refuse_gaps_as_class(source_file: SourceFile, labels: Sequence[str | None]) -> None:
+    doubtful = [label for label in dict.fromkeys(labels) if isinstance(label, str) and label.strip().lower() in GAPS]
+    if doubtful and None not in labels and not source_file.settings.get("classes"):
+        raise InputError(
+            f"In the column {source_file.settings['label_column']!r}, {doubtful[0]!r} may be a class or mark a missing "
+            "label. Name the real classes with --classes."
+        )
+
+
+def contradictions(source_file: SourceFile, brought: Mapping[int, object], copy_groups: np.ndarray) -> list[str]:
+    labels = pd.Series(brought, dtype=object)
+    clashing = labels[labels.groupby(copy_groups[labels.index]).transform("nunique") > 1]
+    if clashing.empty:
+        return []
+    rows = listing(source_file.table.cells.index[clashing.index])
+    return [f"Identical rows have different starting labels: rows {rows}. All are kept; check them."]

@@ -5,13 +5,14 @@ from typing import Any
 
 from suffice.base import wording
 from suffice.files.job import FileJob
-from suffice.files.slipped import slips_in_words
 from suffice.storage.saved_status import save_status, stamp_of
+
+_MOST_LISTED = 10
 
 
 def current_status(job: FileJob) -> dict[str, Any]:
     """`facts` are public, as the JSON of `status`."""
-    stamp = stamp_of(job.store, job.pile.stamp)
+    stamp = stamp_of(job.store, job.source_file.stamp)
     result = job.result()
     figures = job.figures(refit=True)
     verdict = job.ask().verdict
@@ -20,7 +21,7 @@ def current_status(job: FileJob) -> dict[str, Any]:
         "known": int(result.known.sum()),
         "questions": result.questions,
         "spent": result.spent,
-        "pending": [int(number) for number in job.pile.table.cells.index[result.pending]],
+        "pending": [int(number) for number in job.source_file.table.cells.index[result.pending]],
         "classes": list(job.classes),
         "estimated_errors": result.estimated_errors,
         "error_interval": result.error_interval,
@@ -32,7 +33,7 @@ def current_status(job: FileJob) -> dict[str, Any]:
     }
     status = {
         "facts": facts,
-        "tolerance": job.tolerance,
+        "target": job.target.summary(job.classes),
         "brought": job.n_brought,
         "voted": int((result.source == "votes").sum()),
         "errors": wording.errors_left(figures),
@@ -40,8 +41,16 @@ def current_status(job: FileJob) -> dict[str, Any]:
         "disputes": wording.disputes(figures),
         "nameless": job.shown_name(""),
         "slipped": slips_in_words(job),
-        "notes": [*job.pile.notes, *result.notes],
+        "notes": [*job.source_file.notes, *result.notes],
     }
     if job.rests_on_its_file_alone:
         save_status(job.store, stamp, status)
     return status
+
+
+def slips_in_words(job: FileJob) -> list[str]:
+    if not (slipped := job.slipped()):
+        return []
+    heading = f"{wording.slips(len(slipped))} suffice review writes a sheet to mend or confirm such values."
+    lines = [f"Row {job.source_file.number(row)}: {doubt}" for row, doubt in slipped.items()]
+    return [heading, *lines[:_MOST_LISTED]]

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from suffice.base.errors import InputError, PluginError, unknown
-from suffice.engine.parts import Kind, kind_held
+from suffice.engine.setup import Kind, kind_held
 from suffice.registry.discovery import Registry
 from suffice.registry.hooks import KINDS, STAND_INS, noun
 
@@ -68,7 +68,8 @@ def describe(registry: Registry, kind: Kind, built: object, spec: object = None)
     for field in _fields(registration.factory):
         if not field.init:
             continue
-        value, nested = getattr(built, field.name), kind_held(field)
+        value = getattr(built, field.name)
+        nested = kind_held(field)
         if nested and value is not None:
             parts = [describe(registry, nested, each) for each in (value if isinstance(value, tuple) else [value])]
             # A default that is no registered component comes back by being left out.
@@ -115,7 +116,8 @@ def _fields(factory: Callable[..., Any]) -> Any:
 def _check_plain_types(factory: Callable[..., Any], settings: Mapping[str, object]) -> None:
     """So that a plugin needs no validator for a setting that is annotated as a plain number, text or flag."""
     for field in (field for field in _fields(factory) if field.alias in settings and field.converter is None):
-        name, value = getattr(field.type, "__name__", field.type), settings[field.alias]
+        name = getattr(field.type, "__name__", field.type)
+        value = settings[field.alias]
         kind, words = _PLAIN_TYPES.get(name if isinstance(name, str) else "", (object, ""))
         if not isinstance(value, kind):
             raise TypeError(f"{field.alias} must be {words}; got {value!r}")

@@ -10,12 +10,11 @@ from typing import Any, TypeAlias
 import attrs
 
 from suffice.base.errors import InputError, listing, unknown
-from suffice.engine.parts import Kind
-from suffice.engine.setup import Schedule, Setup
+from suffice.engine.setup import Kind, Schedule, Setup
 from suffice.registry.components import build, describe
 from suffice.registry.discovery import Registry
 from suffice.registry.hooks import noun
-from suffice.registry.targets import refuse_misfits, targets_of
+from suffice.registry.targets import DEFAULT_TARGET, refuse_misfits, targets_of
 
 Config: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 
@@ -61,12 +60,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from error
 
 
-def resolve(config: Config, registry: Registry, target: str = "classes") -> Resolved:
+def resolve(config: Config, registry: Registry, target: str = DEFAULT_TARGET, default: str | None = None) -> Resolved:
+    """`default` is the preset for a config that implies none."""
     keys = read_config(config)
     for key in keys:
         if key not in KEYS:
             raise unknown("config key", key, KEYS)
-    preset = _implied_preset(keys, registry, target) if keys.get("preset") is None else keys["preset"]
+    preset = keys.get("preset")
+    if preset is None:
+        preset = _implied_preset(keys, registry, target) or default or DEFAULT_PRESET
     keys = {**_preset(preset, target), **keys}
 
     built = {kind: build(registry, kind, keys[kind]) for kind in _SINGLE_COMPONENTS if keys.get(kind) is not None}
@@ -89,7 +91,8 @@ def resolve(config: Config, registry: Registry, target: str = "classes") -> Reso
         refuse_misfits(registry, "stopping", rule, target)
     if copies is not None and target not in targets_of("estimator", copies):
         raise InputError(f'Copies cannot share {target}. Set copies = "separate".')
-    schedule, candidates = _schedule(keys["refit"]), keys["candidates"]
+    schedule = _schedule(keys["refit"])
+    candidates = keys["candidates"]
     if candidates != "all" and not _is_count(candidates):
         raise InputError(f"The config key 'candidates' must be \"all\" or a whole number above 0; got {candidates!r}.")
 
@@ -131,11 +134,11 @@ def _names_in(value: object) -> Iterator[str]:
 
 
 def _preset(name: object, target: str) -> dict[str, Any]:
-    """A preset's table `numbers` has the keys that differ for those."""
+    """A preset has a table for each other target that it serves, with the keys that differ."""
     if name not in preset_names():
         raise unknown("preset", name, preset_names())
     keys = _read_preset(str(name))
-    if target != "classes" and target not in keys:
+    if target != DEFAULT_TARGET and target not in keys:
         fitting = [each for each in preset_names() if target in _read_preset(each)]
         raise InputError(f"The preset {name!r} does not work for {target}. These do: {listing(fitting)}.")
     return {key: value for key, value in keys.items() if key in KEYS} | dict(keys.get(target, {}))
@@ -145,12 +148,12 @@ def _read_preset(name: str) -> dict[str, Any]:
     return tomllib.loads((_PRESETS / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _implied_preset(keys: Mapping[str, Any], registry: Registry, target: str) -> str:
+def _implied_preset(keys: Mapping[str, Any], registry: Registry, target: str) -> str | None:
     """A utility that is named alone brings the preset that it was made for."""
     if "classifier" in keys or keys.get("utility") is None:
-        return DEFAULT_PRESET
+        return None
     refuse_misfits(registry, "utility", utility := build(registry, "utility", keys["utility"]), target)
-    return getattr(utility, "preset", None) or DEFAULT_PRESET
+    return getattr(utility, "preset", None)
 
 
 def _schedule(table: object) -> Schedule:

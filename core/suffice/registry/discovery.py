@@ -14,7 +14,7 @@ import attrs
 import pluggy
 
 from suffice.base.errors import InputError, listing, unknown
-from suffice.engine.parts import Kind
+from suffice.engine.setup import Kind
 from suffice.registry import hooks
 from suffice.registry.hooks import API_VERSION, KINDS, STAND_INS, Plugin, noun
 

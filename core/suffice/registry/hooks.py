@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import attrs
 import pluggy
 
-from suffice.engine.parts import Kind
+from suffice.engine.setup import Kind
 
 API_VERSION = 1
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from suffice.base.errors import InputError
-from suffice.engine.parts import Kind
+from suffice.engine.setup import Kind
 from suffice.registry.discovery import Registry
 
 _PYPROJECT = """\
@@ -42,7 +42,8 @@ def write_package(name: str, kind: Kind, parent: Path) -> Path:
     """Returns the source file of the component."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([_-][A-Za-z0-9]+)*", name):
         raise InputError(f"{name!r} cannot name a plugin. Use a letter, then letters, digits, '_' or '-'.")
-    folder, module = parent / f"suffice-{name}", f"suffice_{name.replace('-', '_').lower()}"
+    folder = parent / f"suffice-{name}"
+    module = f"suffice_{name.replace('-', '_').lower()}"
     if module == "suffice_plugins" or any((each.kind, each.name) == (kind, name) for each in Registry().components):
         raise InputError(f"The name {name!r} is taken. Choose another.")
     if folder.exists():

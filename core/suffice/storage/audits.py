@@ -6,35 +6,35 @@ from typing import Any
 import numpy as np
 
 from suffice.base.arrays import Ints
-from suffice.engine.betting import AuditPlan
 from suffice.engine.events import Freeze
+from suffice.engine.values import AuditPlan
 from suffice.storage.identity import Identity
 from suffice.storage.row_ids import CURRENT, NO_ROW, IdIndex
 from suffice.storage.settled import Settled, trusts
 from suffice.storage.snapshots import packed, unpacked
-from suffice.storage.store import Line
+from suffice.storage.store import LogEntry
 
 ROWS_CHANGED = "rows that it covered have changed"
-TOLERANCE_CHANGED = "the tolerance has changed"
+TARGET_CHANGED = "the job now has another kind of label"
 _TRUST_CHANGED = "the job no longer trusts the same people"
 _MERGE_UNDONE = "a merge of two classes that it relied on has been undone"
 
 
-def stored_freeze(freeze: Freeze, classes: list[Any], identity: Identity, tolerance: Any) -> dict[str, Any]:
-    """The classes and the trust of that time are in the log. A program may have used a tolerance of its own."""
+def stored_freeze(freeze: Freeze, classes: list[Any], identity: Identity, premises: dict[str, Any]) -> dict[str, Any]:
+    """The classes and the trust of that time are in the log. `premises` say what counts as wrong."""
     assert freeze.rows is not None
     plan = freeze.plan
     return {
         "fingerprints": fingerprints_of(freeze.rows, identity),
         "codes": packed(freeze.codes, _width(classes)),
         "classes": classes,
-        "tolerance": tolerance,
+        **premises,
         "estimated_errors": freeze.estimated_errors,
         "plan": plan and [packed(plan.rates, "<f4"), plan.margins.tolist(), plan.weights.tolist(), plan.share],
     }
 
 
-def loaded_freeze(event: Line, classes: tuple[Any, ...], rows: Ints | None) -> Freeze:
+def loaded_freeze(event: LogEntry, classes: tuple[Any, ...], rows: Ints | None) -> Freeze:
     codes = unpacked(event.value["codes"], _width(classes)).astype(np.intp)
     stored = event.value.get("plan")
     plan = AuditPlan(unpacked(stored[0], "<f4"), *stored[1:]) if stored else None
@@ -55,7 +55,7 @@ def rows_with(fingerprints: list[str], identity: Identity) -> Ints | None:
     return None
 
 
-def broken_premise(freeze_id: int, settled: Settled, steps: Sequence[tuple[Line, bool]]) -> str | None:
+def broken_premise(freeze_id: int, settled: Settled, steps: Sequence[tuple[LogEntry, bool]]) -> str | None:
     """`steps` are all answers and skips that the log has, each with whether it is trusted now."""
     for merge in settled.renames.log:
         if merge.is_merge and merge.undone_by is not None and merge.undone_by > freeze_id:
@@ -71,5 +71,5 @@ def broken_premise(freeze_id: int, settled: Settled, steps: Sequence[tuple[Line,
 
 
 def _width(classes: Sized) -> str:
-    """Numbers have no classes, and are their own codes."""
+    """Without classes, a code may take all 64 bits."""
     return "<i4" if len(classes) else "<i8"

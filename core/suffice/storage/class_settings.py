@@ -3,12 +3,13 @@
 from typing import Any
 
 from suffice.base.options import Settings
-from suffice.targets.renames import Rename
+from suffice.targets.classes.renames import Rename
 
 
 def after_rename(settings: Settings, rename: Rename) -> dict[str, Any]:
     """A class that is merged away takes the costs of the one that it joins, and leaves its key empty."""
-    old, new = rename.old, rename.new
+    old = rename.old
+    new = rename.new
     matrix = settings.get("cost_matrix") or []
     if any(new in entry[:2] for entry in matrix):
         matrix = [entry for entry in matrix if old not in entry[:2]]
@@ -26,7 +27,9 @@ def after_rename(settings: Settings, rename: Rename) -> dict[str, Any]:
 
 def after_undo(settings: Settings, rename: Rename, before: Settings) -> dict[str, Any]:
     """`before` are the settings just before the rename. What has been changed since stays changed."""
-    renamed, old, new = after_rename(before, rename), rename.old, rename.new
+    renamed = after_rename(before, rename)
+    old = rename.old
+    new = rename.new
     if rename.is_merge:
         parted = _parted(settings, rename, before, renamed)
     else:
@@ -43,12 +46,14 @@ def keys_of(settings: Settings, classes: Any) -> list[Any]:
 
 
 def _parted(settings: Settings, merge: Rename, before: Settings, merged: Settings) -> dict[str, Any]:
-    old, new = merge.old, merge.new
+    old = merge.old
+    new = merge.new
     classes = list(settings.get("classes") or ())
     if old in (before.get("classes") or ()) and old not in classes:
         classes.insert(before["classes"].index(old), old)
 
-    keys, place = list(settings.get("keys") or ()), keys_of(before, merge.classes).index(old)
+    keys = list(settings.get("keys") or ())
+    place = keys_of(before, merge.classes).index(old)
     if keys[place : place + 1] == [None] and old not in keys:
         keys[place] = old
 

@@ -162,7 +162,9 @@ class Database:
         except sqlite3.Error as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
                 return  # it may be in the middle of a write; opening it properly will tell
-            application, version, changes = 0, 0, 1
+            application = 0
+            version = 0
+            changes = 1
         if application != _APPLICATION_ID and changes:
             raise InputError(f"{self.path} is not a suffice job. Give another path with --job.")
         self._check_version(version)

@@ -49,7 +49,8 @@ def content_hashes(data: Any) -> Hashes:
 def cell_hashes(column: pd.Series) -> Hashes:
     """Equal for 1,50 and 1.5, for TRUE and True, for every word for a gap, and whatever the spaces."""
     numbers = _quick_numbers(column)
-    hashes, rest = _number_bits(numbers), np.flatnonzero(~(np.abs(numbers) < _LARGEST_EXACT))
+    hashes = _number_bits(numbers)
+    rest = np.flatnonzero(~(np.abs(numbers) < _LARGEST_EXACT))
     if len(rest):
         cells = column.iloc[rest]
         if isinstance(cells.dtype, pd.ArrowDtype) and pyarrow.types.is_nested(cells.dtype.pyarrow_dtype):
@@ -87,7 +88,8 @@ def _quick_numbers(column: pd.Series) -> Floats:
     if column.dtype.kind in "iuf":
         return column_floats(column)
     if isinstance(column.dtype, pd.StringDtype):
-        compute, texts = pyarrow.compute, with_gaps(pyarrow.array(column))
+        compute = pyarrow.compute
+        texts = with_gaps(pyarrow.array(column))
         # A regular expression takes longer than all the rest, and few numbers need it.
         may_be_code = compute.and_not(compute.starts_with(texts, "0"), compute.starts_with(texts, "0."))
         if compute.any(compute.match_substring_regex(texts.filter(may_be_code), _CODE)).as_py():

@@ -17,7 +17,8 @@ from suffice.storage.row_ids import CURRENT, FORMAT_1, IdIndex, counted
 from suffice.storage.snapshots import Lookalikes
 from suffice.tables.table import cell_text, column_texts, encodable
 
-PREVIEW_COLUMNS, PREVIEW_LENGTH = 20, 160
+PREVIEW_COLUMNS = 20
+PREVIEW_LENGTH = 160
 Images = Mapping[Any, Sequence[str | os.PathLike[str] | None]]
 
 

@@ -10,7 +10,8 @@ from suffice.base.arrays import Bools, Ints
 from suffice.storage.hashes import Hashes, mixed
 
 # The first letter is the id's version, and keeps a spreadsheet from taking it for a number.
-FORMAT_1, CURRENT = "r", "s"
+FORMAT_1 = "r"
+CURRENT = "s"
 NO_ROW = -1
 
 
@@ -28,7 +29,9 @@ class IdIndex:
     """Finds rows by the ids of one version. `rows` are the rows that the numbers stand for, if not all in order."""
 
     def __init__(self, letter: str, numbers: Hashes, rows: Ints | None = None) -> None:
-        self._letter, self.numbers, self._index = letter, numbers, pd.Index(numbers)
+        self._letter = letter
+        self.numbers = numbers
+        self._index = pd.Index(numbers)
         self._rows = np.append(np.arange(len(numbers)) if rows is None else rows, NO_ROW)
 
     def positions(self, numbers: Hashes) -> Ints:

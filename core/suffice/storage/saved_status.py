@@ -11,7 +11,7 @@ from suffice.storage.database import SCHEMA_VERSION, StorageError
 from suffice.storage.store import Store
 
 _KEY = "status"
-_FORM = 2  # of what is saved; one of another form is worked out anew
+_FORM = 3  # of what is saved; one of another form is worked out anew
 _SMALL_FILE = 64 * 1024**2  # up to this size, a file is told by its content too
 
 

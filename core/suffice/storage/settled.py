@@ -8,10 +8,11 @@ from typing import Any
 import attrs
 
 from suffice.base.names import spelt_as
-from suffice.base.options import SCHEMA, Settings
+from suffice.base.options import Settings
+from suffice.schema import schema
 from suffice.storage.class_settings import after_rename, after_undo
-from suffice.storage.store import BEFORE_THE_LOG, Line, Store
-from suffice.targets.renames import Rename, Renames
+from suffice.storage.store import BEFORE_THE_LOG, LogEntry, Store
+from suffice.targets.classes.renames import Rename, Renames
 
 _BY_PERSON = ("trust", "terms")
 
@@ -23,7 +24,7 @@ class Version:
     event_id: int
     settings: Settings
     changed: Sequence[str] = ()
-    seat: str | None = None
+    client: str | None = None
 
 
 @attrs.frozen(eq=False)
@@ -56,20 +57,20 @@ class Settled:
         later = patched(self.settings, changes)
         return {name: value for name, value in changes.items() if later.get(name) != self.settings.get(name)}
 
-    def changed_by_others(self, names: Iterable[str], seen: int, seat: str | None) -> list[str]:
-        later = [each for each in self.versions if each.event_id > seen and (seat is None or each.seat != seat)]
+    def changed_by_others(self, names: Iterable[str], seen: int, client: str | None) -> list[str]:
+        later = [each for each in self.versions if each.event_id > seen and (client is None or each.client != client)]
         return [name for name in names if any(name in each.changed for each in later)]
 
     @property
     def first_owner(self) -> str:
         return next((str(each.settings["owner"]) for each in self.versions if each.settings.get("owner")), "")
 
-    def author(self, line: Line) -> str:
+    def author(self, line: LogEntry) -> str:
         """Only the owner could use the page without a name, so what counted as right there stays theirs.
 
         Votes without a name may be anyone's. A migrated job keeps its authors for as long as all are trusted.
         """
-        if line.labeller or not (line.seat or "").startswith("page") or not trusts(self.at(line.id), ""):
+        if line.labeller or not (line.client or "").startswith("page") or not trusts(self.at(line.id), ""):
             return line.labeller
         return "" if self.at(0).get("owner") and trusts(self.settings, "") else self.first_owner
 
@@ -91,8 +92,9 @@ def trusts(settings: Settings, name: str) -> bool:
 def patched(settings: Settings, changes: Settings) -> dict[str, Any]:
     """None drops a setting, or an entry of one."""
     result = dict(settings)
+    declared = schema()
     for name, value in changes.items():
-        if value is not None and SCHEMA[name].is_patched:
+        if value is not None and declared[name].is_patched:
             entries = settings.get(name) or {}
             spelt = {spelt_as(key, entries) if name in _BY_PERSON else key: each for key, each in value.items()}
             value = {key: each for key, each in (entries | spelt).items() if each is not None} or None
@@ -106,14 +108,14 @@ def settled_in(store: Store) -> Settled:
         return attrs.evolve(_folded(lines), has_labels=store.has_events("answer", "guess", "freeze"))
 
 
-def _folded(lines: Sequence[Line]) -> Settled:
+def _folded(lines: Sequence[LogEntry]) -> Settled:
     versions = [Version(BEFORE_THE_LOG, {})]
     renames: dict[int, Rename] = {}
     before: dict[int, Settings] = {}
     for line in lines:
         settings = versions[-1].settings
         if line.kind == "setting":
-            versions.append(Version(line.id, patched(settings, line.value), list(line.value), line.seat))
+            versions.append(Version(line.id, patched(settings, line.value), list(line.value), line.client))
             continue
         if line.kind == "rename":
             renames[line.id] = Rename(line.id, line.value["old"], line.value["new"], tuple(line.value["classes"]))
@@ -125,5 +127,5 @@ def _folded(lines: Sequence[Line]) -> Settled:
         else:
             continue
         replaced = patched({name: value for name, value in settings.items() if name not in changes}, changes)
-        versions.append(Version(line.id, replaced, list(changes), line.seat))
+        versions.append(Version(line.id, replaced, list(changes), line.client))
     return Settled(tuple(versions), Renames(tuple(renames.values())), versions[-1].event_id)

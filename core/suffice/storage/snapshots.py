@@ -17,8 +17,12 @@ from suffice.storage.hashes import Hashes, cell_hashes, plain_number
 from suffice.tables.table import column_texts
 
 # Excel keeps 15 digits. In a CSV file it writes what the cell shows: 11 characters, and so at least 6 digits.
-_KEPT_DIGITS, _FEWEST_SHOWN, _ALWAYS_SHOWN, _LONGEST_WHOLE = 15, 6, 9, 1e11
-_DAY, _DAYS_BEFORE_1970 = 86_400, 25_569
+_KEPT_DIGITS = 15
+_FEWEST_SHOWN = 6
+_ALWAYS_SHOWN = 9
+_LONGEST_WHOLE = 1e11
+_DAY = 86_400
+_DAYS_BEFORE_1970 = 25_569
 
 
 @attrs.frozen(eq=False)
@@ -41,7 +45,8 @@ class Lookalikes:
 
     def __init__(self, cells: pd.DataFrame, parsed: pd.DataFrame) -> None:
         self.names = sorted(cells.columns, key=str)
-        self._cells, self._parsed = cells, parsed
+        self._cells = cells
+        self._parsed = parsed
 
     def snapshots(self, rows: Sequence[int]) -> list[Snapshot]:
         chosen = Lookalikes(self._cells.iloc[list(rows)], self._parsed.iloc[list(rows)])

@@ -11,12 +11,13 @@ from typing import Any
 import attrs
 
 from suffice.base.errors import SufficeError
-from suffice.base.options import SCHEMA, STORED_AS
+from suffice.base.options import STORED_AS
+from suffice.schema import schema
 from suffice.storage.database import Database, StorageError
 
 
 @attrs.frozen
-class Line:
+class LogEntry:
     """An event as it is stored."""
 
     kind: str
@@ -24,7 +25,7 @@ class Line:
     value: Any = None
     content: str | None = None  # a hash of the row as it was when answered
     preview: str | None = None
-    seat: str | None = None  # stored as `source`
+    client: str | None = None  # stored as `source`
     id: int = 0
     time: str = ""
     signature: dict[str, Any] = attrs.field(factory=dict)
@@ -101,7 +102,7 @@ class Store:
                     "INSERT OR REPLACE INTO notices VALUES (?, ?)", (key, json.dumps(value, default=str))
                 )
 
-    def lines(self, after: int = BEFORE_THE_LOG, kinds: Collection[str] = ()) -> list[Line]:
+    def lines(self, after: int = BEFORE_THE_LOG, kinds: Collection[str] = ()) -> list[LogEntry]:
         """Of some kinds, or else all but the guesses. One of a kind that is not known comes without its value."""
         wanted = f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "kind != 'guess'"
         query = f"""SELECT kind, row_id, value, content, preview, source, id, time, signature FROM events
@@ -109,8 +110,10 @@ class Store:
         with self.database.reading() as connection, self.explaining_damage():
             rows = connection.execute(query, (after, *kinds)).fetchall()
             return [
-                Line(kind, row_id, _value(key, kind, value), content, preview, seat, key, at, _signature(key, signed))
-                for kind, row_id, value, content, preview, seat, key, at, signed in rows
+                LogEntry(
+                    kind, row_id, _value(key, kind, value), content, preview, client, key, at, _signature(key, signed)
+                )
+                for kind, row_id, value, content, preview, client, key, at, signed in rows
             ]
 
     def named_rows(self) -> dict[str, str | None]:
@@ -140,13 +143,14 @@ class Store:
         with contextlib.suppress(StorageError):
             self.keep(snapshots)
 
-    def append(self, events: Iterable[Line]) -> int:
+    def append(self, events: Iterable[LogEntry]) -> int:
         """Store all of the events or none, and return the last one's id."""
-        now, last = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds"), 0
+        now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
+        last = 0
         with self.database.writing() as connection:
             for event in events:
                 signature = json.dumps(event.signature) if event.signature else None
-                about = event.content, event.preview, event.seat, signature
+                about = event.content, event.preview, event.client, signature
                 values = now, event.kind, event.row_id, json.dumps(event.value), *about
                 added = connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
                 last = added.lastrowid or 0
@@ -194,8 +198,9 @@ def _value(event_id: int, kind: str, text: str | None) -> Any:
 
 
 def checked_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    declared = schema()
     for name, value in settings.items():
-        if name not in SCHEMA or not isinstance(value, STORED_AS[SCHEMA[name].form] | None):
+        if name not in declared or not isinstance(value, STORED_AS[declared[name].form] | None):
             raise ValueError(f"the setting {name!r} has no valid value")
     return settings
 

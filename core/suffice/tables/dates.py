@@ -55,7 +55,8 @@ def parse_dates(texts: pd.Series, order: str | None) -> pd.Series:
 
 def _order(name: str, texts: pd.Series, usual: str | None) -> str:
     parts = texts.str.extract(r"^(\d+)\D(\d+)").astype(int)
-    day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()
+    day_first = (parts[0] > 12).any()
+    month_first = (parts[1] > 12).any()
     if day_first != month_first:
         return "dmy" if day_first else "mdy"
     if usual and not day_first and not texts.str.match(r"\d+\.").all():

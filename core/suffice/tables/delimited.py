@@ -48,11 +48,13 @@ def read_delimited(text: str, suffix: str, reading: Reading) -> Table:
     if named is not None and (len(named) != 1 or named in '"\r\n'):
         raise InputError(f"The delimiter must be one character, or the word tab or none; got {named!r}.")
     if hint := re.match(r'"?sep=(.)"?[,;]*(?=[\r\n])', text):  # Excel's own way to name it
-        named, text = named or hint[1], text[hint.end() :]
+        named = named or hint[1]
+        text = text[hint.end() :]
     if not text or text.isspace():
         raise InputError("The table is empty: the file holds nothing.")
 
-    dialect, notes = _Dialect(named or _detected(text, suffix)), []
+    dialect = _Dialect(named or _detected(text, suffix))
+    notes = []
     later_cells = [cell for record in dialect.records(text) for cell in record[1:] if cell]
     if sum(cell.startswith(" ") for cell in later_cells) > 0.9 * len(later_cells):
         dialect = attrs.evolve(dialect, padded=True)
@@ -120,7 +122,8 @@ def _has_stray_quotes(text: str, dialect: _Dialect) -> bool:
     """Whether the writer quoted nothing, so that a text that begins with a quote would swallow the next rows."""
     if '"' not in text:
         return False
-    delimiter, lines = dialect.delimiter, [line for line in re.split(_LINE_END, text) if line]
+    delimiter = dialect.delimiter
+    lines = [line for line in re.split(_LINE_END, text) if line]
     if delimiter != _NO_DELIMITER:
         # Under any titles, every line must be a whole row. Lines of properly quoted texts are not.
         counts = itertools.dropwhile(lambda count: not count, (line.count(delimiter) for line in lines))
@@ -139,7 +142,8 @@ def _has_stray_quotes(text: str, dialect: _Dialect) -> bool:
 def _swallowed_rows(table: Table, delimiter: str) -> list[str]:
     """A note if a quoted cell holds lines that could be rows."""
     for name in table.names:
-        column, marks = table.cells[name], len(table.names) - 1
+        column = table.cells[name]
+        marks = len(table.names) - 1
         for row, cell in column[column.str.count("\n") >= (1 if delimiter == "\t" else 2)].items():
             lines = cell.split("\n")
             if cell.count(delimiter) == marks * (len(lines) - 1) and all(

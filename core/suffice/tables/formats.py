@@ -68,9 +68,11 @@ def _refuse_huge_workbook(content: bytes) -> None:
 
 def read_json_lines(text: str, is_first_edition: bool = False) -> Table:
     """One object a line. A list of objects, and objects spread over several lines, serve as well."""
-    decoder, blank = json.JSONDecoder(), re.compile(r"[\s,\ufeff]*")
+    decoder = json.JSONDecoder()
+    blank = re.compile(r"[\s,\ufeff]*")
     records: list[Any] = []
-    place, mended = 0, []
+    place = 0
+    mended = []
     while (gap := blank.match(text, place)) and gap.end() < len(text):
         try:
             value, place = decoder.raw_decode(text, gap.end())

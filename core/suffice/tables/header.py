@@ -35,7 +35,8 @@ def top_row(cells: np.ndarray) -> tuple[int, bool]:
     if len(above_data) <= _MOST_TITLE_ROWS:
         top = max(above_data, key=lambda row: counts[row], default=top)
 
-    row, below = cells[top], cells[top + 1 :]
+    row = cells[top]
+    below = cells[top + 1 :]
     if has_words[top] or _counts_up(row[numeric], below[:, numeric]):
         return top, True
     return top, not (is_data[top] or _recurs(row, below) or _reads_as_data(row, below))
@@ -68,7 +69,9 @@ def _reads_as_data(row: np.ndarray, below: np.ndarray) -> bool:
         return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell)) if re.search(r"\d", cell) else cell
 
     def is_alike(cell: str, column: np.ndarray) -> bool:
-        own, words, others = shape(cell), _words(cell), set(_words(" ".join(column)))
+        own = shape(cell)
+        words = _words(cell)
+        others = set(_words(" ".join(column)))
         shares_words = len(words) > 1 and sum(word in others for word in words) >= _SHARED_WORDS * len(words)
         is_usual = (cell in column and cell != "") or 4 * sum(shape(each) == own for each in column) > len(column)
         return is_usual or (shares_words and not cell.endswith(("?", ":")))

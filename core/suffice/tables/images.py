@@ -75,7 +75,8 @@ def _problems_with(paths: Sequence[Path]) -> list[str | None]:
 
 def image_columns(path: Path, table: Table, frame: pd.DataFrame, notes: list[str]) -> dict[str, list[Path | None]]:
     """The files that each column of images names, None where unusable. Paths count from the table's own folder."""
-    base, images = (path if path.is_dir() else path.parent).resolve(), {}
+    base = (path if path.is_dir() else path.parent).resolve()
+    images = {}
     texts = frame[[name for name, kind in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]]
     for name in (str(name) for name, kind in column_kinds(texts).items() if kind == "image"):
         cells = table.texts(name).mask(frame[name].isna().to_numpy(), "")
@@ -91,7 +92,8 @@ def _unpacked(table: Table, cell: str) -> Path | None:
     """Models and the page read images from files, so those inside a table are copied to the cache folder."""
     if cell not in table.packed_images:
         return None
-    path, content = cache_folder() / "images" / cell, table.packed_images[cell]
+    path = cache_folder() / "images" / cell
+    content = table.packed_images[cell]
     if not path.is_file() or path.stat().st_size != len(content):
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -140,7 +142,9 @@ def read_folder(folder: Path) -> Table:
 
 def _files_in(folder: Path) -> tuple[list[Path], list[str]]:
     """The images that are not hidden, and for everything else why it is not among them."""
-    images, others, errors = [], [], list[OSError]()
+    images = []
+    others = []
+    errors = list[OSError]()
     for parent, folders, files in os.walk(folder, onerror=errors.append):
         folders[:] = [name for name in folders if not name.startswith(".")]
         others += [f"{name} (a link to a folder)" for name in folders if Path(parent, name).is_symlink()]

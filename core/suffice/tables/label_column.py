@@ -12,11 +12,17 @@ from suffice.base.options import Settings
 from suffice.base.written_numbers import GAPS
 from suffice.tables.table import Table, cell_text
 from suffice.tables.wrapped import unwrapped
-from suffice.targets.spelling import class_meant
+from suffice.targets.classes.spelling import class_meant
 
 # The columns that an export adds. In the export of an export, the earlier ones end in "_before".
-LABEL, SOURCE, CONFIDENCE = "suffice_label", "suffice_source", "suffice_confidence"
-LOW, HIGH = "suffice_low", "suffice_high"
+LABEL = "suffice_label"
+SOURCE = "suffice_source"
+CONFIDENCE = "suffice_confidence"
+
+
+def exported_name(column: str) -> str:
+    """For a column of `Result.to_frame`."""
+    return f"suffice_{column}"
 
 
 def label_texts(table: Table, name: str, classes: Sequence[str] | None) -> list[str | None]:
@@ -48,7 +54,8 @@ def doubting_found_labels(settings: Settings) -> dict[str, Any]:
 
 def guess_columns_of(settings: Settings, table: Table) -> tuple[list[str], list[str]]:
     """The columns of guesses, and those of their confidence."""
-    guessed, stated = list(settings.get("guess") or ()), settings.get("guess_confidence")
+    guessed = list(settings.get("guess") or ())
+    stated = settings.get("guess_confidence")
     name = settings.get("label_column")
     if settings.get("label_column_is") == "doubted" and name in table.names and any(label_texts(table, name, None)):
         guessed.append(name)

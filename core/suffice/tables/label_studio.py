@@ -89,7 +89,8 @@ def read_tasks(path: Path, encoding: str | None) -> list[Filled]:
 
 
 def _nested(task: Mapping[str, Any], where: str) -> list[Filled]:
-    row_id, filled = str(task["data"][ROW]), []
+    row_id = str(task["data"][ROW])
+    filled = []
     for annotation in task.get("annotations") or [{}]:
         if _is_rejected(annotation):
             filled.append(Filled(where, row_id, None, is_annotation=True, is_rejected=True))
@@ -114,11 +115,13 @@ def _is_rejected(annotation: Mapping[str, Any]) -> bool:
 
 def _flat(record: Mapping[str, Any], where: str) -> Filled:
     """JSON-MIN has one record for each annotation that was not cancelled. An empty one has an id and no choice."""
-    given, is_annotation = record.get(LABEL), record.get(ANNOTATION) not in (None, "")
+    given = record.get(LABEL)
+    is_annotation = record.get(ANNOTATION) not in (None, "")
     is_own_cell = not is_annotation and f"{LABEL}: {given}" in str(record.get(TEXT)).split("\n")
     choices = [] if given in (None, "") or is_own_cell else _given(given)
     label = _only(choices, where)
-    is_truth, by = record.get("ground_truth") is True, annotator_name(record.get(ANNOTATOR))
+    is_truth = record.get("ground_truth") is True
+    by = annotator_name(record.get(ANNOTATOR))
     return Filled(where, str(record[ROW]), label, is_annotation and label is None, True, is_truth, by, is_flat=True)
 
 

@@ -58,7 +58,8 @@ def table_from_grid(grid: pd.DataFrame, format: str, reading: Reading, records: 
     top, has_header = _top(texts, rows, reading.header_row)
     survey_top = None if reading.is_first_edition else survey_monkey_top(texts.at(rows[:_SAMPLE_ROWS]))
     if survey_top is not None and reading.header_row is None:
-        top, has_header = survey_top, True
+        top = survey_top
+        has_header = True
     body = rows[top + has_header :]
     headings = list(texts.at([rows[top]])[0]) if has_header else [""] * grid.shape[1]
 
@@ -165,7 +166,8 @@ def _footers(texts: _Texts, body: Ints) -> list[int]:
     """Last rows that are a total, or a lone remark under a wide table."""
     footers: list[int] = []
     for count, row in enumerate(body[1:][::-1][:_MOST_FOOTER_ROWS], 1):
-        [first, *others], place = filter(None, texts.at([row])[0]), int(texts.filled[row].argmax())
+        [first, *others] = filter(None, texts.at([row])[0])
+        place = int(texts.filled[row].argmax())
         stands_out = not looks_like_number(first) and texts.holds(place, first)[body].sum() == 1
         is_total = _TOTAL.fullmatch(first) and others and all(map(looks_like_number, others))
         is_remark = not others and _is_remark(texts, body, count, place, first)

@@ -39,7 +39,8 @@ def table_of_arrow(rows: Any) -> Table:
     pandas_types = {each.get("field_name"): str(each.get("numpy_type")) for each in of_pandas.get("columns", ())}
     features = _hugging_face_features(rows.schema)
     for name, original in zip(table.names, table.original_names or (), strict=True):
-        column, feature = table.cells[name], features.get(original)
+        column = table.cells[name]
+        feature = features.get(original)
         if pandas_types.get(original, "").startswith("period[") and column.dtype.kind == "i":
             table = _with_periods(table, name, pandas_types[original])
         if original in index or original.startswith("__index_level_"):
@@ -140,7 +141,8 @@ def _left_out(table: Table, name: str, what: str) -> Table:
 
 def _with_images(table: Table, name: str) -> Table:
     """A cell becomes a file name that depends on nothing but the image, or the path where the table has only that."""
-    cells, packed = [], {}
+    cells = []
+    packed = {}
     for cell in pyarrow.array(table.cells[name]).to_pylist():
         content, path = (cell["bytes"], cell["path"]) if isinstance(cell, dict) else (cell, None)
         if content:

@@ -26,7 +26,8 @@ _ARFF_HEAD = re.compile(r"(?:%[^\n]*\n|\s)*(?i:@relation)\s")
 def read_table(path: Path, reading: Reading) -> Table:
     if path.is_dir():
         return read_folder(path)
-    content, suffix = read_bytes(path), suffix_of(path)
+    content = read_bytes(path)
+    suffix = suffix_of(path)
     try:
         if not reading.is_first_edition:
             foreign.refuse_foreign_bytes(content, suffix)

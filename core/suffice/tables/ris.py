@@ -50,7 +50,8 @@ def ris_text(references: Sequence[Reference], added: pd.DataFrame) -> str:
         records.append(record | {"ty": reference["TY"][0]})
     tags = {tag.upper() for record in records for tag in record}
     writer = rispy.RisWriter(mapping={tag: tag.lower() for tag in tags}, list_tags=tags, delimiter_tags_mapping={})
-    writer.REFERENCE_TYPE_KEY, writer.UNKNOWN_TAG = "ty", ""
+    writer.REFERENCE_TYPE_KEY = "ty"
+    writer.UNKNOWN_TAG = ""
     writer.NEWLINE = "\r\n"
     writer.set_header = lambda _: ""  # the numbers that it would put between references are no RIS
     return str(writer.formats(records))
@@ -67,7 +68,8 @@ def references_in(cells: pd.DataFrame) -> list[Reference]:
     for row in cells.to_dict("records"):
         reference: Reference = {}
         for name, cell in row.items():
-            tag, text = tags[str(name)], _one_line(cell)
+            tag = tags[str(name)]
+            text = _one_line(cell)
             entries = text.split(";") if tag in ("AU", "KW") else [text if tag else f"{name}: {text}"]
             if text:
                 reference.setdefault(tag or _NOTE, []).extend(_filled(entries))

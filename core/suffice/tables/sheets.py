@@ -13,12 +13,16 @@ from suffice.tables.table import Reading, Table, cell_text
 from suffice.tables.wrapped import unwrapped
 from suffice.tables.write import WORKSHEET
 
-ROW, BY = "suffice_row", "suffice_by"
+ROW = "suffice_row"
+BY = "suffice_by"
 # What a review shows besides.
-SUGGESTION, DOUBT, VOTES = "suffice_suggestion", "suffice_doubt", "suffice_votes"
+SUGGESTION = "suffice_suggestion"
+DOUBT = "suffice_doubt"
+VOTES = "suffice_votes"
 TEXT = "suffice_text"  # the whole row, as Label Studio shows it
 # Label Studio's flat exports have one record for each annotation, and these columns.
-ANNOTATION, ANNOTATOR = "annotation_id", "annotator"
+ANNOTATION = "annotation_id"
+ANNOTATOR = "annotator"
 
 
 @attrs.frozen
@@ -47,7 +51,8 @@ def read_sheet(path: Path, reading: Reading) -> list[Filled]:
     if ANNOTATION in table.names and LABEL not in table.names:  # Label Studio omits it if no task has a choice
         table = attrs.evolve(table, cells=table.cells.assign(**{LABEL: ""}))
     try:
-        ids, labels = table.texts(table.find(ROW)).str.strip(), map(exactly, table.cells[table.find(LABEL)])
+        ids = table.texts(table.find(ROW)).str.strip()
+        labels = map(exactly, table.cells[table.find(LABEL)])
     except InputError:
         raise InputError(f"{path} needs the columns {ROW} and {LABEL}, as `suffice next` writes them.") from None
     is_from_label_studio = ANNOTATION in table.names and (TEXT in table.names or ids.duplicated().any())

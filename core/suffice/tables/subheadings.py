@@ -47,7 +47,8 @@ def survey_monkey_top(cells: np.ndarray) -> int | None:
 
 def with_choices(headings: Sequence[str], choices: Sequence[str]) -> list[str]:
     """A name for each column of SurveyMonkey's two rows."""
-    names, question = [], ""
+    names = []
+    question = ""
     for heading, choice in zip(headings, choices, strict=True):
         question = heading or question
         names.append(heading if choice in ("", *_PLAIN_ANSWERS) else f"{question} - {choice}")
@@ -65,7 +66,9 @@ def subheadings(headings: Sequence[str], rows: np.ndarray) -> Subheadings:
         return Subheadings(1, _QUESTIONS)
     # A column that someone has added, and filled from top to bottom with one value, tells nothing.
     varies = (rows != rows[0]).any(axis=0)
-    headings, first, below = list(itertools.compress(headings, varies)), rows[0, varies], rows[1:, varies]
+    headings = list(itertools.compress(headings, varies))
+    first = rows[0, varies]
+    below = rows[1:, varies]
     if re.fullmatch("-{2,}" if len(rows[0]) == 1 else "-+", "".join(first)):
         return Subheadings(1, "a rule under the header")
     written = [place for place, cell in enumerate(first) if cell.casefold() not in GAPS]

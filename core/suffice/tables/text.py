@@ -12,7 +12,9 @@ from suffice.tables.foreign import READABLE
 _WESTERN = "cp1252"
 _FROM_A_HIGH_BYTE = re.compile(rb"[\x80-\xff][^,;\t\r\n]*")
 _CELL_END = re.compile(rb"[,;\t\r\n]")
-_SAMPLE_CELLS, _CONTEXT, _SAMPLE_BYTES = 2_000, 200, 200_000
+_SAMPLE_CELLS = 2_000
+_CONTEXT = 200
+_SAMPLE_BYTES = 200_000
 _SURE = 0.1  # the library's least score for a text that it recognises
 _CLOSE, _CLOSE_WHEN_UNSURE = 1.25, 3  # scores within this factor are a tie
 _FIX = "Name its encoding, as in --encoding cp1251, or save it as UTF-8."
@@ -30,7 +32,8 @@ def decoded(content: bytes, encoding: str | None, code_page: str | None = None) 
     """In the user's `encoding`, or else as detected. A job's `code_page` holds for a file that is not Unicode."""
     used = encoding or _detected(content, code_page)
     try:
-        text, used = content.decode(used), codecs.lookup(used).name
+        text = content.decode(used)
+        used = codecs.lookup(used).name
     except LookupError:
         raise InputError(f"Unknown encoding {encoding!r}. Give one such as utf-8, cp1252 or utf-16.") from None
     except UnicodeError as error:

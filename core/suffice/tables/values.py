@@ -67,7 +67,8 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
         return _already_typed(columns[name], reading, may_group) if is_open else None
 
     for name, ready in zip(columns, for_columns(as_it_is, columns, len(table.cells)), strict=True):
-        kind, cells = kinds.get(name), columns[name]
+        kind = kinds.get(name)
+        cells = columns[name]
         if kind == "vector":
             typed[name] = parse_vectors(name, cells)
             continue
@@ -84,7 +85,9 @@ def typed_values(table: Table, reading: Reading, leave_out: Collection[str] = ()
     signs = {name: "." if _shows_decimal_point(columns[name]) else decimal for name in typed}
     habits = {name: Habit(decimal=sign, dates=reading.dates) for name, sign in signs.items()}
     for column in written:
-        kind, habit, order = kinds.get(column.name), reading.habits.get(column.name, Habit()), None
+        kind = kinds.get(column.name)
+        habit = reading.habits.get(column.name, Habit())
+        order = None
         values = _numbers(column, kind, reading.decimal, decimal or habit.decimal, table)
         if kind in (None, "number") and len(column.texts) and look_like_times(column.texts):
             values = parse_times(column.texts)
@@ -171,7 +174,8 @@ def _numbers(
 ) -> pd.Series | None:
     if column.numbers is None:
         return None
-    point, comma = column.numbers["."], column.numbers[","]
+    point = column.numbers["."]
+    comma = column.numbers[","]
     decimal = chosen or column.own_decimal or usual
     differ = column.texts[point.notna() & comma.notna() & (point != comma)]
     if decimal is None and len(differ) and (table.delimiter == ";" or differ.str.contains(",").any()):

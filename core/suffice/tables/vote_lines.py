@@ -20,8 +20,10 @@ _VOTER = re.compile(
     r"(?:id|name|s)?(?![a-z])"
 )
 _ANSWER = re.compile(r"(?i)(?<![a-z])(label|answer|vote|choice|response|rating|judge?ment)(?![a-z])")
-_MOST_ROWS_TRIED, _MOST_COLUMNS_TRIED = 200_000, 60
-_FEWEST_ITEMS, _FEWEST_VOTES_EACH = 4, 1.2
+_MOST_ROWS_TRIED = 200_000
+_MOST_COLUMNS_TRIED = 60
+_FEWEST_ITEMS = 4
+_FEWEST_VOTES_EACH = 1.2
 _NEARLY_ALL = 0.95
 _SAMPLE = 2_000
 _FEWEST_SPACES = 4  # in a text; a class has fewer
@@ -137,7 +139,8 @@ def _voters(table: Table, by: str | None) -> np.ndarray:
 
 def _counting(table: Table, rows: Ints, voters: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Which lines count, and notes on the others."""
-    counts, notes = np.ones(len(rows), dtype=bool), []
+    counts = np.ones(len(rows), dtype=bool)
+    notes = []
     if "AssignmentStatus" in table.names:  # Mechanical Turk
         counts &= (table.texts("AssignmentStatus").str.strip() != "Rejected").to_numpy(dtype=bool)
         notes += [] if counts.all() else [f"Left out {(~counts).sum():,} vote(s) that were rejected."]

@@ -86,10 +86,12 @@ def atomically(path: Path) -> Iterator[Any]:
 def _write_delimited(file: IO[bytes], frame: pd.DataFrame, style: Style) -> int:
     """A part at a time, since as texts all of a large table's cells would not fit in memory."""
     file.write(codecs.BOM_UTF8 if style.byte_order_mark else b"")
-    step, guarded = 1 + _CELLS_AT_A_TIME // frame.shape[1], 0
+    step = 1 + _CELLS_AT_A_TIME // frame.shape[1]
+    guarded = 0
     headings = pd.DataFrame([list(style.headings or frame.columns)], dtype="string[pyarrow]")
     for start in progress(range(-step, len(frame), step), "Writing"):
-        part, columns = headings if start < 0 else frame.iloc[start : start + step], {}
+        part = headings if start < 0 else frame.iloc[start : start + step]
+        columns = {}
         for name, column in part.items():
             texts = column_texts(column).reset_index(drop=True)
             if style.decimal == "," and pd.api.types.is_float_dtype(column):
@@ -97,7 +99,8 @@ def _write_delimited(file: IO[bytes], frame: pd.DataFrame, style: Style) -> int:
             if risky := [] if style.verbatim else _formulas(texts):
                 texts = texts.copy()
                 texts.loc[risky] = "'" + texts.loc[risky]
-            columns[name], guarded = texts, guarded + len(risky)
+            columns[name] = texts
+            guarded = guarded + len(risky)
         pd.DataFrame(columns).to_csv(file, sep=style.delimiter, header=False, index=False, lineterminator="\r\n")
     return guarded
 
@@ -117,7 +120,8 @@ def _write_workbook(file: IO[bytes], frame: pd.DataFrame, style: Style) -> None:
     packed = io.BytesIO()  # so that a failing disk is met by our own write, which says why
     book = xlsxwriter.Workbook(packed, {"in_memory": True, "remove_timezone": True})
     sheet = book.add_worksheet(WORKSHEET)
-    bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
+    bold = book.add_format({"bold": True})
+    as_text = book.add_format({"num_format": "@"})
     forms = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "hh:mm:ss", "[h]:mm:ss")
     day, moment, clock, duration = (book.add_format({"num_format": form}) for form in forms)
     for place, ((name, column), heading) in enumerate(zip(frame.items(), style.headings or frame.columns, strict=True)):

@@ -1,27 +1,13 @@
-"""Which class a typed name means, and which key gives which class."""
+"""Which class a typed name means, and whether a list of classes can be taken."""
 
 import difflib
-import re
-import string
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from suffice.base.errors import InputError, listing
+from suffice.base.labels import Label
 from suffice.files.job import FileJob
-from suffice.targets.base import Label
-from suffice.targets.spelling import essence
-
-# The keys in the order of the keyboard. 0 only ever gives the class "0".
-_PLACE_KEYS = "123456789"
-
-
-def keys_for(places: Sequence[str | None]) -> dict[str, str]:
-    """Keys count off the first classes, unless a name reads as a number: then a digit gives only itself."""
-    classes = [name for name in places if name is not None]
-    if not any(re.match(r"[+\-−]?[.,]?\d", _plain(name)) for name in classes):
-        return {key: name for key, name in zip(_PLACE_KEYS, places, strict=False) if name is not None}
-    # Beside "12", the key 1 must wait for what follows.
-    return {digit: digit for digit in string.digits if [name for name in classes if name.startswith(digit)] == [digit]}
+from suffice.targets.classes.spelling import essence
 
 
 def meant(job: FileJob, typed: str, insists: bool, may_add: bool, named_at: int | None = None) -> Label:
@@ -31,12 +17,11 @@ def meant(job: FileJob, typed: str, insists: bool, may_add: bool, named_at: int 
     """
     if named_at is not None and not insists:
         typed = str(job.renames.now(typed, named_at))
-    if not job.has_classes:
-        return job.parse(typed, insists)
-    label, names = job.parse(typed, insist=True), job.target.choices(job.classes)
+    label = job.parse(typed, insist=True)
+    names = job.target.choices(job.classes)
     if insists and may_add and typed.strip() in [each.old for each in job.renames.in_force]:
         raise InputError(f"“{typed.strip()}” has become “{label}”. To use the name again, rename a class to it.")
-    if label in job.classes:
+    if label in job.classes or not job.target.classes_in([label]):
         return label
     if alike := [name for name in names if essence(name) == essence(typed)]:
         raise InputError(f"“{typed}” could mean any of {_quoted(alike)}. Choose one of them.")

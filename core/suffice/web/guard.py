@@ -11,7 +11,7 @@ from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from suffice.files.team import THIS_MACHINE, Address, Team, new_token
+from suffice.team.invitations import THIS_MACHINE, Address, Colleagues, new_token
 
 MAX_REQUEST_BYTES = 256 * 1024
 # Scripts and styles lie under this and the token, so that a relative import carries the token by itself.
@@ -45,13 +45,17 @@ class RefusedError(Exception):
 class Guard:
     """A token keeps out strangers. Host and Origin keep out other sites in the same browser."""
 
-    def __init__(self, app: ASGIApp, owners_token: str, address: Address, team: Team) -> None:
-        self._app, self._token, self._address, self._team = app, owners_token.encode(), address, team
+    def __init__(self, app: ASGIApp, owners_token: str, address: Address, team: Colleagues) -> None:
+        self._app = app
+        self._token = owners_token.encode()
+        self._address = address
+        self._team = team
         names = [THIS_MACHINE, "localhost", urlsplit(address.direct).netloc.rpartition(":")[0]]
         names += [socket.getfqdn().lower()] if address.is_everywhere else []
         self._hosts = {f"{name}:{address.port}".removesuffix(":80") for name in names}
         public = urlsplit(address.public_url or "")
-        self._public_origin, self._prefix = address.public_url and f"{public.scheme}://{public.netloc}", public.path
+        self._public_origin = address.public_url and f"{public.scheme}://{public.netloc}"
+        self._prefix = public.path
         # A proxy passes on the public name, with or without its port, or else uses the server's own.
         self._public_hosts = {public.netloc, public.hostname} if address.public_url else set()
 
@@ -82,7 +86,8 @@ class Guard:
         token = headers.get("x-suffice-token") or QueryParams(scope["query_string"]).get("token", "")
         if scope["path"].startswith(FILES_PREFIX):
             token = scope["path"].removeprefix(FILES_PREFIX).partition("/")[0]
-        is_owner, length = secrets.compare_digest(token.encode(), self._token), headers.get("content-length", "")
+        is_owner = secrets.compare_digest(token.encode(), self._token)
+        length = headers.get("content-length", "")
         # It is looked up for each request, so that a revoked link ends at once, whichever process revoked it.
         colleague = None if is_owner else self._team.invitations.holder_of(token)
         if not is_owner and colleague is None:

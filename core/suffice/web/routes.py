@@ -16,14 +16,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from suffice.base.errors import ConflictError, InputError, SufficeError
-from suffice.files.browsing import Query
+from suffice.base.labels import DoubtfulLabel
 from suffice.files.renaming import WouldMergeError
-from suffice.files.team import HasLinkError
-from suffice.targets.base import DoubtfulLabel
+from suffice.team.invitations import HasLinkError
 from suffice.web import rows
-from suffice.web.desk import Desk, Tab
 from suffice.web.guard import FILES_PREFIX, RefusedError
-from suffice.web.office import Office
+from suffice.web.labeller_actions import LabellerActions, Tab
+from suffice.web.owner_actions import OwnerActions
+from suffice.web.review import Query
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
@@ -42,34 +42,37 @@ Action = Callable[[Tab, Body], Any]  # one that returns None is answered with th
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def _answer(desk: Desk, tab: Tab, body: Body, is_reviewed: bool = False) -> dict[str, Any]:
-    insists, seen, named_at = body.get("insist") is True, _count(body, "seen") or 0, _count(body, "named_at")
-    return desk.answer(tab, _text(body, "row"), _text(body, "label"), insists, seen, named_at, is_reviewed)
+def _answer(actions: LabellerActions, tab: Tab, body: Body, is_reviewed: bool = False) -> dict[str, Any]:
+    insists = body.get("insist") is True
+    seen = _count(body, "seen") or 0
+    named_at = _count(body, "named_at")
+    return actions.answer(tab, _text(body, "row"), _text(body, "label"), insists, seen, named_at, is_reviewed)
 
 
-def for_everyone(desk: Desk) -> dict[str, Action]:
+def for_everyone(actions: LabellerActions) -> dict[str, Action]:
     def history(tab: Tab, body: Body) -> dict[str, Any]:
-        job, person = desk.job, desk.person(tab.colleague)
-        is_audit = desk.planner.advice(person).verdict.reason == "audit"  # others' votes would end its blindness
+        job = actions.job
+        person = actions.person(tab.colleague)
+        is_audit = actions.fitter.advice(person).verdict.reason == "audit"  # others' votes would end its blindness
         sees_all = tab.colleague is None and (job.roster.trusts_strangers or not is_audit)
         return rows.history_page(job, person, sees_all, _count(body, "before"))
 
     return {
         "view": lambda tab, body: None,
-        "answer": functools.partial(_answer, desk),
-        "skip": lambda tab, body: desk.answer(tab, _text(body, "row"), None),
-        "undo": lambda tab, body: desk.undo(tab, _count(body, "event")),
-        "take-over": lambda tab, body: desk.take_over(tab),
+        "answer": functools.partial(_answer, actions),
+        "skip": lambda tab, body: actions.answer(tab, _text(body, "row"), None),
+        "undo": lambda tab, body: actions.undo(tab, _count(body, "event")),
+        "take-over": lambda tab, body: actions.take_over(tab),
         "history": history,
-        "row": lambda tab, body: rows.shown(desk.job, desk.row_for(tab.colleague, _text(body, "row"))),
+        "row": lambda tab, body: rows.shown(actions.job, actions.row_for(tab.colleague, _text(body, "row"))),
     }
 
 
-def for_the_owner(desk: Desk, office: Office) -> dict[str, Action]:
+def for_the_owner(actions: LabellerActions, owner_actions: OwnerActions) -> dict[str, Action]:
     def download(tab: Tab, body: Body) -> Response:
         if body.get("format") not in ("csv", "xlsx", "parquet", "jsonl", "html"):
             raise InputError("Choose CSV, Excel, Parquet, JSON lines or the report.")
-        name, content, guarded = office.exported(body["format"])
+        name, content, guarded = owner_actions.exported(body["format"])
         headers = {"X-Suffice-Name": quote(name, errors="replace"), "X-Suffice-Guarded": str(guarded)}
         return Response(content, media_type="application/octet-stream", headers=headers)
 
@@ -78,43 +81,50 @@ def for_the_owner(desk: Desk, office: Office) -> dict[str, Action]:
         texts: dict[str, Any] = {key: _text(body, key) for key in names if body.get(key)}
         flags: dict[str, Any] = {key: body.get(key) is True for key in ("disputed", "changed", "slipped")}
         query = Query(least_doubt=(_count(body, "doubt") or 0) / 100, **texts, **flags)
-        return office.review(tab, query, _count(body, "page") or 0, body.get("keep") is True)
+        return owner_actions.review(tab, query, _count(body, "page") or 0, body.get("keep") is True)
 
     def rename(tab: Tab, body: Body) -> None:
-        office.rename(tab, _text(body, "old"), _text(body, "new"), _count(body, "seen"), body.get("merge") is not False)
+        owner_actions.rename(
+            tab, _text(body, "old"), _text(body, "new"), _count(body, "seen"), body.get("merge") is not False
+        )
 
     return {
-        "audit": lambda tab, body: office.audit(_count(body, "size")),
-        "settings": lambda tab, body: office.configure(tab, body, _count(body, "seen")),
+        "audit": lambda tab, body: owner_actions.audit(_count(body, "size")),
+        "settings": lambda tab, body: owner_actions.configure(tab, body, _count(body, "seen")),
         "export": download,
         "review": review,
-        "mend": functools.partial(_answer, desk, is_reviewed=True),
-        "summary": lambda tab, body: office.summary(),
-        "slips": lambda tab, body: {"sentence": office.slips()},
+        "mend": functools.partial(_answer, actions, is_reviewed=True),
+        "summary": lambda tab, body: owner_actions.summary(),
+        "slips": lambda tab, body: {"sentence": owner_actions.slips()},
         "rename": rename,
-        "undo-rename": lambda tab, body: office.undo_rename(tab, _count(body, "event")),
-        "people": lambda tab, body: office.people(),
-        "team": lambda tab, body: office.team(),
-        "arrange": lambda tab, body: office.arrange(tab, body, _count(body, "seen")),
-        "invite": lambda tab, body: office.invite(_text(body, "name"), body.get("insist") is True),
-        "revoke": lambda tab, body: office.revoke(_text(body, "name")),
-        "instruct": lambda tab, body: office.instruct(tab, body.get("text"), body.get("lines"), _count(body, "seen")),
+        "undo-rename": lambda tab, body: owner_actions.undo_rename(tab, _count(body, "event")),
+        "people": lambda tab, body: owner_actions.people(),
+        "team": lambda tab, body: owner_actions.team(),
+        "arrange": lambda tab, body: owner_actions.arrange(tab, body, _count(body, "seen")),
+        "invite": lambda tab, body: owner_actions.invite(_text(body, "name"), body.get("insist") is True),
+        "revoke": lambda tab, body: owner_actions.revoke(_text(body, "name")),
+        "instruct": lambda tab, body: owner_actions.instruct(
+            tab, body.get("text"), body.get("lines"), _count(body, "seen")
+        ),
     }
 
 
-def application(desk: Desk) -> Starlette:
+def application(actions: LabellerActions) -> Starlette:
     def image(request: Request) -> Response:
         try:
-            row = desk.row_for(request.user.colleague, request.path_params["row"])
-            pixels = rows.image(desk.job, row, request.path_params["column"], "small" in request.query_params)
+            row = actions.row_for(request.user.colleague, request.path_params["row"])
+            pixels = rows.image(actions.job, row, request.path_params["column"], "small" in request.query_params)
         except (InputError, RefusedError) as error:
             return JSONResponse({"error": str(error)}, getattr(error, "status", 404))
         return Response(pixels, media_type="image/jpeg")
 
     routes = [
-        Route(f"/api/{name}", _endpoint(desk, action, is_owners), methods=["POST"])
-        for is_owners, actions in ((False, for_everyone(desk)), (True, for_the_owner(desk, Office(desk))))
-        for name, action in actions.items()
+        Route(f"/api/{name}", _endpoint(actions, action, is_owners), methods=["POST"])
+        for is_owners, listed in (
+            (False, for_everyone(actions)),
+            (True, for_the_owner(actions, OwnerActions(actions))),
+        )
+        for name, action in listed.items()
     ]
     return Starlette(routes=[*_page(), *routes, Route("/image/{row}/{column:int}", image)])
 
@@ -139,7 +149,7 @@ def _file(path: Path) -> Endpoint:
     return endpoint
 
 
-def _endpoint(desk: Desk, action: Action, is_owners: bool) -> Endpoint:
+def _endpoint(actions: LabellerActions, action: Action, is_owners: bool) -> Endpoint:
     def reply_to(colleague: str | None, content: bytes) -> Any:
         if is_owners and colleague is not None:
             raise RefusedError(403, "Only the job's owner can do this.")
@@ -150,7 +160,7 @@ def _endpoint(desk: Desk, action: Action, is_owners: bool) -> Endpoint:
         if not isinstance(body, dict) or not re.fullmatch(r"[\w-]{1,64}", str(body.get("tab", ""))):
             raise InputError("The request must be a JSON object that names its tab.")
         reply = action(tab := Tab(str(body["tab"]), colleague), body)
-        return desk.view(tab) if reply is None else reply
+        return actions.view(tab) if reply is None else reply
 
     async def endpoint(request: Request) -> Response:
         try:

@@ -9,41 +9,44 @@ from suffice.files.job import FileJob
 from suffice.tables.images import open_image
 
 _LONGEST_CELL = 20_000
-_LONGEST_BRIEF_CELL, _MOST_BRIEF_CELLS = 600, 30
-_LONGEST_SIDE, _THUMBNAIL_SIDE = 1_400, 320
+_LONGEST_BRIEF_CELL = 600
+_MOST_BRIEF_CELLS = 30
+_LONGEST_SIDE = 1_400
+_THUMBNAIL_SIDE = 320
 _HISTORY_PAGE = 100
 
 
 def position(job: FileJob, row_id: str) -> int:
-    [row] = job.names.find([row_id])
+    [row] = job.row_ids.find([row_id])
     if row is None:
         raise InputError("This row is not in the file. Reload the page.")
     return row
 
 
 def shown(job: FileJob, row: int, briefly: bool = False) -> dict[str, Any]:
-    pile, longest = job.pile, _LONGEST_BRIEF_CELL if briefly else _LONGEST_CELL
-    whole = pile.cells(row)
+    source_file = job.source_file
+    longest = _LONGEST_BRIEF_CELL if briefly else _LONGEST_CELL
+    whole = source_file.cells(row)
     cells = [
         {"name": name, "text": text if len(text) <= longest else f"{text[:longest]} [cut short]"}
         for place, (name, text) in enumerate(whole.items())
-        if not briefly or place < _MOST_BRIEF_CELLS or name in pile.images
+        if not briefly or place < _MOST_BRIEF_CELLS or name in source_file.images
     ]
     images = _images(job, row)
     cells = [cell | {"image": images[cell["name"]]} if cell["name"] in images else cell for cell in cells]
     is_cut = len(cells) < len(whole) or any(len(text) > longest for text in whole.values())
-    return {"id": job.names.of(row), "number": job.pile.number(row), "cells": cells, "is_cut": is_cut}
+    return {"id": job.row_ids.of(row), "number": job.source_file.number(row), "cells": cells, "is_cut": is_cut}
 
 
 def _images(job: FileJob, row: int) -> dict[str, str]:
     """Their addresses, by column."""
-    columns = enumerate(job.pile.images.items())
-    return {name: f"image/{job.names.of(row)}/{place}" for place, (name, paths) in columns if paths[row]}
+    columns = enumerate(job.source_file.images.items())
+    return {name: f"image/{job.row_ids.of(row)}/{place}" for place, (name, paths) in columns if paths[row]}
 
 
 def image(job: FileJob, row: int, column: int, is_small: bool) -> bytes:
     """A request names a row, never a file, and gets pixels, never the file's own bytes."""
-    columns = list(job.pile.images.values())
+    columns = list(job.source_file.images.values())
     path = columns[column][row] if column < len(columns) else None
     if path is None:
         raise InputError("This row has no such image.")
@@ -75,14 +78,14 @@ def history_page(job: FileJob, person: str, sees_all: bool, before: int | None =
         is_replaceable = by == person or (terms(by).trusted and terms(person).trusted)
         return step | {
             "state": states.get(event.id, "undone"),
-            "id": job.names.of(row),
-            "number": job.pile.number(row),
-            "preview": job.pile.preview(row),
+            "id": job.row_ids.of(row),
+            "number": job.source_file.number(row),
+            "preview": job.source_file.preview(row),
             "image": next(iter(_images(job, row).values()), None),
             "is_replaceable": is_replaceable,
             "seen": event.id if is_replaceable else job.answer_on(row, person)[0],
         }
 
-    found = job.names.find(event.row_id or "" for event in page)
+    found = job.row_ids.find(event.row_id or "" for event in page)
     entries = [entry(event, row) for event, row in zip(page, found, strict=True)]
     return {"entries": entries[:_HISTORY_PAGE], "more": len(entries) > _HISTORY_PAGE}

@@ -13,19 +13,20 @@ import uvicorn
 from suffice.base.errors import InputError
 from suffice.files.job import FileJob
 from suffice.files.opening import command
-from suffice.files.team import THIS_MACHINE, Address, Team, new_token
-from suffice.web.desk import Desk
+from suffice.team.invitations import THIS_MACHINE, Address, Colleagues, new_token
 from suffice.web.guard import Guard
+from suffice.web.labeller_actions import LabellerActions
 from suffice.web.routes import application
 
 
 def serve(job: FileJob, place: Mapping[str, Any], open_browser: bool) -> None:
     """Run until Ctrl-C. `place` has what the user said now of the host, the port and the public URL."""
-    with contextlib.closing(Team(job.path)) as team, _listening(team, place) as listener:
+    with contextlib.closing(Colleagues(job.path)) as team, _listening(team, place) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         team.remember(address := attrs.evolve(team.address, **{**place, "port": listener.getsockname()[1]}))
-        desk, token = Desk(job, team), new_token()
-        app = Guard(application(desk), token, address, team)
+        actions = LabellerActions(job, team)
+        token = new_token()
+        app = Guard(application(actions), token, address, team)
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
         link = Address(THIS_MACHINE if address.is_everywhere else address.host, address.port).link(token)
         print(f"Label in your browser at {link}")
@@ -33,11 +34,11 @@ def serve(job: FileJob, place: Mapping[str, Any], open_browser: bool) -> None:
         print(f"Answers are saved in {job.path} as you give them. Ctrl-C ends the server.", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-        with contextlib.closing(desk.planner), contextlib.suppress(KeyboardInterrupt):
+        with contextlib.closing(actions.fitter), contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 
 
-def _listening(team: Team, place: Mapping[str, Any]) -> socket.socket:
+def _listening(team: Colleagues, place: Mapping[str, Any]) -> socket.socket:
     address = attrs.evolve(team.address, **place)
     is_promised = "port" in place or address.public_url or team.invitations.names
     try:
@@ -61,7 +62,9 @@ def _explain(job: FileJob, address: Address, token: str) -> None:
     if address.is_local and not address.public_url:
         return
     print(f"From another machine, your own address is {address.link(token)}")
-    print(f"To give a colleague a link, use Team on the page, or: {command('invite', job.pile.path, None, 'NAME')}")
+    print(
+        f"To give a colleague a link, use Team on the page, or: {command('invite', job.source_file.path, None, 'NAME')}"
+    )
     if address.public_url:
         print(f"The server itself speaks plain HTTP. Have your proxy pass {address.public_url} on to {address.direct}")
     else:

@@ -5,10 +5,10 @@ from typing import Any
 
 from suffice.base.errors import InputError
 from suffice.files.job import FileJob
-from suffice.files.team import Team
+from suffice.team.invitations import Colleagues
 
 
-def arrangement(job: FileJob, team: Team) -> dict[str, Any]:
+def arrangement(job: FileJob, team: Colleagues) -> dict[str, Any]:
     with job.reading():
         settings = job.settings
         names = dict.fromkeys([job.owner, *map(job.labeller, team.invitations.names), *job.labellers])
@@ -21,7 +21,7 @@ def arrangement(job: FileJob, team: Team) -> dict[str, Any]:
         }
 
 
-def changes_for(job: FileJob, team: Team, given: Mapping[str, Any]) -> dict[str, Any]:
+def changes_for(job: FileJob, team: Colleagues, given: Mapping[str, Any]) -> dict[str, Any]:
     """The page changes one thing at a time."""
     match given:
         case {"owner": str(name)}:
@@ -41,7 +41,7 @@ def changes_for(job: FileJob, team: Team, given: Mapping[str, Any]) -> dict[str,
     raise InputError("The page asked for no change. Reload it.")
 
 
-def _naming(job: FileJob, team: Team, typed: str) -> dict[str, Any]:
+def _naming(job: FileJob, team: Colleagues, typed: str) -> dict[str, Any]:
     if not typed.strip():
         raise InputError("Type your name.")
     name = job.labeller(typed)

@@ -1,1 +1,1 @@
-"""Kernels, neighbours and compiled loops. Heavy libraries load on first use."""
+"""What several components share. Heavy libraries load on first use."""

@@ -59,7 +59,7 @@ class Geometry:
         return features if self._centre is None else np.asarray(features - self._centre)
 
 
-class Kernel:
+class RbfKernel:
     """`exp(-gamma · d²)` between the rows of a pool."""
 
     def __init__(self, geometry: Geometry, gamma: float) -> None:
@@ -69,10 +69,10 @@ class Kernel:
         self._matrix: Floats | None = None
 
     @staticmethod
-    def of(state: State, gamma: float | str, scale: float = 1.0) -> Kernel:
+    def of(state: State, gamma: float | str, scale: float = 1.0) -> RbfKernel:
         geometry = Geometry.of(state)
         width = scale * bandwidth(geometry, gamma)
-        return state.shared((Kernel, width), lambda: Kernel(geometry, width))
+        return state.shared((RbfKernel, width), lambda: RbfKernel(geometry, width))
 
     def rows(self, rows: Ints, columns: Ints | slice = slice(None)) -> Floats:
         if self.n_rows > _MOST_ROWS_FOR_MATRIX:
@@ -85,9 +85,9 @@ class Kernel:
     def from_outside(self, features: Matrix, columns: Ints) -> Floats:
         return self.of_distances(self.geometry.from_outside(features, columns))
 
-    def only(self, rows: Ints) -> Kernel:
+    def only(self, rows: Ints) -> RbfKernel:
         """The same kernel, on a pool of just these rows."""
-        return Kernel(self.geometry.only(rows), self.gamma)
+        return RbfKernel(self.geometry.only(rows), self.gamma)
 
     def weighted_sum(self, rows: Ints, weights: Floats) -> Floats:
         """`K[:, rows] @ weights`, in blocks."""

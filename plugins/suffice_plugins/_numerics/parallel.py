@@ -26,7 +26,8 @@ def in_blocks(work: Callable[[Ints], Floats], rows: Ints) -> Floats:
     if len(parts) == 1:
         return first
     # Joining the blocks at the end would take twice the memory.
-    whole, starts = np.empty((len(rows), *first.shape[1:]), first.dtype), np.cumsum([0, *map(len, parts)])
+    whole = np.empty((len(rows), *first.shape[1:]), first.dtype)
+    starts = np.cumsum([0, *map(len, parts)])
     whole[: len(first)] = first
 
     def fill(number: int) -> None:

@@ -52,7 +52,9 @@ def points_of(features: Matrix, transform: Callable[[Matrix], Matrix]) -> Matrix
 
 class _OnDemand:
     def __init__(self, features: Matrix, transform: Callable[[Matrix], Matrix]) -> None:
-        self._features, self._transform, self._latest = features, transform, threading.local()
+        self._features = features
+        self._transform = transform
+        self._latest = threading.local()
         self.shape = features.shape[0], transform(features[:1]).shape[1]
 
     def __len__(self) -> int:
@@ -70,7 +72,8 @@ def _dense(features: Matrix) -> Matrix:
 
 
 def _centring(sample: Matrix) -> Callable[[Matrix], Singles]:
-    mean, scale = sample.mean(axis=0), float(sample.std(axis=0).max()) or 1.0
+    mean = sample.mean(axis=0)
+    scale = float(sample.std(axis=0).max()) or 1.0
     return lambda features: ((_dense(features) - mean) / scale).astype(np.float32)
 
 
@@ -89,7 +92,8 @@ def _taming(sample: Matrix) -> Callable[[Matrix], Singles]:
 
 def _tamer(sample: Matrix) -> Callable[[Matrix], Matrix]:
     values, counts = np.unique(sample, return_counts=True)
-    mean, deviation = sample.mean(), sample.std() or 1.0
+    mean = sample.mean()
+    deviation = sample.std() or 1.0
     if len(values) <= 2:
         return lambda column: (column - mean) / (np.ptp(values) or 1.0)
     ranks = ((counts.cumsum() - counts / 2) / len(sample) - 0.5) * 12**0.5  # with a variance of 1

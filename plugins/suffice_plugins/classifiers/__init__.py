@@ -1,1 +1,1 @@
-"""The built-in classifiers."""
+"""Classifiers that belong to no preset."""

@@ -7,10 +7,10 @@ import attrs
 import numpy as np
 
 from suffice import Floats, ProbabilityEstimator, State, normalised
-from suffice_plugins._numerics.lessons import certainty
+from suffice_plugins._numerics.effective_labels import certainty
+from suffice_plugins._numerics.fits import LazyFit, constant
 from suffice_plugins._numerics.spaces import Singles, Space
 from suffice_plugins._settings import number
-from suffice_plugins.classifiers._lazy import LazyFit, constant
 from suffice_plugins.estimators.own import Own
 from suffice_plugins.estimators.softmax import softmax
 
@@ -27,7 +27,9 @@ class Logistic:
     estimator: ClassVar[ProbabilityEstimator] = Own()
 
     def fit(self, state: State) -> LazyFit:
-        space, seen, n_classes = Space.of(state, "tamed"), np.unique(state.answers), state.n_classes
+        space = Space.of(state, "tamed")
+        seen = np.unique(state.answers)
+        n_classes = state.n_classes
         if len(seen) < 2:
             shares = normalised(np.isin(np.arange(n_classes), seen).astype(np.float64))
             return LazyFit(space.points, space.transform, constant(shares))
@@ -43,7 +45,8 @@ class Logistic:
             model.fit(_expanded(space.points[state.labelled]), state.answers, certainty(state))
 
         def score(points: Singles) -> Floats:
-            logits, scores = _expanded(points) @ model.coef_.T + model.intercept_, np.zeros((len(points), n_classes))
+            logits = _expanded(points) @ model.coef_.T + model.intercept_
+            scores = np.zeros((len(points), n_classes))
             scores[:, seen] = softmax(np.c_[np.zeros(len(points)), logits] if len(seen) == 2 else logits)
             return scores
 

@@ -1,1 +1,1 @@
-"""The built-in rules that weigh votes and guesses."""
+"""Simple rules that weigh votes, for comparison with the default."""

@@ -1,1 +1,1 @@
-"""The built-in estimators."""
+"""The probability estimators that any classifier can use."""

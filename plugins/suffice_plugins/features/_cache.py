@@ -21,7 +21,8 @@ def cached_vectors(
 ) -> Floats:
     """One vector for each item. Every batch is stored at once, so a run that is killed resumes."""
     with contextlib.closing(_connect()) as connection:
-        vectors, missing = {}, {}
+        vectors = {}
+        missing = {}
         for item, key in zip(items, keys, strict=True):
             if key not in vectors and key not in missing:
                 found = connection.execute(

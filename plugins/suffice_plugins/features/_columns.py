@@ -35,7 +35,8 @@ def numbers(column: pd.Series) -> Encoder:
     # Squares of very large numbers would overflow.
     size = float(max(filled.max(), -filled.min())) or 1.0
     scaled = filled / size
-    mean, deviation = scaled.mean(), scaled.std() or 1.0
+    mean = scaled.mean()
+    deviation = scaled.std() or 1.0
 
     def encode(column: pd.Series) -> Floats:
         scaled = _floats(column) / size

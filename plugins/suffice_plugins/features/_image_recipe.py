@@ -10,7 +10,9 @@ from suffice import Floats, InputError
 from suffice_plugins.features._models import ModelFiles
 
 # Most models are trained on ImageNet: its side, channel means and deviations stand in where a model names none.
-_SIDE, _MEAN, _DEVIATION = 224, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_SIDE = 224
+_MEAN = (0.485, 0.456, 0.406)
+_DEVIATION = (0.229, 0.224, 0.225)
 BICUBIC = 3  # Pillow's number for the filter, which these files use too
 _BRIGHTEST = 255
 

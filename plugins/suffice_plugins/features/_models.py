@@ -20,7 +20,8 @@ _REVISIONS = {
     IMAGE_MODEL: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
 }
 # The cache knows a pinned model by so many stretches of its weights, of so many bytes each.
-_SAMPLES, _SAMPLE_BYTES = 16, 65_536
+_SAMPLES = 16
+_SAMPLE_BYTES = 65_536
 # How ONNX's protobuf names the file of a tensor: the key "location", then the value's length in one or two bytes.
 _LOCATION = re.compile(rb"\x0a\x08location\x12(?:([\x01-\x7f])|([\x80-\xff])([\x01-\x7f]))")
 
@@ -29,7 +30,8 @@ class ModelFiles:
     """The files of one revision. The network is used only for what is not on this machine."""
 
     def __init__(self, name: str, weights: Sequence[str]) -> None:
-        self.name, self.notes = name, list[str]()
+        self.name = name
+        self.notes = list[str]()
         self._is_folder = Path(name).is_dir()
         self._revision = None if self._is_folder else _REVISIONS.get(name)
         self.is_pinned = self._revision is not None
@@ -86,7 +88,8 @@ class ModelFiles:
 
     def pinned_fingerprint(self, size: int) -> str:
         """The name of a pinned model's vectors in caches that exist. Its revision fixes all but the input's size."""
-        digest, length = hashlib.blake2b(repr((size,)).encode(), digest_size=12), self.weights.stat().st_size
+        digest = hashlib.blake2b(repr((size,)).encode(), digest_size=12)
+        length = self.weights.stat().st_size
         with self.weights.open("rb") as file:
             for place in range(_SAMPLES):
                 file.seek(place * length // _SAMPLES)

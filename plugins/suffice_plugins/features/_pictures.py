@@ -36,7 +36,8 @@ class PictureModel:
     def __init__(self, name: str, size: int | None = None) -> None:
         require("image", *_LIBRARIES)
         self.files = ModelFiles(name, ["model.safetensors"])
-        config, self._recipe = self.files.file("config.json"), image_recipe(self.files, size)
+        config = self.files.file("config.json")
+        self._recipe = image_recipe(self.files, size)
         if self.files.is_pinned:
             self._fingerprint = self.files.pinned_fingerprint(self._recipe.side)
         else:
@@ -53,7 +54,8 @@ class PictureModel:
         """The model, and whether its pooler can be trusted: transformers makes up the weights that a file lacks."""
         import transformers
 
-        name, logging = self.files.name, transformers.utils.logging
+        name = self.files.name
+        logging = transformers.utils.logging
         logging.disable_progress_bar()
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # its report on missing weights is acted on below
@@ -74,7 +76,8 @@ class PictureModel:
     def _embed(self, paths: list[Path]) -> Floats:
         import torch
 
-        (model, has_pooler), recipe = self._loaded, self._recipe
+        model, has_pooler = self._loaded
+        recipe = self._recipe
         batch = np.array([recipe.applied(_square(path, recipe.side, recipe.resample)) for path in paths], np.float32)
         options = {"pixel_values": torch.from_numpy(batch).permute(0, 3, 1, 2)}
         if "interpolate_pos_encoding" in inspect.signature(model.forward).parameters:

@@ -73,16 +73,19 @@ class SentenceModel:
         return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))
 
     def _tokens(self, text: str) -> list[int]:
-        text, most = self._recipe.prefix + text, self._recipe.most_tokens
+        text = self._recipe.prefix + text
+        most = self._recipe.most_tokens
         # A tokenizer that adds no tokens of its own makes nothing of an empty text.
         line = list(self._loaded[0].encode(text.lower() if self._recipe.lower_case else text).ids) or [0]
         return line if len(line) <= most else [*line[: most - 1], line[-1]]
 
     def _pooled(self, lines: list[list[int]]) -> Floats:
-        session, recipe = self._loaded[1], self._recipe
+        session = self._loaded[1]
+        recipe = self._recipe
         ids, mask = np.zeros((2, len(lines), max(map(len, lines))), dtype=np.int64)
         for row, line in enumerate(lines):
-            ids[row, : len(line)], mask[row, : len(line)] = line, 1
+            ids[row, : len(line)] = line
+            mask[row, : len(line)] = 1
         offered = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         offered["position_ids"] = mask.cumsum(axis=1) - 1
         outputs = [each.name for each in session.get_outputs()]

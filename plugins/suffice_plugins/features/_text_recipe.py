@@ -27,7 +27,8 @@ _USUAL_TOKENS = 256
 # A tokenizer without a limit stores a huge number in its place.
 _NO_LIMIT = 1_000_000
 # The E5 models name their prefix only in their model card, which asks for this one where vectors serve as features.
-_E5, _E5_PREFIX = re.compile(r"(^|-)e5-(small|base|large)(?!.*instruct)", re.IGNORECASE), "query: "
+_E5 = re.compile(r"(^|-)e5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
+_E5_PREFIX = "query: "
 
 
 @attrs.frozen
@@ -45,7 +46,8 @@ def text_recipe(files: ModelFiles) -> TextRecipe:
     try:
         folders = {each["type"].rpartition(".")[2]: each["path"] for each in files.settings("modules.json", list)}
         pooling = files.settings(f"{folders.get('Pooling', '1_Pooling')}/config.json")
-        own, config = files.settings("sentence_bert_config.json"), files.settings("config.json")
+        own = files.settings("sentence_bert_config.json")
+        config = files.settings("config.json")
         return TextRecipe(
             int(own.get("max_seq_length") or _most_tokens(files.settings("tokenizer_config.json"), config)),
             _poolings(pooling, files.name),

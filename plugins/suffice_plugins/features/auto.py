@@ -23,7 +23,8 @@ class Auto:
 
     def encode(self, data: Any) -> Encoding:
         by_column = kinds_of(data)
-        kinds, learners = set(by_column.values()), dict(PLAIN)
+        kinds = set(by_column.values())
+        learners = dict(PLAIN)
         tips = [_text_tip()] if "text" in kinds else []
         if "image" in kinds and _pictures.can_embed():
             learners["image"] = _columns.images(_pictures.PictureModel(IMAGE_MODEL))

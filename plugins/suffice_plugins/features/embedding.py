@@ -35,7 +35,8 @@ class Embedding:
 
     def encode(self, data: Any) -> Encoding:
         by_column = kinds_of(data)
-        kinds, learners = set(by_column.values()), dict(PLAIN)
+        kinds = set(by_column.values())
+        learners = dict(PLAIN)
         if not kinds & {"text", "image"}:
             raise InputError("There is no column of texts or images to embed. Mark one with --kind COLUMN=text.")
         notes = []

@@ -71,12 +71,14 @@ def _confidence(tokens: Sequence[Mapping[str, Any]], label: str, classes: Sequen
 
     Servers give the probabilities from before the schema is applied, so much of it can lie on words that are no class.
     """
-    spelt, whole = [_bytes(token) for token in tokens], b"".join(map(_bytes, tokens))
+    spelt = [_bytes(token) for token in tokens]
+    whole = b"".join(map(_bytes, tokens))
     start = [found.end() for found in re.finditer(rf'"{KEY}"\s*:\s*"'.encode(), whole)][-1]
     endings = {name: whole[:start] + json.dumps(name, ensure_ascii=False)[1:].encode() for name in classes}
     if not whole.startswith(endings[label]):
         return None
-    before, confidence = b"", 1.0
+    before = b""
+    confidence = 1.0
     for token, own in zip(tokens, spelt, strict=True):
         if len(before + own) > start and len(before) < len(endings[label]):
             if not token["top_logprobs"]:

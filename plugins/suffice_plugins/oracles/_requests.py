@@ -35,7 +35,8 @@ class Shape:
 
     def after(self, complaint: Complaint, may_guess: bool) -> "Shape | None":
         """The next one to try, if the request may be at fault. With `may_guess`, the server need not name the fault."""
-        rule, words = complaint.rule, complaint.words
+        rule = complaint.rule
+        words = complaint.words
         if re.search(_COUNTS_THE_REPLY if rule is TOO_LONG else _LIMITS_THE_REPLY, words):
             fewer = self._fewer_tokens(words)
             return attrs.evolve(self, most_tokens=fewer) if fewer >= _FEWEST_TOKENS else None

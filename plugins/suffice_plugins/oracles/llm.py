@@ -83,7 +83,8 @@ class Llm:
         return f"POST {self.url.rstrip('/')}/chat/completions\n{shortened}"
 
     def _request(self, question: Question) -> dict[str, Any]:
-        classes, row = list(question.classes), json.dumps(dict(question.cells), ensure_ascii=False)
+        classes = list(question.classes)
+        row = json.dumps(dict(question.cells), ensure_ascii=False)
         instructions = "\n".join(self.instructions.strip().splitlines())
         images = [{"type": "image_url", "image_url": {"url": _encoded(path)}} for path in question.images.values()]
         schema = {

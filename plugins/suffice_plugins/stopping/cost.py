@@ -7,13 +7,14 @@ import attrs
 import numpy as np
 
 from suffice import Floats, InputError, Ints, NumberState, State, Unit, Utility, Verdict, component
+from suffice_plugins._numerics.effective_labels import effective_labels
 from suffice_plugins._numerics.groups import first_answers, is_copy_of, only_copies_left
-from suffice_plugins._numerics.lessons import lessons
 from suffice_plugins._settings import count, one_of
-from suffice_plugins.utilities.narrowing import Narrowing
-from suffice_plugins.utilities.xpal_tr import XpalTr
+from suffice_plugins.auto.numbers.narrowing import Narrowing
+from suffice_plugins.parzen.xpal_tr import XpalTr
 
-_DEFAULT_GAIN, _GAIN_FOR_NUMBERS = XpalTr(), Narrowing()
+_DEFAULT_GAIN = XpalTr()
+_GAIN_FOR_NUMBERS = Narrowing()
 # Every gain is zero until a second class is seen, so so many questions go to looking for one.
 _SEARCH_FOR_SECOND_CLASS = 10
 # The very best rows flatter the model, so the mean is taken over this many rounds.
@@ -48,9 +49,10 @@ class Cost:
         costs = state.costs
         if costs.label is None or costs.error is None:
             return Verdict(False, "cost", "The cost rule is off, since no costs were given.")
-        if len(state.labelled) < self.min_labels > len(lessons(state)) and not _settled_by_copies(state):
+        if len(state.labelled) < self.min_labels > len(effective_labels(state)) and not _settled_by_copies(state):
             return Verdict(False, "cost", f"Go on: the advice needs at least {self.min_labels} labels.")
-        gain, weights = self._gain(state), costs.label_weights
+        gain = self._gain(state)
+        weights = costs.label_weights
         per_error = costs.error * (len(state.unlabelled) if getattr(gain, "unit", None) is Unit.ERROR_RATE else 1)
         bargains = [
             (per_error * gains.mean(), costs.label * (1 if weights is None else weights[rows].mean()))

@@ -42,7 +42,8 @@ class FewCorrections:
         rows = state.labelled[len(state.labelled) - len(harm) :]  # repeated votes make them fewer
         if only_copies_left(state):  # then only a second answer in a group is like those to come
             harm = harm * (state.labelled[first_answers(state)[len(state.labelled) - len(harm) :]] != rows)
-        saved, paid = costs.error * costs.harm(rows, harm), costs.label * costs.effort(rows)
+        saved = costs.error * costs.harm(rows, harm)
+        paid = costs.label * costs.effort(rows)
         stop = saved < paid * (1 - 1e-9)
         figures = f"the last {window:,} answers corrected the model {np.count_nonzero(harm):,} time(s)"
         message = f"You can stop: {figures}." if stop else f"Go on: {figures}, which paid for them."
@@ -53,7 +54,8 @@ def harm_corrected(state: State, last: int) -> Floats:
     """For each of the last answers, the cost of the label that the model had before it, in errors."""
 
     def harm(before: State, rows: Ints, answers: Ints) -> Floats:
-        predicted, matrix = before.decisions()[rows], before.costs.matrix
+        predicted = before.decisions()[rows]
+        matrix = before.costs.matrix
         return before.differ(answers, predicted).astype(np.float64) if matrix is None else matrix[answers, predicted]
 
     return np.concatenate([np.empty(0), *state.foreseen("harm corrected", harm, last)])[-last:]

@@ -36,7 +36,8 @@ def _kappa(state: State, before: int, after: int) -> float:
 
     def compute() -> Floats:
         rows = later.unlabelled
-        old, new = state.earlier(before).decisions()[rows], later.decisions()[rows]
+        old = state.earlier(before).decisions()[rows]
+        new = later.decisions()[rows]
         shares = [np.bincount(each, minlength=later.n_classes) / len(rows) for each in (old, new)]
         by_chance = shares[0] @ shares[1]
         # Two models that know only one class agree by chance alone.

@@ -1,1 +1,1 @@
-"""The built-in utilities."""
+"""Utilities that belong to no preset."""

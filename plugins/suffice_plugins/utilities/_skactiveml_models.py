@@ -6,7 +6,7 @@ import numpy as np
 
 from suffice import State
 from suffice.fits import WithKernel, WithModel, offers
-from suffice_plugins._numerics.kernel import Kernel
+from suffice_plugins._numerics.kernel import RbfKernel
 
 # As many as the built-in `qbc` has.
 _COMMITTEE = 10
@@ -21,7 +21,8 @@ def classifier(state: State, n_classes: int, strategy: Any) -> dict[str, Any]:
 
     name = type(strategy).__name__
     if name == "FourDs":  # it reads the mixture's responsibilities
-        size, options = min(_MIXTURE_COMPONENTS, state.n_rows), _options(state, n_classes)
+        size = min(_MIXTURE_COMPONENTS, state.n_rows)
+        options = _options(state, n_classes)
         mixture = BayesianGaussianMixture(n_components=size, covariance_type="diag", random_state=0)
         return {"clf": MixtureModelClassifier(mixture, **options)}
     # These read kernel frequencies, which no classifier of scikit-learn has.
@@ -41,7 +42,8 @@ def discriminator(state: State, n_classes: int, strategy: Any) -> dict[str, Any]
 
 def ensemble(state: State, n_classes: int, strategy: Any) -> dict[str, Any]:
     """Fitted here to bootstrap samples, since members that all saw the same answers would never disagree."""
-    n_labels, members = len(state.labelled), []
+    n_labels = len(state.labelled)
+    members = []
     for draw in state.rng("ensemble").integers(max(1, n_labels), size=(_COMMITTEE, n_labels)):
         # Without any answer a member still needs a row, which then has no label.
         rows, labels = (state.labelled[draw], state.answers[draw].astype(float)) if n_labels else ([0], [np.nan])
@@ -65,7 +67,7 @@ def _like_the_loops(state: State, n_classes: int) -> Any:
 def _parzen(state: State, n_classes: int) -> Any:
     from skactiveml.classifier import ParzenWindowClassifier
 
-    kernel = fit.kernel if offers(fit := state.fit, WithKernel) else Kernel.of(state, "mean")
+    kernel = fit.kernel if offers(fit := state.fit, WithKernel) else RbfKernel.of(state, "mean")
     return ParzenWindowClassifier(metric_dict={"gamma": kernel.gamma}, **_options(state, n_classes))
 
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from suffice import Floats, Ints, State
 from suffice_plugins._numerics.distances import squared_norms
-from suffice_plugins.utilities._common import batch_from
+from suffice_plugins._numerics.utilities import batch_from
 
 
 @attrs.frozen
@@ -21,12 +21,12 @@ class Badge:
 
     def _seeding(self, state: State, candidates: Ints, n: int) -> list[int]:
         """Algorithm 2: each next row is drawn in proportion to D², its squared distance to the nearest chosen one."""
-        residuals, points, norms = (
-            _residuals(state, candidates),
-            state.features[candidates],
-            self.scores(state, candidates),
-        )
-        batch, rng, gaps = [int(norms.argmax())], state.rng("badge"), np.full(len(candidates), np.inf)
+        residuals = _residuals(state, candidates)
+        points = state.features[candidates]
+        norms = self.scores(state, candidates)
+        batch = [int(norms.argmax())]
+        rng = state.rng("badge")
+        gaps = np.full(len(candidates), np.inf)
         while len(batch) < n:
             last = batch[-1]
             # The product of two gradients is that of their factors, so no gradient is ever written out.

@@ -5,8 +5,8 @@ import numpy as np
 from scipy.special import digamma
 
 from suffice import Floats, Ints, State
+from suffice_plugins._numerics.utilities import entropy
 from suffice_plugins._settings import count
-from suffice_plugins.utilities._common import entropy
 from suffice_plugins.utilities.qbc import Qbc
 
 

@@ -40,7 +40,8 @@ class Bandit:
     def weights(self, state: State) -> Floats:
         """The trust in each arm. It follows from the answers alone, so it survives an undo and a resume."""
         lines = np.vstack([np.empty((0, 1 + len(self.arms))), *state.foreseen(repr(self), self._tried, self.window)])
-        rewards, advice = lines[:, 0], lines[:, 1:]
+        rewards = lines[:, 0]
+        advice = lines[:, 1:]
         if len(lines) < 2:
             return normalised(np.ones(len(self.arms)))
         # Rewards fall as the model settles, so each is held against those just before and after it.
@@ -50,7 +51,8 @@ class Bandit:
 
     def _advice(self, state: State) -> Floats:
         def made() -> Floats:
-            advice, rows = np.zeros((state.n_rows, len(self.arms))), state.unlabelled
+            advice = np.zeros((state.n_rows, len(self.arms)))
+            rows = state.unlabelled
             for place, arm in enumerate(self.arms):
                 scores = state.scores(arm, rows)
                 advice[rows, place] = (np.searchsorted(np.sort(scores), scores, "right") / len(rows)) ** _SHARPNESS

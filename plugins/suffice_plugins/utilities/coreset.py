@@ -8,7 +8,7 @@ import numpy as np
 from suffice import Floats, Ints, State
 from suffice_plugins._numerics.distances import squared_distances, squared_norms
 from suffice_plugins._numerics.rows import blocks
-from suffice_plugins.utilities._common import batch_from
+from suffice_plugins._numerics.utilities import batch_from
 
 
 @attrs.frozen
@@ -21,7 +21,8 @@ class Coreset:
         """The distance to the nearest labelled row. Before there is one, any row will do."""
         if not len(state.labelled):
             return state.rng("coreset").random(state.n_rows)[candidates]
-        labelled, parts = state.features[state.labelled], blocks(len(candidates), len(state.labelled))
+        labelled = state.features[state.labelled]
+        parts = blocks(len(candidates), len(state.labelled))
         nearest = [squared_distances(state.features[candidates[part]], labelled).min(axis=1) for part in parts]
         return np.asarray(np.sqrt(np.concatenate(nearest)))
 
@@ -30,7 +31,9 @@ class Coreset:
 
     def _greedy(self, state: State, candidates: Ints, n: int) -> list[int]:
         """Algorithm 1: u = argmax over i of the min over j of Δ(xᵢ, xⱼ)."""
-        points, gaps, batch = state.features[candidates], self.scores(state, candidates) ** 2, []
+        points = state.features[candidates]
+        gaps = self.scores(state, candidates) ** 2
+        batch = []
         norms = squared_norms(points)
         for _ in range(n):
             batch.append(u := int(gaps.argmax()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from suffice import Floats, Ints, State, Utility, component
 from suffice.fits import WithKernel, offers
-from suffice_plugins._numerics.kernel import Kernel, density
+from suffice_plugins._numerics.kernel import RbfKernel, density
 from suffice_plugins.utilities.lc import LeastConfidence
 
 
@@ -26,7 +26,7 @@ class Density:
     preset: ClassVar[str] = "emoc"
 
     def scores(self, state: State, candidates: Ints) -> Floats:
-        kernel = fit.kernel if offers(fit := state.fit, WithKernel) else Kernel.of(state, "variance")
+        kernel = fit.kernel if offers(fit := state.fit, WithKernel) else RbfKernel.of(state, "variance")
         weights = density(state, kernel)[candidates]
         scores = state.scores(self.utility, candidates)
         return scores * np.where(scores >= 0, weights, 1 - weights)

@@ -24,7 +24,8 @@ class Greedy:
     def scores(self, state: NumberState, candidates: Ints) -> Floats:
         if not len(state.labelled):
             return state.rng("greedy").random(state.n_rows)[candidates]
-        scores, uses_values = np.empty(len(candidates)), self.values and len(np.unique(state.values)) > 1
+        scores = np.empty(len(candidates))
+        uses_values = self.values and len(np.unique(state.values)) > 1
         for block in blocks(len(candidates), len(state.labelled)):
             rows = candidates[block]
             distances = np.sqrt(squared_distances(state.features[rows], state.features[state.labelled]))

@@ -3,8 +3,8 @@
 import attrs
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, component
-from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities._common import least_risk
+from suffice_plugins._numerics.utilities import least_risk
+from suffice_plugins.parzen.dirichlet import without_prior
 
 
 @attrs.frozen

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, component
-from suffice_plugins.estimators.dirichlet import without_prior
+from suffice_plugins.parzen.dirichlet import without_prior
 
 
 @attrs.frozen

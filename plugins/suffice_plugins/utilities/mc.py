@@ -5,10 +5,10 @@ from typing import ClassVar
 import attrs
 
 from suffice import Floats, Future, Ints, ProbabilityEstimator, State, Unit, component, look_ahead
-from suffice_plugins._numerics import parzen_gains
-from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities import _gp_gains
-from suffice_plugins.utilities._common import least_risk, unlabelled_weights
+from suffice_plugins._numerics.utilities import least_risk, unlabelled_weights
+from suffice_plugins.gp import gains as gp_gains
+from suffice_plugins.parzen import gains as parzen_gains
+from suffice_plugins.parzen.dirichlet import without_prior
 
 
 @attrs.frozen
@@ -25,12 +25,13 @@ class Mc:
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         estimator = self.estimator or self.default_estimator(state)
-        weights, chances = unlabelled_weights(state), state.probabilities(estimator)
+        weights = unlabelled_weights(state)
+        chances = state.probabilities(estimator)
         fast = parzen_gains.confidence_gain(state, estimator, weights, chances)
         if fast is not None:
             return fast[candidates]
         before = least_risk(state, estimator.probabilities(state.fit))
-        after = _gp_gains.risk_after(state, candidates, estimator, weights, chances)
+        after = gp_gains.risk_after(state, candidates, estimator, weights, chances)
         if after is not None:
             return before @ weights - after
 

@@ -6,9 +6,9 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Ints, ProbabilityEstimator, State, component
+from suffice_plugins._numerics.utilities import entropy
 from suffice_plugins._settings import count
-from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities._common import entropy
+from suffice_plugins.parzen.dirichlet import without_prior
 
 
 @attrs.frozen
@@ -25,8 +25,10 @@ class Qbc:
     preset: ClassVar[str] = "paper"
 
     def scores(self, state: State, candidates: Ints) -> Floats:
-        estimator, n_labels = self.estimator or without_prior(state.estimator), len(state.labelled)
-        consensus, member_entropy = np.zeros((len(candidates), state.n_classes)), np.zeros(len(candidates))
+        estimator = self.estimator or without_prior(state.estimator)
+        n_labels = len(state.labelled)
+        consensus = np.zeros((len(candidates), state.n_classes))
+        member_entropy = np.zeros(len(candidates))
         for draw in state.rng("qbc").integers(max(1, n_labels), size=(self.members, n_labels)):
             member = state.imagine(state.labelled[draw], state.answers[draw])
             opinion = estimator.probabilities(member.fit)[candidates]

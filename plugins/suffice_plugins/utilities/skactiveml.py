@@ -52,7 +52,8 @@ class Skactiveml:
         return state.cached(id(self), lambda: self._all_scores(state))[candidates]
 
     def select(self, state: State, candidates: Ints, n: int) -> list[int]:
-        costs, scores = state.costs, self.scores(state, candidates)
+        costs = state.costs
+        scores = self.scores(state, candidates)
         if costs.label_weights is not None or costs.error_weights is not None:  # its own batch knows no prices
             worth = (scores - min(scores.min(), 0)) * (
                 1 if costs.error_weights is None else costs.error_weights[candidates]
@@ -73,7 +74,8 @@ class Skactiveml:
         return [row for row in dict.fromkeys([*batch, *ranked]) if row in allowed][:n]
 
     def _query(self, state: State, **options: Any) -> Any:
-        strategy, labels = self._made(state), np.where(state.labels < 0, np.nan, state.labels)
+        strategy = self._made(state)
+        labels = np.where(state.labels < 0, np.nan, state.labels)
         with warnings.catch_warnings(action="ignore"):
             return strategy.query(
                 np.array(state.features), labels, return_utilities=True, **options, **_models(strategy, state)
@@ -145,7 +147,8 @@ def _layers(strategy: Any) -> list[Any]:
 def _models(strategy: Any, state: State) -> dict[str, Any]:
     """What its `query` needs beside the rows and the labels."""
     strategy = _layers(strategy)[-1]
-    name, n_classes = type(strategy).__name__, state.n_classes
+    name = type(strategy).__name__
+    n_classes = state.n_classes
     parameters = inspect.signature(strategy.query).parameters.values()
     needed = {each.name for each in parameters if each.default is each.empty and each.kind is not each.VAR_KEYWORD}
     needed -= {"X", "y"}

@@ -8,8 +8,8 @@ import numpy as np
 
 from suffice import Floats, Ints, Matrix, State
 from suffice_plugins._numerics.distances import nearest_rows, squared_distances
+from suffice_plugins._numerics.utilities import batch_from
 from suffice_plugins._settings import count
-from suffice_plugins.utilities._common import batch_from
 
 _MOST_CLUSTERS = 500  # as in the paper
 _STEPS = 20  # of k-means; later ones move only a few rows at the clusters' edges
@@ -38,17 +38,21 @@ class TypiClust:
         """Algorithm 1, with |L| + B clusters. If all have a label, it takes one with the fewest."""
         from sklearn.cluster import KMeans
 
-        size, seed = min(len(state.labelled) + n, _MOST_CLUSTERS, state.n_rows), state.rng("typiclust").integers(2**31)
+        size = min(len(state.labelled) + n, _MOST_CLUSTERS, state.n_rows)
+        seed = state.rng("typiclust").integers(2**31)
         with warnings.catch_warnings(action="ignore"):  # copies can make fewer clusters than were asked for
             means = KMeans(size, n_init=1, max_iter=_STEPS, random_state=seed)
             cluster_of = means.fit_predict(state.features.astype(np.float32))
-        sizes, taken = np.bincount(cluster_of, minlength=size), np.bincount(cluster_of[state.labelled], minlength=size)
-        is_open, batch = np.isin(np.arange(state.n_rows), candidates), list[int]()
+        sizes = np.bincount(cluster_of, minlength=size)
+        taken = np.bincount(cluster_of[state.labelled], minlength=size)
+        is_open = np.isin(np.arange(state.n_rows), candidates)
+        batch = list[int]()
         while len(batch) < n:
             cluster = np.lexsort((-sizes, taken, np.bincount(cluster_of[is_open], minlength=size) == 0))[0]
             members = np.flatnonzero(cluster_of == cluster)
             batch.append(int(members[(self._typicality(state.features[members]) * is_open[members]).argmax()]))
-            is_open[batch[-1]], taken[cluster] = False, taken[cluster] + 1
+            is_open[batch[-1]] = False
+            taken[cluster] = taken[cluster] + 1
         return batch
 
     def _typicality(self, points: Matrix) -> Floats:

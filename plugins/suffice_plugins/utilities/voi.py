@@ -6,9 +6,9 @@ import attrs
 import numpy as np
 
 from suffice import Floats, Future, Ints, ProbabilityEstimator, State, Unit, component, look_ahead
-from suffice_plugins._numerics import parzen_gains
-from suffice_plugins.estimators.dirichlet import without_prior
-from suffice_plugins.utilities._common import unlabelled_weights, without_candidate
+from suffice_plugins._numerics.utilities import unlabelled_weights, without_candidate
+from suffice_plugins.parzen import gains as parzen_gains
+from suffice_plugins.parzen.dirichlet import without_prior
 
 
 @attrs.frozen
@@ -25,7 +25,8 @@ class Voi:
 
     def scores(self, state: State, candidates: Ints) -> Floats:
         estimator = self.estimator or without_prior(state.estimator)
-        weights, chances = unlabelled_weights(state), state.probabilities(estimator)
+        weights = unlabelled_weights(state)
+        chances = state.probabilities(estimator)
         fast = parzen_gains.purity_gain(state, estimator, weights, chances)
         if fast is not None:
             return fast[candidates]

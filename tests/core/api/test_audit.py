@@ -8,7 +8,7 @@ from scipy import stats
 import suffice
 from helpers import OVERCONFIDENT, answer, blobs, flowers, write_csv
 from suffice.files.opening import open_job
-from suffice_plugins.audits.thrifty import Thrifty
+from suffice_plugins.auto.thrifty import Thrifty
 
 
 def audited(n=100, config=OVERCONFIDENT, **options):
@@ -75,6 +75,7 @@ def test_answering_only_the_easy_rows_of_a_sample_does_not_help():
     assert loop.result().error_bound >= errors(loop.result(), truth) > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", [False, True], ids=["overconfident", "noise"])
 def test_a_guarantee_fails_no_more_often_than_allowed(noise):
     # A low confidence level makes failures common enough to count.
@@ -89,6 +90,7 @@ def test_a_guarantee_fails_no_more_often_than_allowed(noise):
     assert failures <= stats.binom.ppf(0.95, runs, 0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [1, 25])
 def test_an_easy_pool_is_guaranteed_with_few_questions(batch):
     rows, truth = blobs(2000, spread=0.6)
@@ -132,6 +134,7 @@ def test_an_audit_that_finds_far_too_many_errors_ends_at_once_and_learning_goes_
     assert "audit" not in reasons[40:]
 
 
+@pytest.mark.slow
 def test_costs_do_not_stop_a_run_short_of_its_error_rate():
     rows, truth = blobs(300)
     result = suffice.label(rows, truth.__getitem__, config="paper", max_error_rate=0.02, label_cost=1, error_cost=1.1)
@@ -155,6 +158,7 @@ def test_a_share_must_be_between_0_and_1(option, value):
         suffice.Loop(blobs()[0], **{option: value})
 
 
+@pytest.mark.slow
 def test_the_audit_command_and_a_file_that_changes(cli, tmp_path):
     table = flowers().sample(frac=1, random_state=0)
     table = table.assign(label=table["label"].where(np.arange(150) < 40))

@@ -14,6 +14,7 @@ from helpers import UTILITIES, answer, blobs, partly
 PRESETS = [None, "paper", "emoc"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("utility", UTILITIES)
 @pytest.mark.parametrize("known", [[], [0], [0, 2]])
 def test_every_strategy_starts_with_no_label_or_one_class(utility, known):
@@ -47,6 +48,7 @@ def test_a_batch_holds_rows_that_differ(config):
     assert len(np.unique(rows[suffice.Loop(rows, config=config).ask(10).rows], axis=0)) == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [*PRESETS, {"utility": "random"}, {"utility": "qbc"}])
 def test_asking_changes_nothing(config):
     rows, truth = blobs(80)
@@ -80,6 +82,7 @@ def test_a_skipped_row_teaches_nothing_and_comes_back_last():
     assert loop.result().pending == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", PRESETS)
 @given(
     st.lists(
@@ -174,6 +177,7 @@ def test_an_oracle_that_always_skips_ends():
     assert (result.stop_reason, len(result.pending), set(result.labels)) == ("skipped", 9, {None})
 
 
+@pytest.mark.slow
 def test_an_unseeded_forest_asks_the_same_in_two_processes():
     program = """if True:
         import suffice

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import suffice
 from helpers import OVERCONFIDENT, blobs, partly, write_csv
@@ -45,6 +46,7 @@ def test_classes_that_are_well_learned_get_no_warning():
     assert "missed" not in step.verdict.message
 
 
+@pytest.mark.slow
 def test_the_stop_the_export_the_status_and_the_report_name_the_class(cli, tmp_path):
     rows, truth = hidden_class()
     table = pd.DataFrame(rows, columns=["x", "y"]).assign(label=np.where(np.arange(600) < 200, truth, ""))

@@ -13,9 +13,11 @@ from sklearn.linear_model import LinearRegression
 
 import suffice
 from helpers import answer, partly
-from suffice.base.arrays import as_codes, as_numbers
 from suffice.base.options import Options
 from suffice.targets import target_for
+from suffice.targets.numbers.state import as_codes, as_numbers
+
+pytestmark = pytest.mark.slow
 
 QUICK = {"classifier": "kriging", "refit": {"every": 5, "share": 0.15}}
 COSTS = {"label_cost": 1, "error_cost": 5}
@@ -165,8 +167,8 @@ def test_bad_input_names_its_cause(options, cause):
 
 @given(st.floats(-1e99, 1e99), st.floats(-1e99, 1e99), st.sampled_from([0.5, "5%"]), st.sampled_from(".,"))
 def test_a_number_survives_its_code_and_its_text_and_is_right_where_it_should_be(value, truth, tolerance, decimal):
-    target = target_for(Options(tolerance=tolerance, decimal=decimal))
+    target = target_for(Options.among({"tolerance": tolerance, "decimal": decimal}))
     assert as_numbers(as_codes(np.array([value])))[0] == value
     assert target.parse(target.show(value), ()) == pytest.approx(value, rel=1e-14)
-    low, high = target.right_for(np.array(value))
+    low, high = target.tolerance.right_for(np.array(value))
     assert target.differ(np.array(truth), np.array(value)) != (low <= truth <= high)

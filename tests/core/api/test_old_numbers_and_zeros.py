@@ -37,6 +37,7 @@ def total_of(loop):
         return job.totals().loc["total"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerance", ["10%", 3])
 def test_wild_old_values_are_asked_first_and_the_right_ones_stay(tolerance):
     rows, truth = prices()
@@ -60,6 +61,7 @@ def test_wild_old_values_that_nobody_checked_are_doubted_and_leave_the_total_sou
     assert total["low"] < truth.sum() < total["high"]
 
 
+@pytest.mark.slow
 def test_a_sensor_with_a_few_wild_readings_is_still_corrected():
     rows, truth = prices()
     loop = suffice.Loop(rows, guesses=slipped(1.3 * truth + 2), tolerance="2%", config=QUICK)
@@ -69,6 +71,7 @@ def test_a_sensor_with_a_few_wild_readings_is_still_corrected():
     assert result.estimated_errors < 5
 
 
+@pytest.mark.slow
 def test_a_job_with_wild_old_values_resumes_with_the_same_questions(tmp_path):
     rows, truth = prices()
     options = {"guesses": slipped(truth), "tolerance": "10%", "config": QUICK}
@@ -84,6 +87,7 @@ def test_a_pool_of_zeros_has_hardly_any_errors():
     assert result.estimated_errors < 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("config", "least_share"), [(None, 0.9), ({"classifier": "kriging"}, 0.7)])
 def test_zeros_among_positive_values_are_predicted_exactly(config, least_share):
     rows, truth = prices(400)
@@ -107,6 +111,7 @@ def test_a_range_reaches_out_to_values_that_are_often_astray():
     assert forecast.chance_between(low, high) == pytest.approx([0.99, 0.975], abs=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_old_values", [False, True])
 def test_the_range_holds_the_numbers_that_are_wrong(has_old_values):
     rows, truth = prices()

@@ -81,6 +81,7 @@ def test_an_unknown_keyword_names_the_right_one():
         suffice.Loop(ROWS, max_question=3)
 
 
+@pytest.mark.slow
 def test_correcting_an_old_answer_costs_a_few_refits_and_replays_the_same(tmp_path):
     fits = []
 

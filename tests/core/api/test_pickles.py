@@ -24,6 +24,7 @@ def test_it_has_no_text_of_the_pile(as_table):
     np.testing.assert_allclose(pickle.loads(packed).predict_proba(pile), result.predict_proba(pile))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "tolerance"),
     [

@@ -8,6 +8,7 @@ import suffice
 from helpers import Overconfident, blobs, flowers, partly
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", ["auto", "paper", "emoc", {"classifier": LogisticRegression(), "utility": "margin"}])
 def test_a_result_predicts_new_rows(config):
     table = flowers().drop(columns="serial").sample(frac=1, random_state=0)

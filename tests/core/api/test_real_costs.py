@@ -6,6 +6,8 @@ import pytest
 import suffice
 from helpers import answer, blobs, flowers, partly, write_csv
 
+pytestmark = pytest.mark.slow
+
 PRESETS = ["auto", "paper", "emoc"]
 
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import suffice
 from helpers import OVERCONFIDENT, QUICK, blobs, partly
-from suffice.api.job import Reply
-from suffice.engine.totals import largest_sum
+from suffice.engine.audit.bounds import largest_sum
+from suffice.job.job import Reply
 
 
 def test_the_bound_on_a_sum_holds_at_any_stop_with_any_rates():
@@ -25,6 +25,7 @@ def test_a_whole_sample_gives_the_sum_itself(values):
     assert largest_sum(np.ones(len(values)), np.array(values), range(1), 0.05) == sum(values)
 
 
+@pytest.mark.slow
 def test_an_audit_makes_the_shares_true_for_a_model_that_is_far_off():
     rows, truth = blobs(300, 2)
     misleading, covered = [label if row < 2 else 0 if row < 40 else None for row, label in enumerate(truth)], []
@@ -40,6 +41,7 @@ def test_an_audit_makes_the_shares_true_for_a_model_that_is_far_off():
     assert sum(covered) >= 14
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", [0.5, 1.8])
 def test_a_run_at_ten_percent_pins_the_shares_down(spread):
     rows, truth = blobs(1000, 2, spread)

@@ -42,6 +42,7 @@ def start(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_a_killed_worker_and_a_killed_experiment_change_no_result(tmp_path, start):
     write_csv(tmp_path / "flowers.csv", flowers())
     experiment, out = tmp_path / "experiment.toml", tmp_path / "out"

@@ -14,12 +14,12 @@ from sklearn.metrics import roc_auc_score
 
 import suffice
 from helpers import blobs, flowers, partly, write_csv
-from suffice.api.probe import Probe
 from suffice.bench import run_experiment, utility_map
 from suffice.bench.experiment import read_experiment
-from suffice.bench.oracles import ORACLES, Oracle, auc
+from suffice.bench.oracles import ORACLES, UpperBound, auc
 from suffice.bench.replay import run_trial
 from suffice.bench.statistics import holm
+from suffice.job.probe import Probe
 
 SMALL = {
     "data": {"iris": {"sklearn": "iris"}},
@@ -58,6 +58,7 @@ class FirstRows:
         return suffice.Verdict(not len(tests), "cost", tests=tests)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "config",
     [
@@ -78,6 +79,7 @@ def test_one_run_gives_what_labelling_at_each_ratio_gives(config):
     assert run["transductive"][-1] == 0 < run["inductive"][-1]
 
 
+@pytest.mark.slow
 def test_the_report_and_its_files(tmp_path):
     name = "<script>=a_b&"
     summary = run_experiment(with_strategies(**{name: "mc", "epis": "epis"}), tmp_path, workers=0, holm=True)
@@ -96,6 +98,7 @@ def test_the_report_and_its_files(tmp_path):
     assert (tmp_path / "comparison-cost_at_stop.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_the_stops_tell_a_rule_that_fired_from_one_that_never_did(tmp_path):
     strategies = {
         count: {"utility": "lc", "stop": [{"name": "budget", "questions": int(count)}]} for count in ("3", "900")
@@ -107,6 +110,7 @@ def test_the_stops_tell_a_rule_that_fired_from_one_that_never_did(tmp_path):
     assert stops.loc["3", "errors"].min() > 0
 
 
+@pytest.mark.slow
 def test_losses_to_random_are_shown(tmp_path):
     @attrs.frozen
     class Surest:
@@ -121,6 +125,7 @@ def test_losses_to_random_are_shown(tmp_path):
     assert summary.claims == {"mine wins": False, "random wins": True}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("without_figures")
 def test_only_what_is_new_is_run_and_a_failure_stops_nothing(tmp_path):
     @attrs.frozen
@@ -141,6 +146,7 @@ def test_only_what_is_new_is_run_and_a_failure_stops_nothing(tmp_path):
     assert "numpy" in json.loads(result)["versions"]
 
 
+@pytest.mark.slow
 def test_tasks_with_oracles(tmp_path):
     protocol = {"kind": "tasks", "tasks": 4, "repetitions": 2, "negatives": 4, "pool_rows": 15, "questions": 8}
     experiment = {
@@ -161,7 +167,7 @@ def test_tasks_with_oracles(tmp_path):
 
 def test_the_auc_oracle_orders_rows_as_refitting_does():
     rows, truth = blobs(30, n_classes=2, spread=3)
-    options = {"classes": [0, 1], "config": {"preset": "emoc", "utility": Oracle(truth, ORACLES["auc"])}}
+    options = {"classes": [0, 1], "config": {"preset": "emoc", "utility": UpperBound(truth, ORACLES["auc"])}}
     scores = Probe(rows, labels=partly(truth, range(4)), **options).scores()[4:]
     literal = []
     for row in range(4, 30):
@@ -215,6 +221,7 @@ def test_a_bad_experiment_is_refused_before_any_work(tmp_path, change, message):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["quick", "kottke", "freytag"])
 def test_a_built_in_experiment_can_be_copied(cli, tmp_path, name):
     (tmp_path / "mine.toml").write_text(cli("bench", name, "--show").out, encoding="utf-8")
@@ -248,6 +255,7 @@ def test_a_utility_named_alone_brings_its_preset(strategy, shared, classifier):
     assert plan.strategies["it"].config["classifier"]["name"] == f"suffice:{classifier}"
 
 
+@pytest.mark.slow
 def test_a_rare_slow_question_shows_in_the_mean_and_the_worst(tmp_path):
     @attrs.frozen
     class Pauses:
@@ -263,6 +271,7 @@ def test_a_rare_slow_question_shows_in_the_mean_and_the_worst(tmp_path):
     assert times["iris"] < 40 <= times["iris (mean)"] < 200 <= times["iris (worst)"]
 
 
+@pytest.mark.slow
 def test_no_cost_curve_is_cut_off(tmp_path, monkeypatch):
     panels = []
     monkeypatch.setattr(Figure, "savefig", lambda figure, *given, **options: panels.extend(figure.axes))
@@ -273,6 +282,7 @@ def test_no_cost_curve_is_cut_off(tmp_path, monkeypatch):
     assert "log scale" in panels[0].get_title()
 
 
+@pytest.mark.slow
 def test_runs_of_the_first_release_are_reused_unless_their_recipe_has_changed(tmp_path):
     connection = sqlite3.connect(tmp_path / "runs.sqlite")
     connection.executescript(Path(__file__).with_name("runs_1.sql").read_text(encoding="utf-8"))

@@ -35,6 +35,7 @@ def values(out, measure):
     return pd.read_csv(out / f"comparison-{measure}.csv").set_index("strategy")["value"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["random", "stratified", "coreset", [0, 1, 2, 50, 51, 100]])
 @pytest.mark.usefixtures("without_figures")
 def test_every_strategy_gets_the_same_start_and_batches(start, tmp_path):
@@ -45,10 +46,15 @@ def test_every_strategy_gets_the_same_start_and_batches(start, tmp_path):
     assert [size for _, size, _ in Watched.seen] == [6, 13, 20] * 2
     assert len({tuple(rows) for _, _, rows in Watched.seen}) == 1
     classes, _, rows = Watched.seen[0]
-    assert (sorted(classes) == [0, 0, 1, 1, 2, 2]) >= (start == "stratified")
-    assert (classes == [0, 0, 0, 1, 1, 2]) == isinstance(start, list)
-    assert (rows.tolist() == list(range(6))) >= (start == "random")
-    assert (rows.tolist() != list(range(6))) >= (start == "coreset")
+    if start == "stratified":
+        assert sorted(classes) == [0, 0, 1, 1, 2, 2]
+    elif start == "random":
+        assert rows.tolist() == list(range(6))  # the pool is shuffled already
+    elif start == "coreset":
+        assert sorted(set(classes)) == [0, 1, 2]
+        assert max(rows) >= 6
+    else:
+        assert classes == [0, 0, 0, 1, 1, 2]
 
 
 def test_the_measures_are_scikit_learns():
@@ -63,6 +69,7 @@ def test_the_measures_are_scikit_learns():
     assert {name: MEASURES[name].function(truth, labels, probabilities) for name in theirs} == pytest.approx(theirs)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("without_figures")
 def test_a_grid_and_a_measure_that_is_asked_for_later(tmp_path):
     grid = {"preset": "paper", "grid": {"classifier": {"gamma": [1.0, 1e4]}}}
@@ -75,6 +82,7 @@ def test_a_grid_and_a_measure_that_is_asked_for_later(tmp_path):
     assert [run_experiment(each, tmp_path, workers=0).new_runs for each in (experiment, more)] == [0, 0]
 
 
+@pytest.mark.slow
 def test_noise_crowds_and_guesses_reach_the_consensus(tmp_path):
     (rows, truth), rng = blobs(60, 2, 3), np.random.default_rng(0)
     names = np.array(["no", "yes"])
@@ -101,6 +109,7 @@ def test_noise_crowds_and_guesses_reach_the_consensus(tmp_path):
         assert (tmp_path / name).stat().st_size
 
 
+@pytest.mark.slow
 def test_numbers_are_measured_by_errors_and_rmse(tmp_path):
     experiment = {
         "data": {"diabetes": {"sklearn": "diabetes", "tolerance": 60}},
@@ -110,10 +119,8 @@ def test_numbers_are_measured_by_errors_and_rmse(tmp_path):
         "measures": ["transductive", "rmse", "minimum_cost"],
     }
     assert not run_experiment(experiment, tmp_path, workers=0).failures
-    assert (
-        values(tmp_path, "rmse").between(50, 85).all(),
-        values(tmp_path, "transductive").between(0.2, 0.5).all(),
-    ) == (1, 1)
+    assert values(tmp_path, "rmse").between(50, 85).all()
+    assert values(tmp_path, "transductive").between(0.2, 0.5).all()
 
 
 def test_the_test_across_data_sets():
@@ -175,10 +182,12 @@ def test_a_simulated_crowd_gives_every_asked_row_its_votes(tmp_path):
         {"row": votes.rows, "who": [votes.voters[each].member for each in votes.who], "answer": votes.answers}
     )
     said = said.pivot_table("answer", "row", "who")
-    assert (len(said), (said["member 1"] == said["member 2"]).all()) == (20, True)
+    assert len(said) == 20
+    assert said["member 1"].tolist() == said["member 2"].tolist()
     assert (said["member 1"] != said["member 3"]).sum() > 14
 
 
+@pytest.mark.slow
 def test_the_table_of_values_has_the_best_in_bold_and_the_diagrams_ranks(tmp_path):
     data = {name: {"sklearn": name} for name in ("iris", "wine")}
     more = {"data": data, "protocol": {"repetitions": 2, "questions": 8}, "measures": ["macro_f1"]}

@@ -6,6 +6,8 @@ import pytest
 
 from helpers import flowers, write_csv
 
+pytestmark = pytest.mark.slow
+
 CLASSES = ("--classes", "setosa,versicolor,virginica")
 
 

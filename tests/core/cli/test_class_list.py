@@ -7,6 +7,7 @@ import pytest
 CLASSES = ["cat", "dog, large", "émeu"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "encoding"),
     [

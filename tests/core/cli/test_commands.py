@@ -14,6 +14,7 @@ def status(cli, path):
     return json.loads(cli("status", path, "--json").out)
 
 
+@pytest.mark.slow
 def test_demo_reports_a_saving(cli):
     ran = cli("demo")
     assert ran.code == 0
@@ -63,6 +64,7 @@ def test_a_bad_file_is_one_line(cli, tmp_path, content, cause):
     assert (ran.code, ran.err.count("\n"), cause in ran.err) == (2, 1, True)
 
 
+@pytest.mark.slow
 def test_label_status_and_export(cli, blank_file, tmp_path):
     before = blank_file.read_bytes()
     assert "no job" in cli("status", blank_file).err
@@ -101,6 +103,7 @@ def test_cells_cannot_drive_the_terminal(cli, tmp_path):
     assert not {"\x1b", "\x07"} & set(ran.out + ran.err)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_one_key_answers_survive_a_kill_in_a_real_terminal(cli, blank_file):
     import pexpect

@@ -11,6 +11,8 @@ import suffice
 from helpers import flowers, write_csv
 from suffice.files.opening import open_job
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["setosa", "versicolor", "virginica"]
 
 

@@ -53,6 +53,7 @@ def assert_refused(cli, path, *command):
     assert (cli(*command, "f.csv", "--out", path).code, Path(path).read_bytes()) == (2, before)
 
 
+@pytest.mark.slow
 def test_what_the_job_reads_and_what_a_person_edited_is_not_overwritten(cli):
     Path("matrix.csv").write_text("true,a,b\na,0,1\nb,5,0\n", encoding="utf-8")
     start(cli, "--cost-matrix", "matrix.csv")
@@ -87,6 +88,7 @@ def test_a_sheet_can_be_corrected_back_but_an_old_copy_changes_nothing(cli):
     assert given(cli) == ["a", "a"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("label", "is_taken"),
     [
@@ -114,6 +116,7 @@ def test_sets_of_tags_are_pointed_out(cli, labels, noted):
     assert ("sets of tags" in cli("label", "f.csv", "--config", "paper").err) == noted
 
 
+@pytest.mark.slow
 def test_an_export_brings_only_the_labels_that_were_given(cli):
     start(cli)
     cli("export", "f.csv", "--out", "o.csv")
@@ -121,6 +124,7 @@ def test_an_export_brings_only_the_labels_that_were_given(cli):
     assert status(cli, "o.csv")["known"] == 4
 
 
+@pytest.mark.slow
 def test_the_messages_claim_nothing_that_is_not_so(cli):
     printed = cli("next", "f.csv", "--job", "my job.suffice", "--out", "s.csv", *PAPER).out
     assert "predicted" not in cli("export", "f.csv", "--job", "my job.suffice", "--out", "o.csv").out
@@ -140,6 +144,7 @@ def test_another_terminals_answer_is_undone_only_on_purpose(cli):
     assert status(cli)["known"] == 3
 
 
+@pytest.mark.slow
 def test_two_terminals_get_different_rows(cli):
     command = [*SUFFICE, "label", "f.csv", *PAPER]
     with subprocess.Popen(
@@ -151,6 +156,7 @@ def test_two_terminals_get_different_rows(cli):
     assert shown in cli("label", "f.csv").out
 
 
+@pytest.mark.slow
 def test_label_studio_flat_exports(cli):
     start(cli)
     cli("export", "f.csv", "--out", "o.csv")
@@ -179,6 +185,7 @@ def test_an_unknown_event_is_no_answer_and_a_damaged_one_is_named(cli):
         assert (ran.code, "event 2" in ran.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_bad_input_ends_in_one_line(cli):
     start(cli)
     cli("export", "f.csv", "--out", "f.xlsx")
@@ -201,6 +208,7 @@ def test_a_read_only_job_can_be_read_and_says_that_it_cannot_save(cli, monkeypat
     assert Path("f.csv.suffice").read_bytes() == before
 
 
+@pytest.mark.slow
 @on_posix
 def test_a_full_disk_a_noisy_plugin_and_a_narrow_terminal(cli):
     import resource
@@ -222,11 +230,11 @@ def test_a_full_disk_a_noisy_plugin_and_a_narrow_terminal(cli):
 
 
 def test_json_is_all_that_is_printed(cli, monkeypatch):
-    import suffice_plugins
+    from suffice_plugins.parzen.classifier import Parzen
 
     start(cli)
-    original = suffice_plugins.parzen.Parzen.fit
-    monkeypatch.setattr(suffice_plugins.parzen.Parzen, "fit", lambda *given: print("fitting") or original(*given))
+    original = Parzen.fit
+    monkeypatch.setattr(Parzen, "fit", lambda *given: print("fitting") or original(*given))
     os.utime("f.csv")  # or the saved status would do
     ran = cli("status", "f.csv", "--json")
     assert (json.loads(ran.out)["known"], "fitting" in ran.err) == (4, True)

@@ -35,6 +35,7 @@ def test_the_terminal_refuses_what_is_no_number_and_confirms_a_slip(cli):
     assert "Tolerance:        0,5" in cli("status", "f.csv").out
 
 
+@pytest.mark.slow
 def test_a_whole_job_by_sheets(cli, table, tmp_path):
     cli("next", "f.csv", *GOAL, "--out", "sheet.xlsx")
     sheet = pd.read_excel("sheet.xlsx", engine="calamine")
@@ -70,6 +71,7 @@ def test_label_studio_asks_for_a_number(cli, tmp_path):
     assert [labels[int(task["data"]["serial"])] for task in (first, second)] == [25.125, 30]
 
 
+@pytest.mark.slow
 def test_simulate_with_old_estimates(cli, table):
     write_csv("whole.csv", table.assign(old=table["label"] + 3))
     flags = "simulate", "whole.csv", "--truth", "label", "--guess", "old", "--json"

@@ -9,6 +9,8 @@ import pytest
 
 from helpers import flowers, wait_for, write_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def parts(cli, tmp_path, monkeypatch):

@@ -31,6 +31,7 @@ def spread(cheap, dear):
     return [(dear if kind else cheap).format(n=n // 2 % 9 + 1) for n, kind in enumerate(KINDS)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "new", "flags", "saving"),
     [
@@ -72,6 +73,7 @@ def test_a_new_category_costs_confidence_only_where_the_column_matters():
     assert result.predict_proba(rows.head(2).assign(zone="c")).max(axis=1).min() > 0.8
 
 
+@pytest.mark.slow
 def test_the_range_of_a_number_spans_the_known_categories(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rents = np.where(np.arange(60) < 30, 500 + 400 * KINDS + np.arange(60) / 9, np.nan)

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from helpers import write_csv
-from suffice.api.assembly import assemble
-from suffice.api.job import Job, Reply
+from suffice.base.labels import DoubtfulLabel
 from suffice.base.options import Options
 from suffice.files.opening import open_job
-from suffice.files.team import Team
-from suffice.targets.base import DoubtfulLabel
-from suffice.web.desk import Desk, Tab
+from suffice.job.assembly import assemble
+from suffice.job.job import Job, Reply
+from suffice.team.invitations import Colleagues
+from suffice.web.labeller_actions import LabellerActions, Tab
 
 SIZES = np.random.default_rng(0).uniform(0, 3, 80).round(3)
 SIZES[[70, 71]] = 0.2, 2.8
@@ -21,7 +21,7 @@ SETTINGS = {"tolerance": 4, "config": {"classifier": "kriging"}}
 
 
 def answered(n, **factors):
-    job = Job(assemble(SIZES[:, None], Options(**SETTINGS)))
+    job = Job(assemble(SIZES[:, None], Options.among(SETTINGS)))
     for row in range(n):
         job.tell(row, TRUTH[row] * factors.get(f"row_{row}", 1))
     return job
@@ -35,6 +35,7 @@ def queried(job, row, value):
     return ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wild", [1, 10, 1e6])
 def test_a_value_is_judged_by_its_own_row_whatever_was_saved_before(wild):
     job = answered(40, row_7=wild)
@@ -56,7 +57,7 @@ def test_early_answers_are_looked_at_again_until_they_are_mended_or_confirmed():
 
 @pytest.mark.parametrize("values", [np.zeros(40), np.tile([0, 0, 0, 40], 10), np.linspace(-50, 50, 40)])
 def test_zeros_and_negative_values_are_ordinary(values):
-    job = Job(assemble(values[:, None] + SIZES[:40, None], Options(**SETTINGS)))
+    job = Job(assemble(values[:, None] + SIZES[:40, None], Options.among(SETTINGS)))
     for row, value in enumerate(values):
         job.tell(row, value)
     assert job.slipped() == {}
@@ -75,6 +76,7 @@ def fill(name, values):
     write_csv(name, sheet.assign(suffice_label=[values.get(row) for row in sheet["serial"]]))
 
 
+@pytest.mark.slow
 def test_a_slip_in_the_first_sheet_is_named_everywhere_and_a_review_settles_it(cli, file):
     cli("next", file, "-n", 40, "--out", "sheet.csv")
     rows = sorted(pd.read_csv("sheet.csv")["serial"], key=TRUTH.__getitem__)
@@ -90,14 +92,15 @@ def test_a_slip_in_the_first_sheet_is_named_everywhere_and_a_review_settles_it(c
     assert "far outside" not in cli("answer", file, "review.csv").err + cli("status", file).out
 
 
+@pytest.mark.slow
 def test_what_was_confirmed_on_the_page_or_in_the_terminal_is_not_listed_again(cli, file):
     with open_job(file, None, {}, create=False) as job:
         for row in range(40):
             job.tell(row, TRUTH[row])
-        desk = Desk(job, Team(job.path))
+        actions = LabellerActions(job, Colleagues(job.path))
         with pytest.raises(DoubtfulLabel, match="38 lies far outside"):
-            desk.answer(Tab("a"), job.names.of(SMALL), "38")
-        desk.answer(Tab("a"), job.names.of(SMALL), "38", insist=True)
-        desk.planner.close()
+            actions.answer(Tab("a"), job.row_ids.of(SMALL), "38")
+        actions.answer(Tab("a"), job.row_ids.of(SMALL), "38", insist=True)
+        actions.fitter.close()
     assert cli("label", file, typed="9000\ny\nq\n").out.count("far outside") == 1
     assert "far outside" not in cli("status", file).out

@@ -7,9 +7,9 @@ import pytest
 
 import suffice
 from helpers import OVERCONFIDENT, blobs
-from suffice.engine.audit import Audit
-from suffice.engine.betting import AuditPlan, most_wrong
-from suffice.engine.events import Freeze
+from suffice.engine.audit.bounds import most_wrong
+from suffice.engine.events import Audit, Freeze
+from suffice.engine.values import AuditPlan
 
 RATES = np.array([1, 1, 1, 2, 2, 6.0])
 
@@ -25,11 +25,13 @@ def chance_of_ever_failing(wrong, risk):
     return failed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [[0], [0, 1], [0, 1, 2], [5], [0, 5], [3, 4, 5], [0, 1, 3, 5]])
 def test_the_bound_holds_under_a_look_after_every_answer(rows):
     assert chance_of_ever_failing(np.isin(range(6), rows), 0.4) <= 0.4 + 1e-12
 
 
+@pytest.mark.slow
 def test_the_bound_is_not_idle():
     assert chance_of_ever_failing(np.isin(range(6), [0, 1]), 0.4) > 0.1
 
@@ -47,7 +49,7 @@ def test_all_audits_together_stay_within_the_allowed_risk(planned):
         audits.append(
             Audit.after(audits[-1], Freeze(None, [], (), 0, AuditPlan([], [], [], 0.85) if has_plan else None), 0, 0)
         )
-    assert 0.99 < sum(audit.share for audit in audits[1:]) <= 1 + 1e-12
+    assert 0.99 < sum(audit.risk_share for audit in audits[1:]) <= 1 + 1e-12
 
 
 @pytest.mark.parametrize("rate", [0.5, np.nan])

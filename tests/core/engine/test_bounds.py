@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from suffice.engine.bounds import upper_bound
+from suffice.engine.audit.bounds import upper_bound
 
 
 def chance_of_ever_failing(population, count, risk):
@@ -21,6 +21,7 @@ def chance_of_ever_failing(population, count, risk):
     return failed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [1, 2, 5, 13, 21, 40, 79])
 @pytest.mark.parametrize("risk", [0.05, 0.3])
 def test_the_bound_holds_under_a_look_after_every_answer(count, risk):

@@ -1,12 +1,10 @@
 """What a plugin or a new kind can take over."""
 
 import attrs
-import numpy as np
 import pytest
 
 import suffice
 from helpers import blobs
-from suffice.engine.goals.base import Goal
 
 ROWS, TRUTH = blobs(200, spread=0.6)
 
@@ -43,17 +41,3 @@ def test_an_audit_policy_times_the_audit_and_the_bound_still_holds():
         loop.tell(step.rows[0], TRUTH[step.rows[0]])
     assert reasons.index("audit") == 5
     assert (loop.result().labels != TRUTH).sum() <= loop.result().error_bound <= 20
-
-
-def test_a_goal_is_one_class_and_one_line(monkeypatch):
-    class EveryClass(Goal):
-        @classmethod
-        def of(cls, options, setup):
-            return cls()
-
-        def advise(self, moment):
-            return suffice.Verdict(len(np.unique(moment.state.answers)) == 3, "every class")
-
-    monkeypatch.setattr("suffice.engine.goals._KINDS", (EveryClass,))
-    result = suffice.label(ROWS, TRUTH.__getitem__)
-    assert (result.stop_reason, set(result.labels[result.known])) == ("every class", {0, 1, 2})

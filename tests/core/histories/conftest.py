@@ -8,7 +8,7 @@ import pytest
 CLASSES = ["cat", "dog", "fox"]
 
 
-class Pile:
+class SourceFile:
     """Three classes that are well apart, in d.csv of the working folder."""
 
     def __init__(self, cli):
@@ -45,4 +45,4 @@ class Pile:
 @pytest.fixture
 def pile(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Pile(cli)
+    return SourceFile(cli)

@@ -10,14 +10,14 @@ import pandas as pd
 
 from suffice.base.errors import SufficeError
 from suffice.base.progress import LOGGER, quiet
-from suffice.files.batches import write_batch
 from suffice.files.export import export
 from suffice.files.opening import open_job
-from suffice.files.taking import take_batch
-from suffice.files.team import Team
-from suffice.web.desk import Desk, Tab
+from suffice.files.sheet_import import import_sheet
+from suffice.files.sheets import write_batch
+from suffice.team.invitations import Colleagues
 from suffice.web.guard import RefusedError
-from suffice.web.office import Office
+from suffice.web.labeller_actions import LabellerActions, Tab
+from suffice.web.owner_actions import OwnerActions
 from suffice.web.routes import for_everyone, for_the_owner
 
 
@@ -26,7 +26,7 @@ class Refused(Exception):
 
 
 class Local:
-    desk = None
+    actions = None
 
     def call(self, method, *arguments, **keywords):
         try:
@@ -38,37 +38,37 @@ class Local:
     def start(self, path, settings):
         self.stop()
         self.job = open_job(path, None, settings, create=True)
-        self.desk = Desk(self.job, Team(self.job.path))
-        self.actions = for_everyone(self.desk) | for_the_owner(self.desk, Office(self.desk))
+        self.actions = LabellerActions(self.job, Colleagues(self.job.path))
+        self.routes = for_everyone(self.actions) | for_the_owner(self.actions, OwnerActions(self.actions))
 
     def stop(self):
-        if self.desk:
-            self.desk.planner.close()
-            with self.desk.planner.borrowed():
-                self.desk.team.close()
+        if self.actions:
+            self.actions.fitter.close()
+            with self.actions.fitter.borrowed():
+                self.actions.team.close()
                 self.job.store.close()
-        self.desk = None
+        self.actions = None
 
     kill = stop
 
     def act(self, action, tab, colleague, **body):
-        return self.actions[action](Tab(tab, colleague), body)
+        return self.routes[action](Tab(tab, colleague), body)
 
     def view(self, tab, colleague):
         """Once the model has caught up, so that a history is the same each time."""
-        self.desk.planner.catch_up(self.desk.person(colleague), None)
-        return self.desk.view(Tab(tab, colleague))
+        self.actions.fitter.catch_up(self.actions.person(colleague), None)
+        return self.actions.view(Tab(tab, colleague))
 
     def configure(self, settings):
         self.job.configure(settings)
 
     def write_sheet(self, path, n, by):
-        with self.desk.planner.borrowed() as job:
+        with self.actions.fitter.borrowed() as job:
             return len(write_batch(job, n, path, by)[0].rows)
 
     def take_sheet(self, path):
-        with self.desk.planner.borrowed() as job:
-            return take_batch(job, path)
+        with self.actions.fitter.borrowed() as job:
+            return import_sheet(job, path)
 
     def trusted(self):
         return {name: self.job.roster.terms(name).trusted for name in ("boss", "clerk", "temp")}
@@ -77,28 +77,28 @@ class Local:
         """The answers and skips in force, each as the row's name, its author and its label. The earliest come first."""
         job = self.job
         with job.reading():
-            names = job.pile.table.cells["name"].tolist()
+            names = job.source_file.table.cells["name"].tolist()
             authors = {line.id: job.author_of(line) for line in job.store.lines(kinds=["answer", "skip"])}
             return [(names[row], authors[key], label) for key, row, label in job.steps()][::-1]
 
     def glance(self):
         """The latest audit, and the bound from it that the page shows before the model has caught up."""
         with self.job.reading():
-            figures = self.desk.planner.present_figures()
+            figures = self.actions.fitter.present_figures()
             return self._audit(), figures.n_checked and figures.bound
 
     def catch_up(self):
         """Returns what went wrong, as the page would say it."""
-        self.desk.planner.catch_up(self.job.owner, None, with_figures=True)
-        return self.desk.planner.error and repr(self.desk.planner.error)
+        self.actions.fitter.catch_up(self.job.owner, None, with_figures=True)
+        return self.actions.fitter.error and repr(self.actions.fitter.error)
 
     def _audit(self):
         return max((line.id for line in self.job.store.lines(kinds=["freeze"])), default=None)
 
     def facts(self):
-        job, planner = self.job, self.desk.planner
-        planner.settle()
-        with planner.borrowed(), tempfile.TemporaryDirectory() as folder:
+        job, fitter = self.job, self.actions.fitter
+        fitter.settle()
+        with fitter.borrowed(), tempfile.TemporaryDirectory() as folder:
             result, _ = export(job, out := Path(folder, "out.jsonl"))
             return {
                 "settings": dict(job.settings),
@@ -112,8 +112,8 @@ class Local:
                 "words": job.in_words(result.error_bound) if job.is_audited else None,
                 # With few rows left, a bound needs no audit: it counts them all.
                 "count": None if job.is_audited else job.in_words(int((~result.known).sum())),
-                "shown": planner.present_figures().bound,
-                "message": planner.advice(job.owner).verdict.message,
+                "shown": fitter.present_figures().bound,
+                "message": fitter.advice(job.owner).verdict.message,
             }
 
 

@@ -11,6 +11,8 @@ from core.histories.idle import answers_needed
 from helpers import blobs
 from suffice.files.opening import open_job
 
+pytestmark = pytest.mark.slow
+
 
 def audited(pile, truth, n=60, by=None):
     loop = suffice.Loop(pile.table, job=pile.job)

@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 
 import suffice
-from suffice.api.job import Reply
 from suffice.base.errors import ConflictError
-from suffice.base.options import SCHEMA
 from suffice.bench.outputs import write_csv
 from suffice.files.opening import open_job
+from suffice.job.job import Reply
+from suffice.schema import schema
 
 
 def opened(pile):
@@ -22,11 +22,12 @@ def opened(pile):
 
 
 def test_the_keywords_are_those_of_the_schema():
-    keywords = {name for name, setting in SCHEMA.items() if setting.is_keyword}
-    assert set(inspect.signature(suffice.Loop).parameters) == keywords | {"data", "job", "labellers"}
-    assert set(inspect.signature(suffice.label).parameters) == keywords | {"data", "job", "oracle"}
+    keywords = {name for name, setting in schema().items() if setting.is_keyword}
+    assert set(inspect.signature(suffice.Loop).parameters) == keywords | {"data", "job", "labellers", "settings"}
+    assert set(inspect.signature(suffice.label).parameters) == keywords | {"data", "job", "oracle", "settings"}
 
 
+@pytest.mark.slow
 def test_a_running_job_follows_what_another_process_sets(pile):
     pile.start()
     with opened(pile) as job:
@@ -37,6 +38,7 @@ def test_a_running_job_follows_what_another_process_sets(pile):
     assert pile.status()["classes"][-1] == "owl"
 
 
+@pytest.mark.slow
 def test_commands_that_only_read_and_repeated_flags_add_nothing(pile):
     Path("costs.csv").write_text("true,cat,dog,fox\ncat,0,1,1\ndog,2,0,1\nfox,1,1,0\n", encoding="utf-8")
     flags = "--label-cost", 1, "--error-cost", 5, "--cost-matrix", "costs.csv", "--strategy", "margin"
@@ -61,6 +63,7 @@ def test_an_answer_keeps_the_price_of_its_time(pile):
     assert pile.status()["spent"] == 1 + 2 + 5
 
 
+@pytest.mark.slow
 def test_trust_changes_only_when_someone_says_so(pile):
     pile.start("--fallible", "--trust", "boss")
     pile.run("label", "--as", "temp", typed="cat\ndog\n")
@@ -117,6 +120,7 @@ def test_a_program_s_labels_guesses_and_prices_are_stored_by_row(pile):
     assert (result.labels[::-1] == pile.truth).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["@lead", "Zoë Ü", "=sum"])
 def test_one_person_is_one_however_the_name_is_written(pile, name):
     pile.start("--fallible", "--trust", name)
@@ -129,6 +133,7 @@ def test_one_person_is_one_however_the_name_is_written(pile, name):
     assert (pile.status()["known"], list(pile.status()["labellers"])) == (10, [name])
 
 
+@pytest.mark.slow
 def test_a_sheet_is_read_under_the_names_of_its_time_however_often(pile):
     pile.start()
     sheet = pile.sheet("a.csv", 12)
@@ -143,6 +148,7 @@ def test_a_sheet_is_read_under_the_names_of_its_time_however_often(pile):
     }
 
 
+@pytest.mark.slow
 def test_a_sheet_does_not_replace_an_answer_that_came_while_it_was_out(pile):
     pile.start()
     row = pile.table["x"].tolist().index(float(pile.sheet("a.csv", 4)["x"][0]))
@@ -165,6 +171,7 @@ def test_an_oracle_does_not_replace_an_answer_that_came_while_it_thought(pile):
     assert suffice.label(pile.table, oracle, job=pile.job, max_questions=1).labels[asked] == ["fox"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", [["export", "--out", "o.csv"], ["report", "--out", "o.html"], ["predict", "d.csv", "--out", "o.xlsx"]]
 )
@@ -225,6 +232,7 @@ def test_an_experiment_keeps_a_file_of_its_folder_that_someone_has_changed(tmp_p
     assert sorted(path.read_text(encoding="utf-8") for path in tmp_path.iterdir()) == ["mine", "rank\n1\n"]
 
 
+@pytest.mark.slow
 def test_a_sheet_that_went_out_twice_under_clashing_names_is_not_guessed_at(pile, cli):
     pile.start()
     pile.sheet("a.csv", 150).to_csv("mailed.csv", index=False)

@@ -23,7 +23,7 @@ class Step:
     row: str
     by: str
     meant: object
-    seat: object
+    client: object
 
 
 @attrs.define
@@ -147,7 +147,7 @@ class World:
             if step.row == seen.row and step.meant is not None
             if (trusted[step.by] if trusted[by] else step.by == by)
         ]
-        is_unseen = rivals and rivals[-1].seat != tab and not any(rivals[-1] is each for each in may_replace)
+        is_unseen = rivals and rivals[-1].client != tab and not any(rivals[-1] is each for each in may_replace)
         try:
             insist = self.are_numbers
             self._act(tab, action, row=seen.id, label=seen.text, seen=seen.seen, named_at=seen.event, insist=insist)
@@ -161,7 +161,7 @@ class World:
             del self.shown[tab]
 
     def undo(self, tab):
-        own = [step for step in self._in_force(TABS[tab][0]) if step.seat == tab]
+        own = [step for step in self._in_force(TABS[tab][0]) if step.client == tab]
         try:
             self._act(tab, "undo")
         except Refused as refusal:

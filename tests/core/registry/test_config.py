@@ -10,8 +10,8 @@ import suffice
 from helpers import blobs, partly
 from suffice.registry.config import preset_names, resolve
 from suffice.registry.discovery import Registration, Registry
-from suffice_plugins.classifiers.gp import GaussianProcess
-from suffice_plugins.estimators.probit import Probit
+from suffice_plugins.gp.classifier import GaussianProcess
+from suffice_plugins.gp.probit import Probit
 
 
 @pytest.mark.parametrize(
@@ -63,11 +63,12 @@ def test_a_utility_named_alone_brings_its_preset():
     assert resolve({"utility": "emoc"}, Registry()).table == resolve("emoc", Registry()).table
 
 
+@pytest.mark.slow
 def test_discovery_and_help_import_nothing_heavy():
     program = """if True:
         import sys
         from suffice.cli.main import parser
-        parser().format_help()
+        parser(["status"]).format_help()
         assert "numpy" not in sys.modules
         from suffice.registry.discovery import Registry
         assert not Registry().broken

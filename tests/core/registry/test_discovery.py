@@ -10,7 +10,7 @@ from helpers import blobs
 from suffice.bench.experiment import read_experiment
 from suffice.registry.config import preset_names, resolve
 from suffice.registry.discovery import Registry
-from suffice.registry.released import upgraded_config
+from suffice.registry.migrate import upgraded_config
 
 GOOD = """
 import attrs, suffice
@@ -61,6 +61,7 @@ def first_row(utility):
     return suffice.Loop(blobs(9)[0], config={"utility": utility}).ask().rows[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
@@ -136,6 +137,7 @@ def test_a_plugin_authors_slips_are_named(install):
         first_row("budget")
 
 
+@pytest.mark.slow
 def test_namesakes_of_every_built_in_break_nothing_that_is_built_in(install):
     built_in = Registry().components
     configs = [(preset, "classes") for preset in preset_names()] + [("auto", "numbers"), ("emoc", "numbers")]

@@ -16,11 +16,11 @@ from suffice.storage.store import Store
 WRITER = """if True:
     import sys
     from pathlib import Path
-    from suffice.storage.store import Line, Store
+    from suffice.storage.store import LogEntry, Store
     {before}
     job = Store(Path(sys.argv[1]))
     for number in range({answers}):
-        job.append([Line("answer", sys.argv[2], number)])
+        job.append([LogEntry("answer", sys.argv[2], number)])
         print(number, flush=True)
 """
 
@@ -38,6 +38,7 @@ def stored(path, name="a"):
         return [event.value for event in job.lines() if event.row_id == name]
 
 
+@pytest.mark.slow
 def test_a_confirmed_answer_survives_a_kill_at_any_moment(tmp_path):
     for attempt in range(8):
         process = writer(tmp_path / "job", str(attempt))
@@ -91,6 +92,7 @@ def test_a_newer_job_and_a_strangers_file_are_refused_untouched(cli, blank_file,
         assert (path.read_bytes(), sorted(tmp_path.iterdir())) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("id_column", [None, "serial"])
 def test_answered_rows_that_change_or_vanish_are_reported_and_kept(tmp_path, id_column):
     table = flowers().assign(label="")
@@ -125,7 +127,7 @@ def test_contradictions_and_near_twins_are_pointed_out(cli, tmp_path):
 def test_row_ids_never_change(tmp_path):
     (tmp_path / "f.csv").write_text("x,t,d\n1.5,Köln,2020-01-31\n,b,\n,b,\n", encoding="utf-8")
     with open_job(tmp_path / "f.csv", None, {}, create=True) as job:
-        assert [job.names.of(row) for row in range(3)] == [
+        assert [job.row_ids.of(row) for row in range(3)] == [
             "s356dfd8666a0e2f9",
             "s0eac7f6f420dd046",
             "sf2395f16be24ac61",

@@ -64,6 +64,7 @@ def bound(cli, path):
     return json.loads(cli("status", path, "--json").out)["error_bound"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", EDITS)
 def test_answers_and_a_sheet_that_is_out_survive(cli, tmp_path, edit):
     path, sheet = write_csv(tmp_path / "f.csv", parts()), tmp_path / "s.csv"
@@ -76,6 +77,7 @@ def test_answers_and_a_sheet_that_is_out_survive(cli, tmp_path, edit):
     assert answered(cli, path) == before | dict.fromkeys(filled["name"], "b")
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(
     edits=st.lists(st.sampled_from(list(EDITS)), unique=True, max_size=5),
@@ -87,8 +89,8 @@ def test_any_edits_of_a_spreadsheet_keep_every_id(tmp_path_factory, edits, diale
 
     def ids(path):
         with open_job(path, None, {"config": "paper"}, create=True) as job:
-            job.store.keep(job.names.snapshots(range(24)))
-            return {name: job.names.of(row) for row, name in enumerate(job.pile.table.cells["name"])}
+            job.store.keep(job.row_ids.snapshots(range(24)))
+            return {name: job.row_ids.of(row) for row, name in enumerate(job.source_file.table.cells["name"])}
 
     table = parts(seed=seed)
     before = ids(path := write_csv(tmp_path_factory.mktemp("any") / "f.csv", table))
@@ -120,6 +122,7 @@ def audited(cli, path, *flags):
     return bound(cli, path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("--id-column", "name")])
 def test_a_bound_lasts_while_the_rows_are_the_same(cli, tmp_path, flags):
     path = write_csv(tmp_path / "f.csv", parts())
@@ -142,6 +145,7 @@ def test_a_bound_lapses_when_an_image_is_replaced(cli, tmp_path):
     assert bound(cli, folder) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("--id-column", "name")])
 def test_python_resumes_a_job_that_was_begun_on_a_file(cli, tmp_path, flags):
     path = write_csv(tmp_path / "f.csv", parts())

@@ -23,6 +23,7 @@ def asked_rows(rows, truth, fail_after=None, **options):
     return asked
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [None, "paper", "emoc", {"utility": "random"}])
 def test_a_resumed_job_asks_what_an_unbroken_one_asks(tmp_path, config):
     rows, truth = blobs(120)
@@ -60,6 +61,7 @@ def test_a_correction_and_an_undo_both_stay_in_the_history(blank_file):
         assert [(event.kind, event.value) for event in job.store.lines()[-2:]] == [("undo", 11), ("answer", "right")]
 
 
+@pytest.mark.slow
 def test_answers_stay_with_their_rows_when_the_file_grows_and_is_sorted(tmp_path):
     table = flowers()
     path = write_csv(tmp_path / "f.csv", table.iloc[::3].drop(columns="label"))
@@ -74,6 +76,7 @@ def test_answers_stay_with_their_rows_when_the_file_grows_and_is_sorted(tmp_path
     np.testing.assert_array_equal(result.labels[result.known], shuffled["label"][result.known])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["nothing", "an answer", "the costs", "a label in the file"])
 def test_the_saved_plan_serves_only_while_nothing_has_changed(cli, blank_file, change):
     first = cli("label", blank_file, "--label-cost", 1, "--error-cost", 5, typed="a\nb\na\nq\n").out

@@ -39,6 +39,7 @@ def test_parquet_and_json_lines_keep_the_values(export):
     assert table["suffice_source"].tolist() == ["given", "given", "model"]
 
 
+@pytest.mark.slow
 def test_a_failed_export_leaves_the_old_file_whole(export, tmp_path, monkeypatch):
     before = export("out.csv")[1].read_bytes()
 

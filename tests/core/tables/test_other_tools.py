@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import suffice
-from suffice.files.pile import Pile
+from suffice.files.source_file import SourceFile
 
 TRADES = ["plumbing", "heating", "electrics"]
 FAULTS = ["the tap drips all night", "our boiler stays cold", "a socket gives sparks"]
@@ -51,10 +51,11 @@ def kinds(pile):
     return suffice.column_kinds(pile.values.frame)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["f.csv", "f.xlsx"])
 @pytest.mark.parametrize("header", HEADERS)
 def test_rows_that_describe_the_columns_are_no_data(tmp_path, header, name):
-    pile = Pile.read(saved(tmp_path, name, [*HEADERS[header], *ANSWERS]), {"label_column": "Q2"})
+    pile = SourceFile.read(saved(tmp_path, name, [*HEADERS[header], *ANSWERS]), {"label_column": "Q2"})
     assert pile.label_texts() == [row[-1] for row in ANSWERS]
     assert list(kinds(pile).values()) == ["date", "number", "id", "text"]
     assert "row 2" in pile.notes[0]
@@ -63,7 +64,7 @@ def test_rows_that_describe_the_columns_are_no_data(tmp_path, header, name):
 def test_surveymonkey_names_each_choice_of_a_question(tmp_path):
     header = [["Respondent ID", "Which rooms?", "", "", "", ""], ["", "Hall", "Bath", "Loft", "Shed", "Yard"]]
     rows = [[100 + n, *(room if n % 5 == place else "" for place, room in enumerate(header[1][1:]))] for n in range(20)]
-    table = Pile.read(saved(tmp_path, "f.csv", header + rows), {}).table
+    table = SourceFile.read(saved(tmp_path, "f.csv", header + rows), {}).table
     assert (len(table.cells), table.names[:3]) == (20, ["Respondent ID", "Which rooms? - Hall", "Which rooms? - Bath"])
 
 
@@ -77,13 +78,13 @@ def test_surveymonkey_names_each_choice_of_a_question(tmp_path):
     ],
 )
 def test_an_odd_first_row_is_kept(tmp_path, first):
-    assert len(Pile.read(saved(tmp_path, "f.csv", [NAMES, first, *ANSWERS]), {}).table.cells) == 25
+    assert len(SourceFile.read(saved(tmp_path, "f.csv", [NAMES, first, *ANSWERS]), {}).table.cells) == 25
 
 
 def test_a_row_that_may_be_data_can_be_kept(tmp_path):
     path = saved(tmp_path, "f.csv", [*HEADERS["questions"], *ANSWERS])
-    assert "--header-row 1" in Pile.read(path, {}).notes[0]
-    assert len(Pile.read(path, {"header_row": 1}).table.cells) == 25
+    assert "--header-row 1" in SourceFile.read(path, {}).notes[0]
+    assert len(SourceFile.read(path, {"header_row": 1}).table.cells) == 25
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_a_row_that_may_be_data_can_be_kept(tmp_path):
 )
 def test_a_timestamp_with_a_zones_name_is_a_date(tmp_path, form):
     path = saved(tmp_path, "f.csv", [["when", "age"], *([form.format(day), 30 + day] for day in (10, 17, 24))])
-    found = Pile.read(path, {}).values.frame["when"].tolist()
+    found = SourceFile.read(path, {}).values.frame["when"].tolist()
     assert found == [pd.Timestamp(2025, 3, day, 14, 0, 10) for day in (10, 17, 24)]
 
 
@@ -111,10 +112,11 @@ def vote_lines():
 @pytest.mark.parametrize("named", [{"label_column": "answer"}, {}])
 def test_the_column_of_votes_needs_no_guess_flag(tmp_path, named):
     vote_lines().to_csv("f.csv", index=False)
-    pile = Pile.read(tmp_path / "f.csv", {"item_column": "task", "by_column": "WorkerId", **named})
+    pile = SourceFile.read(tmp_path / "f.csv", {"item_column": "task", "by_column": "WorkerId", **named})
     assert (len(pile.data_and_options(None)[1].votes), pile.label_texts()) == (72, [None] * 24)
 
 
+@pytest.mark.slow
 def test_votes_are_joined_by_item(cli):
     vote_lines().to_csv("f.csv", index=False)
     flags = "--item-column", "task", "--by-column", "workerid", "--config", "paper", "--guess", "answer"
@@ -140,22 +142,22 @@ def test_a_file_of_votes_is_pointed_out(tmp_path):
         (vote_lines().rename(columns={"WorkerId": "p"}), {"guess": ["answer"]}),
     ):
         lines.to_csv("f.csv", index=False)
-        assert f"--by-column {lines.columns[1]}" in Pile.read(tmp_path / "f.csv", settings).notes[0]
+        assert f"--by-column {lines.columns[1]}" in SourceFile.read(tmp_path / "f.csv", settings).notes[0]
     vote_lines().drop_duplicates("task").to_csv("f.csv", index=False)
-    assert not Pile.read(tmp_path / "f.csv", {"guess": ["answer"]}).notes
+    assert not SourceFile.read(tmp_path / "f.csv", {"guess": ["answer"]}).notes
 
 
 def test_rejected_and_repeated_votes_do_not_count(tmp_path):
     rows = [[1, "a", "Approved", 5], [1, "A ", "Approved", 6], [1, "b", "Rejected", 9], [2, "b", "Approved", 7.5]]
     path = saved(tmp_path, "f.csv", [["item", "worker", "AssignmentStatus", "age"], *rows])
-    pile = Pile.read(path, {"item_column": "item", "by_column": "worker", "guess": ["age"], "tolerance": 1})
+    pile = SourceFile.read(path, {"item_column": "item", "by_column": "worker", "guess": ["age"], "tolerance": 1})
     votes = pile.data_and_options(None)[1].votes
     assert votes[["row", "member", "label"]].to_numpy().tolist() == [[0, "a", 6], [1, "b", 7.5]]
 
 
 def test_a_voters_number_is_the_same_with_a_point(tmp_path):
     path = saved(tmp_path, "f.csv", [["item", "worker", "answer"], ["p", "7", "a"], ["q", "7.0", "b"], ["q", "8", "a"]])
-    pile = Pile.read(path, {"item_column": "item", "by_column": "worker"})
+    pile = SourceFile.read(path, {"item_column": "item", "by_column": "worker"})
     assert pile.votes.voters == ["annotator 7", "annotator 7", "annotator 8"]
 
 
@@ -181,13 +183,14 @@ RIS = "".join(
 )
 def test_a_reference_is_a_row(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    pile = Pile.read(tmp_path / name, {})
+    pile = SourceFile.read(tmp_path / name, {})
     assert pile.table.cells["title"].tolist() == [f"Study {n}: {FAULTS[n % 3]}" for n in range(12)]
     assert pile.cells(0)["abstract"] == f"We saw that {FAULTS[0]}."
     assert (pile.cells(0)["authors"], pile.cells(0)["keywords"]) == ("Müller, A.; Roe, B.", "homes; repairs")
     assert [name for name, kind in kinds(pile).items() if kind != "ignored"] == ["title", "abstract", "keywords"]
 
 
+@pytest.mark.slow
 def test_references_go_out_with_all_their_tags_and_their_labels(cli, tmp_path):
     import rispy
 
@@ -200,7 +203,7 @@ def test_references_go_out_with_all_their_tags_and_their_labels(cli, tmp_path):
     references = rispy.load(tmp_path / "all.ris", encoding="utf-8")
     assert [each["notes"][0] for each in references] == [f"suffice_label: {TRADES[n % 3]}" for n in range(12)]
     assert (references[0]["authors"], references[0]["unknown_tag"]) == (["Müller, A.", "Roe, B."], {"ZZ": ["own tag"]})
-    assert sum(map(bool, Pile.read(tmp_path / "all.ris", {"label_column": "suffice_label"}).label_texts())) == 6
+    assert sum(map(bool, SourceFile.read(tmp_path / "all.ris", {"label_column": "suffice_label"}).label_texts())) == 6
 
     cli("export", "f.ris", "--out", "all.csv")
     assert cli("predict", "f.ris", "all.csv", "--out", "new.ris").code == 0
@@ -218,7 +221,7 @@ def test_parquet_of_pandas_and_polars(tmp_path):
     views = {"text": pyarrow.array(texts, pyarrow.string_view()), "e": vectors.tolist()}
     pyarrow.parquet.write_table(pyarrow.table(views), "views.parquet")
     for name in ("pandas", "polars", "views"):
-        pile = Pile.read(tmp_path / f"{name}.parquet", {})
+        pile = SourceFile.read(tmp_path / f"{name}.parquet", {})
         assert [kind for kind in kinds(pile).values() if kind != "id"] == ["text", "vector"]
         assert (pile.cells(0)["text"], pile.cells(0)["e"]) == (texts[0], "16 numbers")
         np.testing.assert_array_equal(np.stack(pile.values.frame["e"]), vectors)
@@ -230,12 +233,13 @@ def test_vectors_that_pandas_wrote_as_text(tmp_path, name):
     columns = {"list": vectors.tolist(), "array": list(vectors), "band": ["[0.5, 1.5]", "[1.5, 2.5]"] * 12}
     frame = pd.DataFrame(columns)
     (frame.to_csv if name == "f.csv" else frame.to_excel)(name, index=False)
-    pile = Pile.read(tmp_path / name, {})
+    pile = SourceFile.read(tmp_path / name, {})
     assert list(kinds(pile).values()) == ["vector", "vector", "category"]
     assert pile.cells(0) == {"list": "16 numbers", "array": "16 numbers", "band": "[0.5, 1.5]"}
     np.testing.assert_allclose(np.stack(pile.values.frame["array"]), vectors, atol=1e-6)
 
 
+@pytest.mark.slow
 def test_parquets_rarer_types_are_shown_and_exported(cli, tmp_path):
     rows = pyarrow.Table.from_pandas(pd.DataFrame({"month": pd.period_range("2024-01", periods=6, freq="M")}))
     codes = pyarrow.array([0, 1, None] * 2, pyarrow.uint32())  # as polars has them
@@ -248,7 +252,7 @@ def test_parquets_rarer_types_are_shown_and_exported(cli, tmp_path):
     for name, column in columns.items():
         rows = rows.append_column(name, column)
     pyarrow.parquet.write_table(rows, "f.parquet")
-    shown = Pile.read(tmp_path / "f.parquet", {}).cells(0)
+    shown = SourceFile.read(tmp_path / "f.parquet", {}).cells(0)
     assert shown == {"month": "2024-01", "zone": "north", "e": "[0.5, 1.5]", "pages": ""}
     assert "several files in a cell" in cli("next", "f.parquet", "--out", "q.csv", "--config", "paper").err
     assert cli("export", "f.parquet", "--out", "all.parquet").code == 0
@@ -260,9 +264,10 @@ def test_parquets_rarer_types_are_shown_and_exported(cli, tmp_path):
 def test_a_folder_of_parquet_files_is_named(tmp_path):
     pd.DataFrame({"x": [1.5, 2.5], "part": [1, 2]}).to_parquet("rows", partition_cols=["part"])
     with pytest.raises(suffice.InputError, match="folder of Parquet files"):
-        Pile.read(tmp_path / "rows", {})
+        SourceFile.read(tmp_path / "rows", {})
 
 
+@pytest.mark.slow
 def test_a_model_learns_from_vectors(cli):
     truth = np.arange(60) % 3
     vectors = np.eye(8)[truth] + np.random.default_rng(0).normal(0, 0.1, (60, 8))
@@ -326,20 +331,21 @@ def archive(member):
 def test_another_format_is_refused_by_name(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(suffice.InputError, match=cause):
-        Pile.read(tmp_path / name, {})
+        SourceFile.read(tmp_path / name, {})
 
 
 def test_a_table_under_an_odd_name_is_read(tmp_path):
-    assert len(Pile.read(saved(tmp_path, "f.csv.bak", [NAMES, *ANSWERS]), {}).table.cells) == 24
+    assert len(SourceFile.read(saved(tmp_path, "f.csv.bak", [NAMES, *ANSWERS]), {}).table.cells) == 24
     (tmp_path / "f.txt").write_text('{"a": 1, "b": "x"}\n{"a": 2, "b": "y"}\n', encoding="utf-8")
-    assert Pile.read(tmp_path / "f.txt", {}).table.names == ["a", "b"]
+    assert SourceFile.read(tmp_path / "f.txt", {}).table.names == ["a", "b"]
     (tmp_path / "f.xyz").write_text("word\none\ntwo\n", encoding="utf-8")
-    assert len(Pile.read(tmp_path / "f.xyz", {"delimiter": "none"}).table.cells) == 2
+    assert len(SourceFile.read(tmp_path / "f.xyz", {"delimiter": "none"}).table.cells) == 2
 
 
 # Encodings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("encoding", "cells"),
     [
@@ -358,13 +364,13 @@ def test_the_text_is_right_without_a_flag(tmp_path, encoding, cells):
     for n_plain in (1, 3000):
         column = ["north"] * n_plain + cells
         pd.DataFrame({"n": 1.5, "place": column}).to_csv("f.csv", index=False, encoding=encoding)
-        assert Pile.read(tmp_path / "f.csv", {}).table.cells["place"].tolist() == column
+        assert SourceFile.read(tmp_path / "f.csv", {}).table.cells["place"].tolist() == column
 
 
 def test_a_text_that_the_library_is_unsure_of_is_refused(tmp_path):
     (tmp_path / "f.csv").write_bytes("n,city\n1,Київ\n".encode("cp1251"))
     with pytest.raises(suffice.InputError, match="--encoding"):
-        Pile.read(tmp_path / "f.csv", {})
+        SourceFile.read(tmp_path / "f.csv", {})
 
 
 def test_a_job_keeps_its_code_page_and_takes_unicode_too(cli):
@@ -383,6 +389,7 @@ def test_a_job_keeps_its_code_page_and_takes_unicode_too(cli):
 # Label Studio
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("export", ["json_min", "csv"])
 def test_tasks_that_were_skipped_in_label_studio_return_to_the_pool(cli, tmp_path, export):
     converter = pytest.importorskip("label_studio_sdk.converter")
@@ -411,8 +418,8 @@ def test_label_studios_json_is_unwrapped_in_any_column(tmp_path):
         "f.csv", index=False, sep=";", decimal=","
     )
     path, meant = tmp_path / "f.csv", ["a", "b", "c > d", "4", None]
-    assert Pile.read(path, {"label_column": "c"}).label_texts() == meant
-    assert Pile.read(path, {"guess": ["c"]}).data_and_options(None)[1].guesses["c"].tolist() == meant
-    assert Pile.read(path, {"label_column": "n", "tolerance": 1}).label_texts() == [1.234, 7, None, None, 4]
-    guesses = Pile.read(path, {"guess": ["n"], "tolerance": 1}).data_and_options(None)[1].guesses
+    assert SourceFile.read(path, {"label_column": "c"}).label_texts() == meant
+    assert SourceFile.read(path, {"guess": ["c"]}).data_and_options(None)[1].guesses["c"].tolist() == meant
+    assert SourceFile.read(path, {"label_column": "n", "tolerance": 1}).label_texts() == [1.234, 7, None, None, 4]
+    guesses = SourceFile.read(path, {"guess": ["n"], "tolerance": 1}).data_and_options(None)[1].guesses
     assert guesses["n"].dropna().tolist() == [1.234, 7, 4]

@@ -5,6 +5,7 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -26,6 +27,7 @@ def read(text):
     return table.cells.to_dict("split"), table.notes
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.lists(LINES, min_size=1, max_size=4), st.sampled_from(["\n", "\r\n", "\r"]), st.booleans())
 def test_both_parsers_read_the_same(lines, end, is_ended):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import suffice
 from helpers import flowers
-from suffice.files.pile import Pile
+from suffice.files.source_file import SourceFile
 
 TABLE = (
     flowers()
@@ -48,7 +48,7 @@ SAVINGS = {
 
 def read(tmp_path, name, content, **settings):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return Pile.read(tmp_path / name, settings)
+    return SourceFile.read(tmp_path / name, settings)
 
 
 def assert_same(source, tmp_path):
@@ -67,6 +67,7 @@ def test_inspect(cli, tmp_path):
     assert "Did you mean 'price'" in cli("inspect", tmp_path / "f.csv", "--ignore", "prize").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAVINGS)
 def test_a_saving_reads_as_the_clean_file(tmp_path, name):
     assert_same(read(tmp_path, name, SAVINGS[name]), tmp_path)
@@ -79,8 +80,8 @@ def test_excel_and_parquet(tmp_path):
         book.sheets["data"]["B1"] = "A title"
     TABLE.to_parquet(tmp_path / "f.parquet", index=False)
     for name in ("f.xlsx", "f.parquet"):
-        assert_same(Pile.read(tmp_path / name, {}), tmp_path)
-    assert Pile.read(tmp_path / "f.xlsx", {"sheet": "cover"}).table.names == ["about"]
+        assert_same(SourceFile.read(tmp_path / name, {}), tmp_path)
+    assert SourceFile.read(tmp_path / "f.xlsx", {"sheet": "cover"}).table.names == ["about"]
 
 
 def test_arff(tmp_path):
@@ -147,6 +148,7 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
             read(tmp_path, name, content)
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.text('ab ,;\t"\n|é', min_size=1, max_size=9).map(lambda text: f"w{text}w"), min_size=3, max_size=8),
     st.sampled_from(",;\t"),

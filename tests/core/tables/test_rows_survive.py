@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import suffice
-from suffice.files.pile import Pile
+from suffice.files.source_file import SourceFile
 
 DISHES = ["soup", "bread", "tea", "rice", "cake", "fish", "salad", "pie", "stew", "jam"]
 REVIEWS = [f"The {dish} was good on day {day}" for day, dish in enumerate(DISHES)]
@@ -21,7 +21,7 @@ REVIEWS = [f"The {dish} was good on day {day}" for day, dish in enumerate(DISHES
 
 def read(folder, name, text, **settings):
     (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return Pile.read(folder / name, settings)
+    return SourceFile.read(folder / name, settings)
 
 
 def kinds(source):
@@ -78,7 +78,7 @@ def test_the_kinds_that_a_file_declares_or_shows(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "f.xlsx")
     as_text = "start,took\n" + "".join(f"{n or 12}:30 AM,{5 * n}:00:00\n" for n in range(12))
-    for source in (Pile.read(tmp_path / "f.xlsx", {}), read(tmp_path, "f.csv", as_text)):
+    for source in (SourceFile.read(tmp_path / "f.xlsx", {}), read(tmp_path, "f.csv", as_text)):
         assert source.values.frame.to_numpy().tolist() == [[n + 0.5, 5 * n] for n in range(12)]
 
 
@@ -129,6 +129,7 @@ CELLS = st.one_of(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     texts=st.lists(CELLS, min_size=4, max_size=12),

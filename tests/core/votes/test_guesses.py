@@ -20,6 +20,7 @@ def bill(result, truth=TRUTH):
     return result.spent + 5 * (result.labels != truth).sum()
 
 
+@pytest.mark.slow
 def test_old_labels_are_checked_and_others_mended_unasked():
     old = flipped(0.1)
     result = suffice.label(ROWS, TRUTH.__getitem__, guesses=old, **PRICES)
@@ -44,6 +45,7 @@ def test_useless_guesses_are_seen_through():
     assert any("'guess' seems hardly better than answering at random" in note for note in result.notes)
 
 
+@pytest.mark.slow
 def test_the_stated_confidence_counts_where_the_features_say_nothing():
     rows, guesses = np.random.default_rng(0).normal(size=(400, 2)), flipped(0.2)
     stated = np.where(guesses == TRUTH, 0.9, 0.6)
@@ -55,6 +57,7 @@ def test_the_model_for_new_rows_has_learned_from_the_guesses():
     assert suffice.Loop(ROWS, guesses=flipped(0.1), config=QUICK).result().score(*blobs(200, 4, 0.9, seed=1)) > 0.85
 
 
+@pytest.mark.slow
 def test_the_guarantee_holds_against_guesses_that_are_confidently_wrong():
     rows, kinds = blobs(150, n_classes=10, spread=0.3)
     truth, failures = kinds % 2, 0
@@ -68,6 +71,7 @@ def test_the_guarantee_holds_against_guesses_that_are_confidently_wrong():
     assert failures <= 4
 
 
+@pytest.mark.slow
 def test_votes_prove_nothing_and_the_guarantee_says_whose_answers_it_rests_on():
     team = [Labeller("crowd", trusted=False), Labeller("expert")]
     loop = suffice.Loop(ROWS, labellers=team, guesses=TRUTH, config=QUICK)
@@ -92,6 +96,7 @@ def test_gaps_are_normal_and_strays_are_counted():
     assert set(result.source) == {"model"}
 
 
+@pytest.mark.slow
 def test_guesses_name_the_classes_and_a_job_resumes_with_them(tmp_path):
     options = {"guesses": pd.Series(flipped(0.1)).where(TRUTH < 3), "config": QUICK, "job": tmp_path / "job"}
     loop = suffice.Loop(ROWS, **options)

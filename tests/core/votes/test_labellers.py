@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import suffice
 from helpers import QUICK, blobs, erring
 from suffice import Labeller, Vote
-from suffice.engine.vote_worth import share_saved
+from suffice.targets.classes.vote_worth import risk_saved_by_a_vote
 
 ROWS, TRUTH = blobs(240, spread=1.1)
 PRICES = {"label_cost": 1, "error_cost": 20, "classes": [0, 1, 2], "config": QUICK}
@@ -26,6 +26,7 @@ def errors(result):
     return int((result.labels != TRUTH).sum())
 
 
+@pytest.mark.slow
 def test_wrong_answers_are_asked_again_counted_and_mostly_mended():
     believed = [suffice.label(ROWS, erring(TRUTH, 0.2, seed), **PRICES) for seed in range(3)]
     weighed = [suffice.label(ROWS, crowd(erring(TRUTH, 0.2, seed)), **PRICES) for seed in range(3)]
@@ -38,11 +39,13 @@ def test_wrong_answers_are_asked_again_counted_and_mostly_mended():
         assert not result.known.any()
 
 
+@pytest.mark.slow
 def test_someone_who_never_errs_is_seldom_asked_twice():
     result = suffice.label(ROWS, crowd(TRUTH.__getitem__), **PRICES)
     assert result.questions < 1.25 * (result.source == "votes").sum()
 
 
+@pytest.mark.slow
 def test_a_member_who_answers_at_random_is_noticed():
     rng, members = np.random.default_rng(0), itertools.cycle(["good", "also good", "random"])
 
@@ -56,6 +59,7 @@ def test_a_member_who_answers_at_random_is_noticed():
     assert [note.split()[0] for note in result.notes if "at random" in note] == ["'random'"]
 
 
+@pytest.mark.slow
 def test_cheap_and_dear_together_cost_less_than_either():
     def bill(*names):
         return sum(one_bill(names, seed) for seed in range(3))
@@ -73,6 +77,7 @@ def test_cheap_and_dear_together_cost_less_than_either():
     assert bill("crowd", "expert") < min(bill("crowd"), bill("expert"))
 
 
+@pytest.mark.slow
 def test_one_trusted_labeller_is_a_plain_function():
     plain = suffice.label(ROWS, TRUTH.__getitem__, **PRICES | {"label_cost": 2})
     named = suffice.label(ROWS, Labeller("expert", TRUTH.__getitem__, cost=2), **PRICES | {"label_cost": None})
@@ -81,6 +86,7 @@ def test_one_trusted_labeller_is_a_plain_function():
     assert pickle.loads(pickle.dumps(named)).labellers.loc["expert"].tolist() == [plain.questions, plain.spent, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [None, 7])
 def test_max_cost_is_never_exceeded(batch):
     answer = erring(TRUTH, 0.1)
@@ -89,6 +95,7 @@ def test_max_cost_is_never_exceeded(batch):
     assert (result.spent, result.questions, result.stop_reason) == (3, 30, "budget")
 
 
+@pytest.mark.slow
 def test_ask_and_tell_by_name_and_resume(tmp_path):
     options = PRICES | {"job": tmp_path / "job", "labellers": [crowd(cost=0.1), Labeller("expert", cost=2)]}
     loop, answer = suffice.Loop(ROWS, **options), erring(TRUTH, 0.3)
@@ -106,6 +113,7 @@ def test_ask_and_tell_by_name_and_resume(tmp_path):
         assert np.array_equal(again.result().confidence, before[1].confidence)
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.sampled_from("aabx-u"), st.integers(0, 7), st.integers(0, 2)), max_size=20))
 def test_the_result_follows_from_the_log_alone(steps):
     def played(is_watched):
@@ -212,5 +220,5 @@ def test_the_worth_of_a_vote_is_that_of_every_sequence_of_votes(odds, error_rate
             saved += max(0, weights[1] - weights[0]) * (leads.min() >= 0)
         return saved / odds / (bought / (1 + odds))
 
-    fast = share_saved(np.array([odds]), np.array([left]), error_rate, n_classes)
+    fast = risk_saved_by_a_vote(np.array([odds]), np.array([left]), error_rate, n_classes)
     assert fast[0] == pytest.approx(max(map(plan, range(1, left + 1))), abs=1e-9)

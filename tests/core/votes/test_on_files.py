@@ -10,6 +10,8 @@ import pytest
 import suffice
 from helpers import Server, flowers, write_csv
 
+pytestmark = pytest.mark.slow
+
 TRUTH = flowers().set_index("serial")["label"]
 WRONG = [5, 20, 60, 90, 110]
 CLASSES = ("--classes", "setosa,versicolor,virginica")

@@ -10,6 +10,7 @@ from suffice.files.opening import open_job
 SETTINGS = {"fallible": True, "label_cost": 1.0, "error_cost": 1.5, "config": "paper"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [0.0, 0.3, 1.0])
 def test_the_share_is_reached_before_the_advice_is_to_stop(blank_file, share):
     truth, answers = flowers()["label"], collections.defaultdict(list)

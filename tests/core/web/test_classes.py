@@ -9,9 +9,12 @@ from playwright.sync_api import expect
 from core.web.pages import COSTS, QUICK, press, sees, shown
 from helpers import flowers
 from suffice.base.errors import InputError
-from suffice.targets.classes import Classes
-from suffice.targets.renames import Renames
-from suffice.web.classes import checked_list, keys_for, meant
+from suffice.targets.classes.renames import Renames
+from suffice.targets.classes.spelling import keys_for
+from suffice.targets.classes.target import Classes
+from suffice.web.classes import checked_list, meant
+
+pytestmark = pytest.mark.slow
 
 TOPICS = [*(f"card_topic_{number}" for number in range(73)), "stolen card", "unknown", "help", "Refund"]
 
@@ -150,6 +153,6 @@ def test_the_server_makes_no_class_unless_it_is_confirmed(topics):
 
 
 def _meant(typed, known, may_be_new):
-    job = types.SimpleNamespace(target=Classes(), classes=known, renames=Renames(), has_classes=True)
+    job = types.SimpleNamespace(target=Classes(), classes=known, renames=Renames())
     job.parse = lambda text, insist: job.target.parse(text, known, insist)
     return meant(job, typed, may_be_new, may_add=True)

@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from core.web.pages import COSTS, QUICK, press, sees, shown
 from helpers import write_csv
 
+pytestmark = pytest.mark.slow
+
 FLAGS = ("--classes", "light,dark", "--features", "pixels", *COSTS, *QUICK)
 COLOURS = {f"ü #{number} & 50%.png": (40 * number, 200 - 30 * number, 90) for number in range(6)}
 

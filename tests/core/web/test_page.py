@@ -3,10 +3,13 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from core.web.pages import READY, press, sees, shown
 from helpers import blobs, flowers, write_csv
+
+pytestmark = pytest.mark.slow
 
 
 def answer_until_offer(page, truth, most=1000):

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from core.web.pages import COSTS, QUICK, READY, fits, press, sees, shown
 from helpers import flowers, wait_for, write_csv
 
+pytestmark = pytest.mark.slow
+
 LONG_CLASS = "Handwritten digit nine"
 
 

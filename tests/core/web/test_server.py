@@ -7,10 +7,11 @@ import pytest
 
 from helpers import Overconfident, blobs, flowers, wait_for
 from suffice.files.opening import open_job
-from suffice.files.team import Team
-from suffice.web.desk import Desk, Tab
+from suffice.team.invitations import Colleagues
+from suffice.web.labeller_actions import LabellerActions, Tab
 
 
+@pytest.mark.slow
 def test_only_the_runs_own_page_gets_in(serve, blank_file):
     server = serve(blank_file, "--config", "paper")
     body, token = json.dumps({"tab": "a"}), {"X_Suffice_Token": server.token}
@@ -33,16 +34,17 @@ def test_only_the_runs_own_page_gets_in(serve, blank_file):
     assert server.post("view")["answers"] == 0
 
 
+@pytest.mark.slow
 def test_an_error_rate_is_reached_on_the_page(blank_file):
     truth = flowers()["label"]
     with open_job(blank_file, None, {"config": "paper", "max_error_rate": 0.1}, create=True) as job:
-        desk, reasons = Desk(job, Team(job.path)), set()
-        while not (view := desk.view(Tab("a")))["verdict"]["stop"]:
+        actions, reasons = LabellerActions(job, Colleagues(job.path)), set()
+        while not (view := actions.view(Tab("a")))["verdict"]["stop"]:
             reasons.add(view["verdict"]["reason"])
             if view["row"]:
-                desk.answer(Tab("a"), view["row"]["id"], truth[view["row"]["number"] - 2], insist=True)
-            wait_for(lambda: not desk.view(Tab("a"))["updating"])
-        desk.planner.close()
+                actions.answer(Tab("a"), view["row"]["id"], truth[view["row"]["number"] - 2], insist=True)
+            wait_for(lambda: not actions.view(Tab("a"))["updating"])
+        actions.fitter.close()
     assert "audit" in reasons
     assert (view["verdict"]["reason"], view["answers"] < 110) == ("error_rate", True)
 
@@ -64,29 +66,30 @@ def test_answers_do_not_wait_for_a_refit(tmp_path):
     pd.DataFrame(blobs()[0], columns=["x", "y"]).to_csv(tmp_path / "f.csv", index=False)
     config = {"preset": "paper", "classifier": Stuck(), "utility": "lc"}
     with open_job(tmp_path / "f.csv", None, {"config": config}, create=True) as job:
-        desk, rows = Desk(job, Team(job.path)), set()
-        wait_for(lambda: desk.view(Tab("a"))["row"])
+        actions, rows = LabellerActions(job, Colleagues(job.path)), set()
+        wait_for(lambda: actions.view(Tab("a"))["row"])
         for _ in range(10):
-            rows.add(row := desk.view(Tab("a"))["row"]["id"])
-            view = desk.answer(Tab("a"), row, "x", insist=True)
+            rows.add(row := actions.view(Tab("a"))["row"]["id"])
+            view = actions.answer(Tab("a"), row, "x", insist=True)
         assert (len(rows), view["answers"], view["updating"]) == (10, 10, True)
         gate.set()
-        wait_for(lambda: not desk.view(Tab("a"))["updating"])
-        desk.planner.close()
+        wait_for(lambda: not actions.view(Tab("a"))["updating"])
+        actions.fitter.close()
         time.sleep(0.1)
 
 
 def test_a_reopened_job_has_its_next_rows_before_its_model(blank_file):
     with open_job(blank_file, None, {"config": "paper"}, create=True) as job:
         job.tell(0, "a")
-        desk = Desk(job, Team(job.path))
+        actions = LabellerActions(job, Colleagues(job.path))
         wait_for(lambda: job.saved_advice())
-        desk.planner.close()
+        actions.fitter.close()
     with open_job(blank_file, None, {}, create=False) as job:
         step = job.ask(60)
         assert (job.saved_advice()[0].rows, job.saved_advice()[0].verdict) == (step.rows, step.verdict)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="needs IPv6")
 def test_every_ipv6_address_includes_ipv4(serve, blank_file):
     server = serve(blank_file, "--config", "paper", "--host", "::")

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from core.web.pages import QUICK, press, sees, shown
 from helpers import flowers
 
+pytestmark = pytest.mark.slow
+
 COSTS = {"label_cost": 1.125, "error_cost": 20}
 BY_COSTS, BY_RATE = "When another answer no longer pays", "When a check shows"
 

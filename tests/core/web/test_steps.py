@@ -10,6 +10,8 @@ from core.web.idle import answers_needed_in_browser
 from core.web.pages import READY, press, sees, shown
 from helpers import blobs, flowers, write_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server(serve_shared):

@@ -8,13 +8,15 @@ from playwright.sync_api import expect
 
 from core.web.pages import READY, press, sees, shown
 from helpers import flowers, wait_for, write_csv
-from suffice.api.job import Advice, Reply
 from suffice.base.errors import ConflictError, InputError
 from suffice.files.opening import open_job
-from suffice.files.seat import Seat
-from suffice.files.team import Team
-from suffice.web.desk import Desk, Tab
+from suffice.job.job import Advice, Reply
+from suffice.team.client import Client
+from suffice.team.invitations import Colleagues
+from suffice.web.labeller_actions import LabellerActions, Tab
 from suffice.web.rows import history_page
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -23,23 +25,23 @@ def server(serve_shared):
 
 
 @pytest.fixture
-def desk(blank_file):
+def actions(blank_file):
     with open_job(blank_file, None, {"config": "paper", "classes": ["a", "b"]}, create=True) as job:
-        desk = Desk(job, Team(job.path))
-        wait_for(lambda: desk.view(Tab("one"))["row"])
-        yield desk
-        desk.planner.close()
+        actions = LabellerActions(job, Colleagues(job.path))
+        wait_for(lambda: actions.view(Tab("one"))["row"])
+        yield actions
+        actions.fitter.close()
 
 
 @pytest.fixture
-def other(desk, blank_file):
+def other(actions, blank_file):
     """The same job, as another process has it."""
     with open_job(blank_file, None, {}, create=False) as job:
         yield job
 
 
-def position(desk, tab):
-    return desk.view(Tab(tab))["row"]["number"] - 2
+def position(actions, tab):
+    return actions.view(Tab(tab))["row"]["number"] - 2
 
 
 def test_the_second_tab_on_a_row_is_told_and_the_first_answer_stays(serve, open_page, tmp_path):
@@ -81,45 +83,47 @@ def test_the_history_changes_anyones_answer_unless_it_changed_meanwhile(server, 
     expect(first.locator("#mode")).to_be_hidden()
 
 
-def test_an_answer_from_another_process_is_kept(desk, other):
-    row_id = desk.view(Tab("one"))["row"]["id"]
-    other.tell(row := position(desk, "one"), "a")
+def test_an_answer_from_another_process_is_kept(actions, other):
+    row_id = actions.view(Tab("one"))["row"]["id"]
+    other.tell(row := position(actions, "one"), "a")
     other.skip(row)
     for label in ("b", None):
         with pytest.raises(ConflictError, match="“a” by a program"):
-            desk.answer(Tab("one"), row_id, label)
+            actions.answer(Tab("one"), row_id, label)
     assert [
-        entry["label"] for entry in history_page(desk.job, "", sees_all=True)["entries"] if entry["state"] == "current"
+        entry["label"]
+        for entry in history_page(actions.job, "", sees_all=True)["entries"]
+        if entry["state"] == "current"
     ] == ["a"]
 
 
-def test_nobody_can_write_between_the_check_and_the_answer(desk, blank_file, monkeypatch):
-    append, rival = desk.job.store.append, sqlite3.connect(f"{blank_file}.suffice", timeout=0)
+def test_nobody_can_write_between_the_check_and_the_answer(actions, blank_file, monkeypatch):
+    append, rival = actions.job.store.append, sqlite3.connect(f"{blank_file}.suffice", timeout=0)
 
     def append_after_a_rival(*arguments):
         with pytest.raises(sqlite3.OperationalError, match="locked"):
             rival.execute("BEGIN IMMEDIATE")
         return append(*arguments)
 
-    monkeypatch.setattr(desk.job.store, "append", append_after_a_rival)
-    assert desk.answer(Tab("one"), desk.view(Tab("one"))["row"]["id"], "a")["answers"] == 1
+    monkeypatch.setattr(actions.job.store, "append", append_after_a_rival)
+    assert actions.answer(Tab("one"), actions.view(Tab("one"))["row"]["id"], "a")["answers"] == 1
     rival.close()
 
 
-def test_a_hold_lasts_while_its_tab_shows_the_row(desk, other, monkeypatch):
-    row, start = position(desk, "one"), time.time()
-    abandoned = position(desk, "closed")
-    assert other.held() == {row, abandoned}
+def test_a_hold_lasts_while_its_tab_shows_the_row(actions, other, monkeypatch):
+    row, start = position(actions, "one"), time.time()
+    abandoned = position(actions, "closed")
+    assert other.holds.held() == {row, abandoned}
     for minutes in (10, 20, 30):
         monkeypatch.setattr(time, "time", lambda minutes=minutes: start + 60 * minutes)
-        assert row in other.held()
-        desk.view(Tab("one"))
-    assert other.held() == {row}
+        assert row in other.holds.held()
+        actions.view(Tab("one"))
+    assert other.holds.held() == {row}
 
 
 def test_a_row_that_someone_holds_is_not_given_out_while_fresh_advice_is_on_its_way(other):
     advice = Advice(other.last_event, [1, 2])
-    first, second, third = (Seat(other, f"page {name}", name) for name in ("first", "second", "third"))
+    first, second, third = (Client(other, f"page {name}", name) for name in ("first", "second", "third"))
     assert (first.row(advice), second.row(advice)) == (1, 2)
     first.answer(Reply(1, "a"))
     assert third.row(advice) is None
@@ -133,20 +137,20 @@ def test_colleagues_share_their_advice_except_for_their_own_skips(other):
 
 
 def test_the_first_advice_has_rows_for_everyone_who_is_invited(other):
-    team = Team(other.path)
+    team = Colleagues(other.path)
     team.invitations.add("first")
-    alone, desk = dict(other.advice([""]))[""], Desk(other, team)
-    wait_for(lambda: len(desk.planner.advice("").rows) == 2 * len(alone.rows))
-    desk.planner.close()
+    alone, actions = dict(other.advice([""]))[""], LabellerActions(other, team)
+    wait_for(lambda: len(actions.fitter.advice("").rows) == 2 * len(alone.rows))
+    actions.fitter.close()
 
 
-def test_a_tab_leaves_a_sheets_hold_alone(desk, other, monkeypatch):
-    row, start = position(desk, "one"), time.time()
-    other.hold("sheet", [row], 24 * 3600)
+def test_a_tab_leaves_a_sheets_hold_alone(actions, other, monkeypatch):
+    row, start = position(actions, "one"), time.time()
+    other.holds.hold_rows("sheet", [row], 24 * 3600)
     monkeypatch.setattr(time, "time", lambda: start + 600)
-    desk.view(Tab("one"))
+    actions.view(Tab("one"))
     monkeypatch.setattr(time, "time", lambda: start + 3600)
-    assert other.held() == {row}
+    assert other.holds.held() == {row}
 
 
 def test_u_undoes_only_the_tabs_own_steps_also_after_a_reload(server, open_page):
@@ -164,13 +168,13 @@ def test_u_undoes_only_the_tabs_own_steps_also_after_a_reload(server, open_page)
     assert newest == [(theirs, "current"), (mine, "undone")]
 
 
-def test_the_server_refuses_to_undo_anothers_step(desk, other):
-    desk.answer(Tab("one"), desk.view(Tab("one"))["row"]["id"], "a")
-    other.tell(position(desk, "one"), "b")
+def test_the_server_refuses_to_undo_anothers_step(actions, other):
+    actions.answer(Tab("one"), actions.view(Tab("one"))["row"]["id"], "a")
+    other.tell(position(actions, "one"), "b")
     for tab, event in (("one", other.last_event), ("two", None)):
         with pytest.raises(InputError, match="only its own"):
-            desk.undo(Tab(tab), event)
-    assert desk.view(Tab("one"))["answers"] == 2
+            actions.undo(Tab(tab), event)
+    assert actions.view(Tab("one"))["answers"] == 2
 
 
 @pytest.mark.parametrize(

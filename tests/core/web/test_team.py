@@ -13,6 +13,8 @@ from core.web.pages import READY, press, sees, shown
 from helpers import flowers, wait_for
 from suffice.web.routes import for_everyone, for_the_owner
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "<img src=x onerror=alert(1)>"
 
 

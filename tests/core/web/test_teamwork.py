@@ -2,10 +2,13 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from core.web.pages import COSTS, QUICK, READY, fits, press, sees, shown
 from helpers import flowers, write_csv
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_owner_sets_up_double_checking_and_settles_a_dispute(serve, blank_file, open_page, width):

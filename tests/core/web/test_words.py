@@ -5,10 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from core.web.pages import READY, fits, press, sees, shown
 from helpers import flowers, write_csv
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_audit_claims_only_what_it_has_checked(serve, tmp_path, open_page, width, cli):

@@ -1,16 +1,28 @@
 """When a job is done. To add a kind of goal, write a file that follows `Goal`, and list it here."""
 
+from collections.abc import Iterable
+
 from suffice.base.options import Options
+from suffice.engine.audit.estimands import Claim
 from suffice.engine.goals.base import Goal
-from suffice.engine.goals.budget import Budget
-from suffice.engine.goals.costs import Rules
+from suffice.engine.goals.costs import StoppingRules
 from suffice.engine.goals.error_rate import ErrorRate
-from suffice.engine.goals.spending import Spending
+from suffice.engine.goals.limits import CostLimit, QuestionLimit
 from suffice.engine.setup import Setup
 
 # The first goal that says stop gives the advice, or else the first that says anything.
-_KINDS: tuple[type[Goal], ...] = (ErrorRate, Budget, Spending, Rules)
+KINDS: list[type[Goal]] = [ErrorRate, QuestionLimit, CostLimit, StoppingRules]
 
 
 def goals_for(options: Options, setup: Setup) -> tuple[Goal, ...]:
-    return tuple(goal for kind in _KINDS if (goal := kind.of(options, setup)) is not None)
+    return tuple(goal for kind in KINDS if (goal := kind.of(options, setup)) is not None)
+
+
+def preset_for(options: Options) -> str | None:
+    """That of the first goal which is asked for and brings one."""
+    asked_for = (kind for kind in KINDS if any(options.get(name) is not None for name in kind.settings))
+    return next((kind.preset for kind in asked_for if kind.preset), None)
+
+
+def claim_of(goals: Iterable[Goal]) -> Claim | None:
+    return next((goal.claim for goal in goals if goal.claim is not None), None)

@@ -1,14 +1,16 @@
 """What every kind of goal provides."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import ClassVar, Self
 
 import attrs
 
-from suffice.base.options import Options
-from suffice.engine.auditor import Auditor
-from suffice.engine.market import Market, Offer
+from suffice.base.options import Options, Setting
+from suffice.engine.audit.auditor import Auditor
+from suffice.engine.audit.estimands import Claim
+from suffice.engine.offers import Offer, OfferRanker
+from suffice.engine.protocols import State
 from suffice.engine.setup import Setup
-from suffice.engine.state import State
 from suffice.engine.values import Verdict
 
 
@@ -18,11 +20,24 @@ class Moment:
 
     state: State
     auditor: Auditor
-    market: Market
+    ranker: OfferRanker
     offer: Offer
 
 
 class Goal:
+    """Its `settings` become keywords, flags, fields of the page's form and part of the job file.
+
+    Its `preset` takes the place of the default in a new job.
+    """
+
+    settings: ClassVar[Mapping[str, Setting]] = {}
+    preset: ClassVar[str | None] = None
+
+    @property
+    def claim(self) -> Claim | None:
+        """What an audit must prove before the goal is met."""
+        return None
+
     @classmethod
     def of(cls, options: Options, setup: Setup) -> Self | None:
         """This kind of goal, if the job has it."""

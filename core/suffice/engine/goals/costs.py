@@ -7,10 +7,9 @@ import numpy as np
 
 from suffice.base.options import Options
 from suffice.engine.goals.base import Goal, Moment
-from suffice.engine.market import Offer
-from suffice.engine.protocols import StoppingCriterion
+from suffice.engine.offers import Offer
+from suffice.engine.protocols import State, StoppingCriterion
 from suffice.engine.setup import Setup
-from suffice.engine.state import State
 from suffice.engine.values import Verdict
 
 _TEST = Verdict(False, "cost", "Go on: a few random rows test how reliable the votes and guesses are.")
@@ -19,7 +18,7 @@ _NO_PRICES = Verdict(True, "empty", "Every row has an answer. Give costs to lear
 
 
 @attrs.frozen
-class Rules(Goal):
+class StoppingRules(Goal):
     rules: list[StoppingCriterion]
     setup: Setup
 
@@ -32,14 +31,16 @@ class Rules(Goal):
         return self.weigh(moment.offer) if moment.auditor.allowed is None else None
 
     def allows(self, moment: Moment) -> int:
-        worth, error_cost = moment.offer.repeat_worth, moment.state.costs.error
+        worth = moment.offer.repeat_worth
+        error_cost = moment.state.costs.error
         if worth is None or error_cost is None or moment.auditor.allowed is not None:
             return len(moment.offer.rows)
         return int((worth * error_cost >= 1).sum())
 
     def weigh(self, offer: Offer) -> Verdict:
         """The rules judge new rows, at the price that a right answer would have from this labeller."""
-        state, costs = offer.state, offer.state.costs
+        state = offer.state
+        costs = offer.state.costs
         if offer.is_test:
             return _SECOND_OPINION if offer.is_second_opinion else _TEST
         if offer.repeat_worth is not None and costs.error is not None:

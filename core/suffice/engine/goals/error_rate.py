@@ -1,17 +1,41 @@
 """At most so many wrong labels, shown by an audit."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import ClassVar, Self
 
-from suffice.base.options import Options
+import attrs
+
+from suffice.base import checks
+from suffice.base.options import Flag, FormField, Options, Setting, goal_setting
+from suffice.engine.audit.estimands import Claim, Errors
 from suffice.engine.goals.base import Goal, Moment
 from suffice.engine.setup import Setup
 from suffice.engine.values import Verdict
 
+_ON_THE_PAGE = ("by_rate", "When a check shows that few labels are wrong")
 
+
+@attrs.frozen
 class ErrorRate(Goal):
+    rate: float
+    settings: ClassVar[Mapping[str, Setting]] = {
+        "max_error_rate": goal_setting(
+            "share",
+            "highest error rate",
+            Flag("goals", "SHARE", "ask until an audit shows this share at most, such as 1%"),
+            FormField(*_ON_THE_PAGE, "At most this many in 100 may be wrong", "5"),
+            needs_proof=True,
+        )
+    }
+
     @classmethod
     def of(cls, options: Options, setup: Setup) -> Self | None:
-        return None if options.max_error_rate is None else cls()
+        rate = options.get("max_error_rate")
+        return None if rate is None else cls(checks.fraction("max_error_rate", rate))
+
+    @property
+    def claim(self) -> Claim:
+        return Claim("A guaranteed error rate", Errors(), self.rate)
 
     def advise(self, moment: Moment) -> Verdict:
         auditor = moment.auditor

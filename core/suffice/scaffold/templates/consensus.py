@@ -13,8 +13,10 @@ class Example:
     steps: int = 3
 
     def combine(self, state: suffice.State) -> suffice.Beliefs:
-        votes, n_voters = state.votes, len(state.votes.voters)
-        settled, error_rates = np.flatnonzero(state.settled >= 0), np.full(n_voters, 0.1)
+        votes = state.votes
+        n_voters = len(state.votes.voters)
+        settled = np.flatnonzero(state.settled >= 0)
+        error_rates = np.full(n_voters, 0.1)
         for _ in range(self.steps):
             odds = np.ones((state.n_rows, state.n_classes))
             weights = (1 - error_rates) / error_rates * (state.n_classes - 1)

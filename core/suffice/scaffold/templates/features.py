@@ -17,7 +17,8 @@ class Example:
         names = [name for name, kind in suffice.column_kinds(table).items() if kind == "number"]
         if not names:
             raise suffice.InputError("These features need a column of numbers. Choose others.")
-        low, high = table[names].min(), table[names].max()
+        low = table[names].min()
+        high = table[names].max()
 
         def transform(rows: Any) -> suffice.Matrix:
             return ((pd.DataFrame(rows)[names] - low) / (high - low)).fillna(0.5).to_numpy()

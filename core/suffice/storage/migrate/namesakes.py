@@ -7,14 +7,15 @@ from typing import Any
 
 from suffice.base.names import name_key
 from suffice.base.options import Settings
-from suffice.storage.store import Line
+from suffice.storage.store import LogEntry
 
 
-def told_apart(old: Settings, lines: list[Line]) -> dict[str, str]:
+def told_apart(old: Settings, lines: list[LogEntry]) -> dict[str, str]:
     """New names for those who would otherwise gain another's trust, or lose a vote."""
     trust = {each["name"]: each["trusted"] for each in old.get("labellers") or ()}
     trust |= dict.fromkeys(old.get("trust") or (), True)
-    rows, spellings = collections.defaultdict(set), collections.defaultdict(list)
+    rows = collections.defaultdict(set)
+    spellings = collections.defaultdict(list)
     for line in (line for line in lines if line.kind == "answer"):
         rows[line.labeller].add(line.row_id)
     for name in dict.fromkeys([*trust, *rows]):
@@ -31,7 +32,7 @@ def told_apart(old: Settings, lines: list[Line]) -> dict[str, str]:
     }
 
 
-def renamed_people(connection: sqlite3.Connection, old: Settings, lines: list[Line], names: dict[str, str]) -> Any:
+def renamed_people(connection: sqlite3.Connection, old: Settings, lines: list[LogEntry], names: dict[str, str]) -> Any:
     """Returns the old settings under the new names."""
     for line in (line for line in lines if line.labeller in names):
         signature = json.dumps(line.signature | {"labeller": names[line.labeller]})

@@ -10,7 +10,7 @@ from suffice.storage.audits import fingerprints_of
 from suffice.storage.identity import PREVIEW_COLUMNS, PREVIEW_LENGTH, Identity
 from suffice.storage.row_ids import FORMAT_1, NO_ROW
 from suffice.storage.snapshots import Lookalikes, unpacked
-from suffice.storage.store import Line, Store
+from suffice.storage.store import LogEntry, Store
 
 
 def rewrite_ids(store: Store, identity: Identity) -> None:
@@ -18,7 +18,8 @@ def rewrite_ids(store: Store, identity: Identity) -> None:
     previews = {name: preview for name, preview in store.named_rows().items() if name.startswith(FORMAT_1)}
     if not previews:
         return
-    rows, stored = identity.find(list(previews)), store.snapshots()
+    rows = identity.find(list(previews))
+    stored = store.snapshots()
     guessed = {
         name: snapshot
         for name in previews.keys() - rows.keys() - stored.keys()
@@ -42,7 +43,7 @@ def rewrite_ids(store: Store, identity: Identity) -> None:
         store.database.upgrade(change)
 
 
-def frozen_rows(event: Line, store: Store, identity: Identity, fits: Callable[[Ints], bool]) -> Ints | None:
+def frozen_rows(event: LogEntry, store: Store, identity: Identity, fits: Callable[[Ints], bool]) -> Ints | None:
     """Format 1 kept the contents of answered rows only. If those are unchanged, all are watched from now on.
 
     `fits` says whether the model of that time gives the rows, as they are now, much the same labels.
@@ -61,7 +62,7 @@ def frozen_rows(event: Line, store: Store, identity: Identity, fits: Callable[[I
     return rows
 
 
-def _is_unchanged(answer: Line, rows: dict[str, int], identity: Identity) -> bool:
+def _is_unchanged(answer: LogEntry, rows: dict[str, int], identity: Identity) -> bool:
     former = identity.former_ids
     if former is None or answer.row_id not in rows:
         return False

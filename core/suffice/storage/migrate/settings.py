@@ -5,11 +5,12 @@ import re
 from typing import Any
 
 from suffice.base.errors import InputError
-from suffice.base.options import SCHEMA, Settings
+from suffice.base.options import Settings
 from suffice.registry.discovery import Registry
-from suffice.registry.released import upgraded_config
-from suffice.storage.store import Line, checked_settings
-from suffice.targets.numbers import tolerance_meant
+from suffice.registry.migrate import upgraded_config
+from suffice.schema import schema
+from suffice.storage.store import LogEntry, checked_settings
+from suffice.targets.numbers.target import tolerance_meant
 
 _OWNERS_TAB = r"page [\w-]+"  # a colleague's has their name behind it
 _NAMING_ROWS = (
@@ -17,13 +18,14 @@ _NAMING_ROWS = (
 )
 
 
-def migrated_settings(old: Settings, lines: list[Line], instructions: Any, has_old_ids: bool) -> dict[str, Any]:
+def migrated_settings(old: Settings, lines: list[LogEntry], instructions: Any, has_old_ids: bool) -> dict[str, Any]:
     """Those formats kept classes under their first names, as the start of a log does."""
-    new = {name: value for name, value in old.items() if name in SCHEMA}
+    new = {name: value for name, value in old.items() if name in schema()}
     checked_settings({name: value for name, value in new.items() if name not in ("trust", "cost_matrix")})
     new |= _people(old, lines)
     if old.get("config"):
-        new["config"] = upgraded_config(old["config"], Registry(), "numbers" if old.get("tolerance") else "classes")
+        new["target"] = "numbers" if old.get("tolerance") else "classes"
+        new["config"] = upgraded_config(old["config"], Registry(), new["target"])
     if matrix := old.get("cost_matrix"):
         new["cost_matrix"] = [[true, label, cost] for true, row in matrix.items() for label, cost in row.items()]
     if old.get("tolerance") is not None:
@@ -40,11 +42,11 @@ def migrated_settings(old: Settings, lines: list[Line], instructions: Any, has_o
     return checked_settings({name: value for name, value in new.items() if value is not None})
 
 
-def _people(old: Settings, lines: list[Line]) -> dict[str, Any]:
+def _people(old: Settings, lines: list[LogEntry]) -> dict[str, Any]:
     labellers = old.get("labellers") or ()
     trust = {each["name"]: each["trusted"] for each in labellers}
     trust |= {name: True for name in old.get("trust") or () if old.get("fallible") or name not in trust}
-    owners = [line.labeller for line in lines if line.labeller and re.fullmatch(_OWNERS_TAB, line.seat or "")]
+    owners = [line.labeller for line in lines if line.labeller and re.fullmatch(_OWNERS_TAB, line.client or "")]
     return {
         "terms": {each["name"]: {"cost": each["cost"], "repeats": each["repeats"]} for each in labellers} or None,
         "trust": trust or None,
@@ -61,17 +63,18 @@ def _tolerance(stored: Any, decimal: str | None) -> Any:
     return stored
 
 
-def _by_first_names(descriptions: dict[str, str], event_id: int, lines: list[Line]) -> dict[str, str]:
+def _by_first_names(descriptions: dict[str, str], event_id: int, lines: list[LogEntry]) -> dict[str, str]:
     undone = {line.value for line in lines if line.kind == "undo" and line.id <= event_id}
     for line in reversed(lines):
         if line.kind == "rename" and line.id <= event_id and line.id not in undone:
-            old, new = line.value["old"], line.value["new"]
+            old = line.value["old"]
+            new = line.value["new"]
             if new not in line.value["classes"]:
                 descriptions = {old if name == new else name: text for name, text in descriptions.items()}
     return descriptions
 
 
-def _may_have_been_found(old: Settings, lines: list[Line]) -> bool:
+def _may_have_been_found(old: Settings, lines: list[LogEntry]) -> bool:
     """Those formats did not record it. A job that is proving a bound keeps it, and says what that leaves out."""
     is_proving = old.get("max_error_rate") or any(line.kind == "freeze" for line in lines)
     return str(old.get("label_column")).casefold() == "label" and not is_proving

@@ -13,7 +13,7 @@ from suffice.base.progress import remark
 from suffice.storage.database import SCHEMA_VERSION, create_tables
 from suffice.storage.migrate.namesakes import renamed_people, told_apart
 from suffice.storage.migrate.settings import migrated_settings
-from suffice.storage.store import Line, Store
+from suffice.storage.store import LogEntry, Store
 
 _SHEET_SECONDS = 7 * 24 * 3600  # for so long those formats held a sheet's rows
 _SHEET = "sheet "
@@ -31,7 +31,8 @@ def migrate(store: Store) -> None:
         if backup:
             notes.append(f"The job is now of format {SCHEMA_VERSION}. {backup} keeps it as it was.")
 
-    was_read_only, notes = database.is_read_only, list[str]()
+    was_read_only = database.is_read_only
+    notes = list[str]()
     database.upgrade(change)
     if database.is_in_memory and not was_read_only:
         notes = [f"The disk has no room to upgrade {database.path}, so it can only be read. Make room, and run again."]
@@ -64,7 +65,8 @@ def _to_format_3(store: Store, connection: sqlite3.Connection, version: int) -> 
 
     lines = store.lines()
     if names := told_apart(old, lines):
-        old, lines = renamed_people(connection, old, lines, names), store.lines()
+        old = renamed_people(connection, old, lines, names)
+        lines = store.lines()
         remark(*(f"Another labeller's name is spelt like {name!r}, who is now {new!r}." for name, new in names.items()))
     has_old_ids = version == 1 or any(name.startswith("r") for name in [*store.named_rows(), *(h[0] for h in holds)])
     settings = migrated_settings(old, lines, store.notice("instructions"), has_old_ids)
@@ -94,21 +96,21 @@ def _sign(connection: sqlite3.Connection) -> None:
         connection.execute("UPDATE events SET signature = ? WHERE id = ?", (final, key))
 
 
-def _sheets(lines: list[Line], holds: list[tuple[str, str, float]]) -> list[Line]:
+def _sheets(lines: list[LogEntry], holds: list[tuple[str, str, float]]) -> list[LogEntry]:
     """An event for each sheet that was taken or is still out, with where the log stood as far as that is known."""
     taken: dict[tuple[str, str], dict[str, Any]] = {}
     for line in lines:
-        if line.kind == "answer" and (line.seat or "").startswith(_SHEET):
-            taken.setdefault((line.seat or "", line.time), {"rows": [], "seen": line.id - 1})["rows"].append(
+        if line.kind == "answer" and (line.client or "").startswith(_SHEET):
+            taken.setdefault((line.client or "", line.time), {"rows": [], "seen": line.id - 1})["rows"].append(
                 line.row_id
             )
     out = collections.defaultdict(list)
     for row_id, holder, until in holds:
         if holder.startswith(_SHEET):
             out[holder].append((row_id, until - _SHEET_SECONDS))
-    sheets = [Line("sheet", value=value, seat=seat) for (seat, _), value in taken.items()]
+    sheets = [LogEntry("sheet", value=value, client=client) for (client, _), value in taken.items()]
     for holder, rows in out.items():
         earlier = [line.id for line in lines if datetime.datetime.fromisoformat(line.time).timestamp() < rows[0][1]]
         value = {"rows": [row_id for row_id, _ in rows], "seen": max(earlier, default=0)}
-        sheets.append(Line("sheet", value=value, seat=holder))
+        sheets.append(LogEntry("sheet", value=value, client=holder))
     return sheets

@@ -56,7 +56,7 @@ function show(next) {
   document.title = `${view.file} · suffice`;
   $("#file").textContent = view.person ? `${view.file} · ${view.person}` : view.file;
   document.body.classList.toggle("colleague", !view.is_owner);
-  document.body.classList.toggle("numbers", Boolean(view.tolerance));
+  document.body.classList.toggle("numbers", view.widget.is_typed);
   drawOffer();
   drawRow();
   drawInstructions(view);
@@ -222,7 +222,7 @@ function drawOffer() {
   const first = view.is_guaranteed || $("#start-audit").hidden ? $("#offer-export") : $("#start-audit");
   for (const button of [$("#start-audit"), $("#offer-export")]) button.classList.toggle("primary", button === first);
   if (offered && wasHidden && !$("dialog[open]")) first.focus();
-  if (offered && view.tolerance) drawSlips();
+  if (offered && view.widget.may_slip) drawSlips();
 }
 
 // Looking at all the values again takes a moment, so the offer does not wait for it.
@@ -260,7 +260,7 @@ function drawProgress() {
   $("#bound").textContent = view.words.audit;
   $("#disputes").hidden = !view.n_disputed;
   $("#disputes span").textContent = view.words.disputes;
-  $("#side-audit").hidden = offering() || !view.is_trusted || view.estimated_errors == null || Boolean(view.settings.max_error_rate);
+  $("#side-audit").hidden = offering() || !view.is_trusted || view.estimated_errors == null || view.has_claim;
   $("#side-audit").textContent = auditing() ? "End the audit here" : "Audit now";
   const notes = view.notes ?? [];
   $("#notes").hidden = !notes.length;

@@ -36,8 +36,8 @@ const load = (wanted, keep = false) => afterEdits($("#review"), () => fetchPage(
 
 function hintFor(found) {
   if (found.is_blind) return "An audit is under way. Until it ends, only known labels are shown, so that it stays blind.";
-  const tolerance = view.tolerance ? `A value counts as wrong when it is off by more than ${view.tolerance}. ` : "";
-  return tolerance + (view.is_trusted ? "" : "Your answers are votes in this job. To settle rows, make your answers final under Team.");
+  const trust = view.is_trusted ? "" : "Your answers are votes in this job. To settle rows, make your answers final under Team.";
+  return `${view.widget.note} ${trust}`.trim();
 }
 
 const fetchPage = (wanted, keep) => attempt("#review", async () => {
@@ -84,7 +84,7 @@ function item(line, found) {
   const about = element("small", { role: "status" }, `Row ${line.number} · ${line.source}${line.doubt ? `, ${percent(line.doubt)} doubt` : ""}`);
   const votes = element("small", { className: "votes" }, line.votes.map(([name, label]) => `${name}: ${label}`).join(" · "));
   const slip = element("small", { className: "votes" }, line.slip);
-  const field = view.tolerance ? element("input", { autocomplete: "off" }) : offer(element("select"), found.classes, "Choose…");
+  const field = view.widget.is_typed ? element("input", { autocomplete: "off" }) : offer(element("select"), found.classes, "Choose…");
   Object.assign(field, { value: line.label ?? "", ariaLabel: `Label of row ${line.number}`, required: true });
   let stored = { value: field.value, text: about.textContent, className: "" };
   const say = ({ text, className }) => Object.assign(about, { textContent: text, className });

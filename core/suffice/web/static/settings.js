@@ -39,8 +39,8 @@ function goalFields({ name, title, questions: asked }) {
 function fill(current) {
   view = current;
   form.classes.value = view.classes.join("\n");
-  form.are_numbers.checked = Boolean(view.tolerance);
-  form.tolerance.value = view.tolerance ?? "";
+  form.are_numbers.checked = Boolean(view.target_settings.tolerance);
+  form.tolerance.value = view.target_settings.tolerance ?? "";
   $("#choose-target").hidden = view.has_evidence; // answers of one kind mean nothing to the other
   view.goals.forEach((goal, place) => {
     form[goal.name].checked = view.settings[goal.questions[0].name] !== null || (place === 0 && hasNoGoal());

@@ -1,0 +1,1 @@
+"""Audits: what a blind random sample of frozen labels proves."""

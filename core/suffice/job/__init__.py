@@ -1,0 +1,1 @@
+"""A job: its settings, its log, and what can be done with it. Every interface drives it."""

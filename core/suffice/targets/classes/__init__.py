@@ -1,0 +1,1 @@
+"""A label is one of some classes."""

@@ -1,1 +1,0 @@
-"""What the models and the estimator for numbers share."""

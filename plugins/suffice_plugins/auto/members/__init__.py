@@ -1,0 +1,1 @@
+"""The classifiers that the stack weighs. Each also works alone."""

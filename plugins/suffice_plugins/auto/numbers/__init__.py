@@ -1,0 +1,1 @@
+"""The default for numbers. Its models are components of the kind `classifier`."""

@@ -1,0 +1,1 @@
+"""The consensus `bayes`, which weighs votes and guesses."""
