@@ -43,8 +43,9 @@ def test_an_audit_claims_only_what_it_has_checked(serve, tmp_path, open_page, wi
 def test_a_slow_save_shows_and_a_lost_reply_is_not_called_a_lost_answer(serve, blank_file, open_page, width):
     server = serve(blank_file, *READY)
     page, held = open_page(server, width=width), []
-    row = shown(page)
     page.route("**/api/answer", lambda route: held.append(route))
+    page.reload()  # a page that is already open can send a request before the route applies
+    row = shown(page)
     page.keyboard.press("1")
     sees(page, "#saved", "Saving…")
     held[0].fetch()
