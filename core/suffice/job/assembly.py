@@ -64,12 +64,12 @@ class Assembly:
     def with_guesses(self, replies: Mapping[str, Mapping[int, tuple[Label | None, float | None]]]) -> "Assembly":
         """Those that oracles gave into a job: by oracle and row, the label and the confidence."""
         guesses = Guesses(self.pool.guesses, self.guessed)
+        met = self.target.classes_in(self.brought.values() if replies else ())
         for name, own in replies.items():
             rows = sorted(own)  # so that the order in which the replies came changes nothing
-            labels = pd.Series([own[row][0] for row in rows], dtype=object)
+            places, labels = pd.factorize(pd.Series([own[row][0] for row in rows], dtype=object))
             levels = np.array([own[row][1] for row in rows], dtype=float)
-            met = self.target.classes_in(self.brought.values())
-            guesses = guesses.with_column(name, np.array(rows), labels, levels, self.target, met, Renames())
+            guesses = guesses.with_column(name, np.array(rows), (places, list(labels)), levels, self.target, met)
         if guesses.votes is self.pool.guesses:
             return self
         pool = attrs.evolve(self.pool, guesses=guesses.votes, cache=FitCache(self.pool.cache.shared))

@@ -18,6 +18,8 @@ from suffice.engine.votes import NO_VOTES, Voter, Votes, joined
 from suffice.tables.data import checked_data, in_pandas, n_rows_of
 from suffice.targets.classes.renames import Renames
 
+Distinct = tuple[np.ndarray, list[Label | None]]  # each cell's place among the values, and the values
+
 
 @attrs.frozen(eq=False)
 class Guesses:
@@ -28,17 +30,10 @@ class Guesses:
     notes: tuple[str, ...] = ()
 
     def with_column(
-        self,
-        name: str,
-        rows: Ints,
-        column: pd.Series,
-        levels: Floats,
-        target: Target,
-        met: dict[Label, int],
-        renames: Renames,
+        self, name: str, rows: Ints, column: Distinct, levels: Floats, target: Target, met: dict[Label, int]
     ) -> "Guesses":
         code_of = target.classes_in([*target.declared, *self.classes])
-        coded = _coded(column, target, code_of, met, renames)
+        coded = _coded(column, target, code_of, met)
         notes = list(self.notes)
         if coded.n_aside:
             notes.append(f"Set aside {coded.n_aside:,} guess(es) in {name!r} that {target.misfit}: {coded.examples}.")
@@ -65,7 +60,8 @@ def checked_guesses(
     met = target.classes_in(brought)
     for name, column in columns.items():
         levels = _levels(stated[name]) if name in stated else np.full(len(column), np.nan)
-        found = found.with_column(name, np.arange(len(column)), column, levels, target, met, renames)
+        checked = _checked_column(column, target, renames)
+        found = found.with_column(name, np.arange(len(column)), checked, levels, target, met)
     return found
 
 
@@ -76,7 +72,7 @@ def checked_votes(
     if votes is None:
         return ()
     code_of = target.classes_in([*target.declared, *met])
-    coded = _coded(votes["label"], target, code_of, {}, renames)
+    coded = _coded(_checked_column(votes["label"], target, renames), target, code_of, {})
     if coded.n_aside:
         notes.add(f"Set aside {coded.n_aside:,} vote(s) that {target.misfit}: {coded.examples}.")
     usable = votes[coded.codes != UNKNOWN]
@@ -95,13 +91,17 @@ class _Coded:
     examples: str
 
 
-def _coded(
-    column: pd.Series, target: Target, code_of: dict[Label, int], met: dict[Label, int], renames: Renames
-) -> _Coded:
-    """A new class is entered in `code_of`. The classes in `met` only lend their spelling."""
+def _checked_column(column: pd.Series, target: Target, renames: Renames) -> Distinct:
+    """One that a user brings, under today's names of the classes. It may hold anything."""
     places, values = distinct_labels(column)
     values = [None if each is None else renames.now(each) for each in values]
     target.check_together([] if target.declared else _some(values, places), len(column))
+    return places, values
+
+
+def _coded(column: Distinct, target: Target, code_of: dict[Label, int], met: dict[Label, int]) -> _Coded:
+    """A new class is entered in `code_of`. The classes in `met` only lend their spelling."""
+    places, values = column
     counts = np.bincount(places + 1, minlength=len(values) + 1)[1:]
     codes = np.full(len(values) + 1, UNKNOWN)  # the last serves the gaps
     aside = []
@@ -148,7 +148,7 @@ def stated_confidence(confidence: Any, data: Any, names: list[str], notes: list[
     return dict(zip(names, stated.values(), strict=False))
 
 
-def distinct_labels(column: pd.Series) -> tuple[np.ndarray, list[Label | None]]:
+def distinct_labels(column: pd.Series) -> Distinct:
     """Each cell's place among the column's values, -1 for a gap."""
     try:
         places, values = pd.factorize(column)
